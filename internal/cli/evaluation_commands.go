@@ -1,0 +1,9 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"snug.dev/snug/internal/cli/cmdutil"
+)
+
+func evaluationCommands(cmdutil.Streams) []*cobra.Command { return nil }

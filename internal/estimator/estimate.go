@@ -1,0 +1,59 @@
+package estimator
+
+// Method names a way to estimate.
+type Method string
+
+// The methods that a Profile can answer with.
+const (
+	Auto              Method = "auto"
+	RegressionTree    Method = "regression-tree"
+	WeightedTemplates Method = "weighted-templates"
+)
+
+// Settings are the choices that a caller makes for an estimate. They do not
+// affect what a Profile stores. The zero value means the defaults.
+type Settings struct {
+	// Method defaults to Auto.
+	Method Method
+	// FailureShare is the tolerated share of tasks that outgrow their first grant.
+	FailureShare float64
+	// Quantile is the share of tasks that Estimate.Upper should cover.
+	Quantile float64
+}
+
+// Estimate is the answer for one task and one target.
+type Estimate struct {
+	// Point is the best single guess.
+	Point float64
+	// Upper bounds the target at Settings.Quantile.
+	Upper float64
+	// Ladder rises strictly: the grant to try first, then what to try after each
+	// failure. Past its end, grants double. Only Memory, CPU and Disk have one.
+	Ladder []float64
+	// Rule gave Point, or the first rung where there is a Ladder.
+	Rule Rule
+	// Extrapolated says that the input lies well outside the sizes seen so far.
+	Extrapolated bool
+}
+
+// Rule is one learned relation, in numbers and in words.
+type Rule struct {
+	// Kind names the form of the rule in a word or two, such as "ratio".
+	Kind string
+	// From and To bound the input sizes that the rule covers: From < input <= To.
+	// The first rule starts at -Inf and the last ends at +Inf.
+	From, To float64
+	// Slope and Intercept give the rule's line, where it has one.
+	Slope, Intercept float64
+	// Samples is how many observations stand behind the rule.
+	Samples int
+}
+
+// Accuracy is how estimates fared on tasks that had not been seen when they were made.
+type Accuracy struct {
+	Scored int
+	// Error is the sum of absolute errors of Point over the sum of true values.
+	Error float64
+	// Covered is the share of tasks within the first grant, or else within Upper.
+	Covered float64
+}
