@@ -1,0 +1,31 @@
+package eval
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/trace"
+)
+
+// evaluation is one subcommand of eval.
+type evaluation struct {
+	kind                 replay.Kind
+	short, long, example string
+	// methods lists every name that --method accepts. All of them run by default.
+	methods []string
+	// addFlags adds the evaluation's own flags. It is called both for its subcommand
+	// and for eval itself, so no two evaluations may share a flag's name.
+	addFlags func(*cobra.Command)
+	// validate checks the values of those flags before any file is read.
+	validate func() error
+	// fits returns nil, or says what the trace lacks for this evaluation.
+	fits func(*trace.Trace) error
+	// run replays traces that all fit.
+	run func(context.Context, []*trace.Trace, replay.Options) ([]replay.Result, error)
+}
+
+func evaluations() []evaluation {
+	return []evaluation{}
+}

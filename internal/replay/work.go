@@ -1,0 +1,52 @@
+package replay
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Progress counts predictions made against predictions expected. It is safe for
+// concurrent use, and a nil Progress counts nothing.
+type Progress struct {
+	expected, done atomic.Int64
+}
+
+// Expect announces n more predictions.
+func (p *Progress) Expect(n int) {
+	if p != nil {
+		p.expected.Add(int64(n))
+	}
+}
+
+// Advance records n predictions as made.
+func (p *Progress) Advance(n int) {
+	if p != nil {
+		p.done.Add(int64(n))
+	}
+}
+
+// Counts returns the predictions made and expected so far.
+func (p *Progress) Counts() (done, expected int64) { return p.done.Load(), p.expected.Load() }
+
+// Map does independent pieces of work on all cores and returns their results in
+// the order of the items. It stops at the first error. Calls may be nested.
+func Map[In, Out any](ctx context.Context, items []In, work func(context.Context, In) (Out, error)) ([]Out, error) {
+	results := make([]Out, len(items))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, item := range items {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				results[i], err = work(ctx, item)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
