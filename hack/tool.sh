@@ -1,0 +1,120 @@
+#!/usr/bin/env bash
+# Prints the path of a pinned tool, after fetching or building it if the cache lacks it.
+#
+#   hack/tool.sh NAME      a folder of hack/tools, kubectl, or a control plane program
+#   hack/tool.sh envtest   a folder with etcd and kube-apiserver, for KUBEBUILDER_ASSETS
+#
+# The cache is $SNUG_CACHE, or else ~/.cache/snug. An entry is named after its version and
+# appears by a rename, so checkouts can share the cache and run this at the same time.
+# shellcheck source=hack/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+kubernetes_version=1.34.3
+kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
+kubernetes_releases=${SNUG_KUBERNETES_RELEASES:-https://dl.k8s.io/release}
+# Kubernetes releases no server for macOS, so controller-tools' build stands in there.
+envtest_version=v1.34.1
+envtest_releases=https://github.com/kubernetes-sigs/controller-tools/releases/download
+
+# cached PATH COMMAND... runs COMMAND with $scratch set, unless PATH exists, and prints PATH.
+cached() {
+	if [[ ! -e $1 ]]; then
+		mkdir -p "$(dirname "$1")"
+		scratch=$(mktemp -d "$cache/tmp.XXXXXX")
+		trap 'rm -rf "$scratch"' EXIT
+		"${@:2}" >&2
+	fi
+	echo "$1"
+}
+
+build_go_tool() {
+	local module=$root/hack/tools/$1 package
+	say "Building $1"
+	package=$(go list -C "$module" -f '{{.ImportPath}}' tool)
+	go build -C "$module" -o "$scratch/$1" "$package"
+	mv "$scratch/$1" "$2"
+}
+
+go_tool() {
+	local version path
+	version=$(sha256 <"$root/hack/tools/$1/go.mod" | cut -c-12)
+	path=$cache/$1-$version/$1
+	cached "$path" build_go_tool "$1" "$path"
+}
+
+download() {
+	need curl "sudo apt-get install curl"
+	curl --fail --silent --show-error --location --retry 2 "$@" ||
+		die "cannot download ${*: -1}. Put micromamba on the PATH, or set KUBEBUILDER_ASSETS to a folder that holds Kubernetes' programs"
+}
+
+from_conda_forge() {
+	micromamba create --quiet --yes --prefix "$scratch/env" --override-channels --channel conda-forge \
+		"kubernetes-server=$kubernetes_version" "kubernetes-client=$kubernetes_version"
+	for program in "${kubernetes_programs[@]}"; do
+		cp "$scratch/env/bin/$program" "$scratch/bin/"
+	done
+}
+
+from_kubernetes_release() {
+	local url want
+	url=$kubernetes_releases/v$kubernetes_version/bin/linux/$(go env GOHOSTARCH)/$1
+	download --output "$scratch/bin/$1" "$url"
+	want=$(download "$url.sha256")
+	[[ $(sha256 <"$scratch/bin/$1") == "${want:0:64} "* ]] || die "$url does not match its checksum"
+	chmod +x "$scratch/bin/$1"
+}
+
+from_envtest_release() {
+	local name=envtest-$envtest_version
+	download "$envtest_releases/$name/$name-darwin-$(go env GOHOSTARCH).tar.gz" |
+		tar -xz -C "$scratch/bin" --strip-components 2
+}
+
+fetch_kubernetes() {
+	say "Fetching $1"
+	mkdir "$scratch/bin"
+	if [[ $(uname) == Darwin ]]; then
+		from_envtest_release
+	elif have micromamba; then
+		from_conda_forge
+	else
+		from_kubernetes_release "$1"
+	fi
+	[[ -x $scratch/bin/$1 ]] || die "there is no $1 for $(uname). Start Docker, and use NODE=kind"
+	mv "$scratch"/bin/* "$2"
+}
+
+kubernetes_tool() {
+	local folder=$cache/kubernetes-$kubernetes_version
+	cached "$folder/$1" fetch_kubernetes "$1" "$folder"
+}
+
+# etcd is always built, because Debian and conda-forge have 3.4, which breaks client-go's watches.
+envtest_folder() {
+	local etcd path folder
+	etcd=$(tool etcd)
+	folder=$cache/envtest-$kubernetes_version-$(basename "$(dirname "$etcd")")
+	mkdir -p "$folder"
+	for program in etcd kube-apiserver kubectl; do
+		path=$(tool $program)
+		[[ -x $folder/$program ]] || ln -sf "$path" "$folder/" || [[ -x $folder/$program ]]
+	done
+	echo "$folder"
+}
+
+[[ $# == 1 ]] || die "usage: hack/tool.sh NAME"
+assets=${KUBEBUILDER_ASSETS:-}
+if [[ -n $assets && $1 == envtest ]]; then
+	echo "$assets"
+elif [[ -n $assets && -x $assets/$1 ]]; then
+	echo "$assets/$1"
+elif [[ $1 == envtest ]]; then
+	envtest_folder
+elif [[ " ${kubernetes_programs[*]} " == *" $1 "* ]]; then
+	kubernetes_tool "$1"
+elif [[ -f $root/hack/tools/$1/go.mod ]]; then
+	go_tool "$1"
+else
+	die "no tool is named $1. See hack/tools"
+fi
