@@ -1,0 +1,86 @@
+version: "2"
+
+run:
+  timeout: 15m
+
+linters:
+  enable:
+  - bodyclose
+  - copyloopvar
+  - depguard
+  - durationcheck
+  - errorlint
+  - gocognit
+  - gocritic
+  - intrange
+  - misspell
+  - nolintlint
+  - revive
+  - unconvert
+  - unparam
+  - usestdlibvars
+  settings:
+    errcheck:
+      exclude-functions:
+      - fmt.Fprint
+      - fmt.Fprintf
+      - fmt.Fprintln
+    gocognit:
+      min-complexity: 30
+    # Data flows one way: pod or trace, observation, estimator, estimate, pod or report.
+    depguard:
+      rules:
+        estimator:
+          list-mode: strict
+          files: ["**/internal/estimator/**", "!$test"]
+          allow: [$gostd, gonum.org/v1/gonum, snug.dev/snug/internal/estimator, snug.dev/snug/internal/units]
+          deny:
+          - {pkg: os, desc: the estimator does no I/O}
+          - {pkg: net, desc: the estimator does no I/O}
+          - {pkg: time, desc: the estimator has no clock}
+        probe:
+          list-mode: strict
+          files: ["**/internal/probe/**", "**/internal/packed/**", "**/cmd/snug-probe/**", "!$test"]
+          allow: [$gostd, golang.org/x/sys, snug.dev/snug/internal/probe, snug.dev/snug/internal/packed]
+        api:
+          list-mode: strict
+          files: ["**/api/v1alpha1/**", "!$test"]
+          allow: [$gostd, k8s.io/api, k8s.io/apimachinery]
+        decisions:
+          list-mode: lax
+          files:
+          - "**/internal/engines/**"
+          - "**/internal/graph/**"
+          - "**/internal/plan/**"
+          - "**/internal/pods/**"
+          - "**/internal/profiles/**"
+          - "**/internal/sizing/**"
+          - "!$test"
+          deny:
+          - {pkg: k8s.io/client-go, desc: "decisions take data, not a client"}
+          - {pkg: sigs.k8s.io/controller-runtime, desc: "decisions take data, not a client"}
+          - {pkg: snug.dev/snug/controllers, desc: controllers call decisions and not the reverse}
+          - {pkg: snug.dev/snug/internal/cli, desc: commands call decisions and not the reverse}
+        traces:
+          list-mode: lax
+          files: ["**/internal/trace/**", "**/internal/replay/**", "!$test"]
+          deny:
+          - {pkg: k8s.io, desc: replay needs no cluster}
+          - {pkg: sigs.k8s.io, desc: replay needs no cluster}
+          - {pkg: snug.dev/snug/internal/cli, desc: commands call replay and not the reverse}
+        product:
+          list-mode: lax
+          files: ["**/cmd/**", "**/controllers/**", "**/internal/**", "!$test"]
+          deny:
+          - {pkg: snug.dev/snug/test, desc: test equipment stays out of the product}
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+    - path: _test\.go
+      linters: [gocognit, unparam]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [snug.dev/snug]

@@ -1,0 +1,43 @@
+package v1alpha1
+
+// Labels that snug puts on what it makes.
+const (
+	// LabelApplication is on pods and TaskProfiles.
+	LabelApplication = "snug.dev/application"
+	// LabelWorkflow is on a Workflow's pods and on its claim.
+	LabelWorkflow = "snug.dev/workflow"
+	// LabelRun tells apart Workflows that had the same name.
+	LabelRun = "snug.dev/run"
+	// LabelTask, LabelIndex and LabelAttempt say which try at which item a pod is.
+	LabelTask    = "snug.dev/task"
+	LabelIndex   = "snug.dev/index"
+	LabelAttempt = "snug.dev/attempt"
+	// LabelTracked is on a pod until its outcome is recorded. The operator watches no other pods.
+	LabelTracked = "snug.dev/tracked"
+)
+
+// Annotations that snug writes.
+const (
+	// AnnotationReason says in words why a pod got its size.
+	AnnotationReason = "snug.dev/reason"
+	// AnnotationSizing holds, as JSON, a pod's declared values and what its size was based on.
+	AnnotationSizing = "snug.dev/sizing"
+	// AnnotationOrder holds a pod's instructions for the probe.
+	AnnotationOrder = "snug.dev/order"
+	// AnnotationItem is the name of a pod's item, where the Workflow's spec gives it.
+	AnnotationItem = "snug.dev/item"
+	// AnnotationStarted marks a Workflow that has begun. One that has the mark and
+	// no status came from a backup, and is held until the mark is removed.
+	AnnotationStarted = "snug.dev/started"
+)
+
+const (
+	// Finalizer keeps a pod until its outcome is recorded.
+	Finalizer = "snug.dev/outcome"
+	// SchedulingGate holds a pod back until its inputs exist.
+	SchedulingGate = "snug.dev/inputs"
+	// TaskContainer is the name of the container that runs a task's command.
+	TaskContainer = "main"
+	// StageContainer is the name of the init container that installs the probe.
+	StageContainer = "snug-stage"
+)

@@ -1,0 +1,787 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: estimationrulesets.snug.dev
+spec:
+  group: snug.dev
+  names:
+    categories:
+    - snug
+    kind: EstimationRuleSet
+    listKind: EstimationRuleSetList
+    plural: estimationrulesets
+    shortNames:
+    - ers
+    singular: estimationruleset
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.mode
+      name: Mode
+      type: string
+    - jsonPath: .spec.method
+      name: Method
+      priority: 1
+      type: string
+    - jsonPath: .status.taskTypeCount
+      name: Types
+      type: integer
+    - jsonPath: .status.observations
+      name: Observations
+      type: integer
+    - jsonPath: .status.memorySaving
+      name: Memory saving
+      type: string
+    - jsonPath: .status.failuresCaused
+      name: Failures caused
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          EstimationRuleSet is the sizing policy of the application that it is named after.
+          Its status shows the rules that snug has learned.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: The policy. Every field has a default and may be changed
+              at any time.
+            properties:
+              cpu:
+                description: Bounds on the CPU request. The floor defaults to 10m.
+                  A declared CPU limit is kept.
+                properties:
+                  ceiling:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The most that snug requests or sets as a limit.
+                    maxLength: 40
+                    pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                    x-kubernetes-int-or-string: true
+                  floor:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The least that snug requests.
+                    maxLength: 40
+                    pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                    x-kubernetes-int-or-string: true
+                type: object
+                x-kubernetes-validations:
+                - message: 'floor must not be above ceiling: lower the floor or raise
+                    the ceiling'
+                  rule: '!has(self.floor) || !has(self.ceiling) || quantity(string(self.floor)).compareTo(quantity(string(self.ceiling)))
+                    <= 0'
+                - message: 'ceiling must be above zero: leave it out to have none'
+                  rule: '!has(self.ceiling) || quantity(string(self.ceiling)).isGreaterThan(quantity(''0''))'
+              deadline:
+                description: How deadlines are learned, and when a task counts as
+                  late.
+                properties:
+                  disabled:
+                    description: If true, pods get only the deadline that was declared.
+                    type: boolean
+                  distribution:
+                    description: |-
+                      The bound on the delay from a pod's release to its container's start. An instance that
+                      passes it may lower a quorum. The quantile defaults to 98%.
+                    properties:
+                      fit:
+                        description: The distribution to fit. Auto, the default, uses
+                          the rule set's method.
+                        enum:
+                        - Auto
+                        - Weibull
+                        - Levy
+                        - Gamma
+                        - Mixture
+                        - Binomial
+                        type: string
+                      quantile:
+                        description: The share of tasks that should stay within the
+                          bound, from 50% to 99.99%.
+                        maxLength: 16
+                        pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be from 50% to 99.99%
+                          rule: self.endsWith('%') && double(self.replace('%', ''))
+                            >= 50.0 && double(self.replace('%', '')) <= 99.99
+                    type: object
+                  minimumSeconds:
+                    description: The shortest time that a learned deadline leaves
+                      a task. Defaults to 300.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  progress:
+                    description: |-
+                      The bound on the delay from a container's start to its finish. An idempotent task that
+                      passes it may get a second instance. The quantile defaults to 90%.
+                    properties:
+                      fit:
+                        description: The distribution to fit. Auto, the default, uses
+                          the rule set's method.
+                        enum:
+                        - Auto
+                        - Weibull
+                        - Levy
+                        - Gamma
+                        - Mixture
+                        - Binomial
+                        type: string
+                      quantile:
+                        description: The share of tasks that should stay within the
+                          bound, from 50% to 99.99%.
+                        maxLength: 16
+                        pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be from 50% to 99.99%
+                          rule: self.endsWith('%') && double(self.replace('%', ''))
+                            >= 50.0 && double(self.replace('%', '')) <= 99.99
+                    type: object
+                  startupSeconds:
+                    description: |-
+                      The least that a learned deadline adds for image pulls and init containers. It is
+                      also the distribution bound until one has been learned. Defaults to 300.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  validation:
+                    description: The bound on the delay from an instance's finish
+                      to a quorum. The quantile defaults to 90%.
+                    properties:
+                      fit:
+                        description: The distribution to fit. Auto, the default, uses
+                          the rule set's method.
+                        enum:
+                        - Auto
+                        - Weibull
+                        - Levy
+                        - Gamma
+                        - Mixture
+                        - Binomial
+                        type: string
+                      quantile:
+                        description: The share of tasks that should stay within the
+                          bound, from 50% to 99.99%.
+                        maxLength: 16
+                        pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be from 50% to 99.99%
+                          rule: self.endsWith('%') && double(self.replace('%', ''))
+                            >= 50.0 && double(self.replace('%', '')) <= 99.99
+                    type: object
+                type: object
+              disk:
+                description: Bounds on the request for scratch disk (ephemeral storage).
+                properties:
+                  ceiling:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The most that snug requests or sets as a limit.
+                    maxLength: 40
+                    pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                    x-kubernetes-int-or-string: true
+                  floor:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The least that snug requests.
+                    maxLength: 40
+                    pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                    x-kubernetes-int-or-string: true
+                type: object
+                x-kubernetes-validations:
+                - message: 'floor must not be above ceiling: lower the floor or raise
+                    the ceiling'
+                  rule: '!has(self.floor) || !has(self.ceiling) || quantity(string(self.floor)).compareTo(quantity(string(self.ceiling)))
+                    <= 0'
+                - message: 'ceiling must be above zero: leave it out to have none'
+                  rule: '!has(self.ceiling) || quantity(string(self.ceiling)).isGreaterThan(quantity(''0''))'
+              memory:
+                description: How memory is sized. The floor defaults to 32Mi.
+                properties:
+                  ceiling:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The most that snug requests or sets as a limit.
+                    maxLength: 40
+                    pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                    x-kubernetes-int-or-string: true
+                  failureShare:
+                    description: |-
+                      The tolerated share of tasks that outgrow their first request, from 0.01% to 50%.
+                      A larger share wastes less memory. By default the method chooses.
+                    maxLength: 16
+                    pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be from 0.01% to 50%
+                      rule: self.endsWith('%') && double(self.replace('%', '')) >=
+                        0.01 && double(self.replace('%', '')) <= 50.0
+                  floor:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The least that snug requests.
+                    maxLength: 40
+                    pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                    x-kubernetes-int-or-string: true
+                  limit:
+                    description: |-
+                      Headroom, the default, sets the limit to the size that a retry would get, so most
+                      underestimates cost nothing. Request sets the limit equal to the request, as snug
+                      always does for a pod that was declared in the Guaranteed class.
+                    enum:
+                    - Headroom
+                    - Request
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: 'floor must not be above ceiling: lower the floor or raise
+                    the ceiling'
+                  rule: '!has(self.floor) || !has(self.ceiling) || quantity(string(self.floor)).compareTo(quantity(string(self.ceiling)))
+                    <= 0'
+                - message: 'ceiling must be above zero: leave it out to have none'
+                  rule: '!has(self.ceiling) || quantity(string(self.ceiling)).isGreaterThan(quantity(''0''))'
+              method:
+                default: Auto
+                description: How to estimate. Auto uses whichever of its rules has
+                  wasted least on each task type.
+                enum:
+                - Auto
+                - RegressionTree
+                - WeightedTemplates
+                type: string
+              mode:
+                default: Enforce
+                description: Enforce sizes pods. Recommend learns and reports, and
+                  runs every pod as declared.
+                enum:
+                - Enforce
+                - Recommend
+                type: string
+              pinnedRules:
+                description: |-
+                  Rules that take the place of learned ones. The first that matches applies.
+                  Floors and ceilings still hold, and a task that is killed still gets more.
+                items:
+                  description: PinnedRule sets one resource of one task type to base
+                    + perInputByte × input size.
+                  properties:
+                    base:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: The constant part, in bytes, cores or seconds.
+                      maxLength: 40
+                      pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                      x-kubernetes-int-or-string: true
+                    inputAbove:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: The rule matches only inputs above this size.
+                      maxLength: 40
+                      pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                      x-kubernetes-int-or-string: true
+                    inputUpTo:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: The rule matches only inputs up to this size.
+                      maxLength: 40
+                      pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                      x-kubernetes-int-or-string: true
+                    perInputByte:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: |-
+                        What each byte of input adds, such as "0.225". A rule that has this, or
+                        a range of inputs, does not match a task whose input size is unknown.
+                      maxLength: 40
+                      pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                      x-kubernetes-int-or-string: true
+                    resource:
+                      description: 'What the rule sets: the request for memory, cpu
+                        or disk, or the deadline.'
+                      enum:
+                      - memory
+                      - cpu
+                      - disk
+                      - deadline
+                      type: string
+                    taskType:
+                      description: 'The task type: a Workflow''s template, or another
+                        engine''s name for a step.'
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                  required:
+                  - resource
+                  - taskType
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give base, perInputByte or both
+                    rule: has(self.base) || has(self.perInputByte)
+                  - message: inputAbove must be less than inputUpTo
+                    rule: '!has(self.inputAbove) || !has(self.inputUpTo) || quantity(string(self.inputAbove)).isLessThan(quantity(string(self.inputUpTo)))'
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
+              scaleUpWaitSeconds:
+                description: |-
+                  How long a size that fits no node waits for a larger node to be added, before
+                  snug lowers it. A declared size is never lowered. Defaults to 60.
+                format: int32
+                minimum: 0
+                type: integer
+            type: object
+          status:
+            description: What has been learned.
+            properties:
+              conditions:
+                description: Ready is False if some TaskProfile cannot be read.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              days:
+                description: Usage on each of the last 62 days that had any, oldest
+                  first.
+                items:
+                  description: DailyUsage is the Usage of the attempts that ended
+                    on one day.
+                  properties:
+                    attempts:
+                      description: How many attempts ended.
+                      format: int64
+                      type: integer
+                    cpuMillicoreSeconds:
+                      description: CPU, in millicores × seconds.
+                      properties:
+                        declared:
+                          description: |-
+                            What the declared requests would have reserved. An attempt that failed
+                            under a size of snug's adds nothing here: its cost is snug's.
+                          format: int64
+                          type: integer
+                        recommended:
+                          description: What snug's sizes reserved, or in Recommend
+                            mode would have.
+                          format: int64
+                          type: integer
+                        reserved:
+                          description: What the pods really requested.
+                          format: int64
+                          type: integer
+                        used:
+                          description: 'What the tasks needed: their peak for memory,
+                            their mean for CPU.'
+                          format: int64
+                          type: integer
+                      type: object
+                    date:
+                      description: The day in UTC, as YYYY-MM-DD.
+                      maxLength: 10
+                      type: string
+                    failuresCaused:
+                      description: How many of them ran out of a size or a deadline
+                        that snug chose.
+                      format: int64
+                      type: integer
+                    memoryMiBSeconds:
+                      description: Memory, in MiB × seconds.
+                      properties:
+                        declared:
+                          description: |-
+                            What the declared requests would have reserved. An attempt that failed
+                            under a size of snug's adds nothing here: its cost is snug's.
+                          format: int64
+                          type: integer
+                        recommended:
+                          description: What snug's sizes reserved, or in Recommend
+                            mode would have.
+                          format: int64
+                          type: integer
+                        reserved:
+                          description: What the pods really requested.
+                          format: int64
+                          type: integer
+                        used:
+                          description: 'What the tasks needed: their peak for memory,
+                            their mean for CPU.'
+                          format: int64
+                          type: integer
+                      type: object
+                  required:
+                  - date
+                  type: object
+                maxItems: 62
+                type: array
+                x-kubernetes-list-type: atomic
+              failuresCaused:
+                description: How many attempts have run out of a size or a deadline
+                  that snug chose.
+                format: int64
+                type: integer
+              memorySaving:
+                description: |-
+                  How much less memory snug's sizes reserve than the declared ones, over the listed
+                  days and the task types that declare any. In Recommend mode, how much they would.
+                maxLength: 16
+                pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                type: string
+              observations:
+                description: How many attempts have been learned from.
+                format: int64
+                type: integer
+              observedGeneration:
+                description: The generation of the spec that this status answers.
+                format: int64
+                type: integer
+              taskTypeCount:
+                description: How many task types have a profile.
+                format: int32
+                type: integer
+              taskTypes:
+                description: The rules of each task type, by name. Past 100 types,
+                  those that reserve most memory are shown.
+                items:
+                  description: TaskTypeStatus is what has been learned about one task
+                    type.
+                  properties:
+                    accuracy:
+                      description: How the estimates fared on tasks that had not been
+                        seen when they were made.
+                      items:
+                        description: Accuracy is how the estimates of one target have
+                          fared.
+                        properties:
+                          covered:
+                            description: The share of tasks that stayed within their
+                              first grant, or within the upper bound.
+                            maxLength: 16
+                            pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                            type: string
+                          error:
+                            description: The sum of absolute errors over the sum of
+                              true values.
+                            maxLength: 16
+                            pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                            type: string
+                          scored:
+                            description: How many tasks were scored.
+                            format: int64
+                            type: integer
+                          target:
+                            description: 'What was estimated: runtime, output, memory,
+                              cpu or disk.'
+                            type: string
+                        required:
+                        - covered
+                        - error
+                        - scored
+                        - target
+                        type: object
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    delays:
+                      description: Bounds on the distribution, progress and validation
+                        delays.
+                      items:
+                        description: DelayBound is the bound on one delay, for a task
+                          of typical input size.
+                        properties:
+                          boundMilliseconds:
+                            description: The bound, in milliseconds.
+                            format: int64
+                            type: integer
+                          delay:
+                            description: 'Which delay: distribution, progress or validation.'
+                            type: string
+                          fit:
+                            description: The fitted distribution or the rule, in words.
+                            type: string
+                          quantile:
+                            description: The quantile that is bounded.
+                            maxLength: 16
+                            pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                            type: string
+                          samples:
+                            description: How many observations stand behind it.
+                            format: int32
+                            type: integer
+                          within:
+                            description: The share of the stored observations that
+                              stayed within their bound.
+                            maxLength: 16
+                            pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                            type: string
+                        required:
+                        - boundMilliseconds
+                        - delay
+                        - fit
+                        - quantile
+                        - samples
+                        - within
+                        type: object
+                      maxItems: 3
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    failuresCaused:
+                      description: How many attempts have run out of a size or a deadline
+                        that snug chose.
+                      format: int64
+                      type: integer
+                    name:
+                      description: The task type.
+                      type: string
+                    observations:
+                      description: How many attempts have been learned from.
+                      format: int64
+                      type: integer
+                    profile:
+                      description: Its TaskProfile.
+                      type: string
+                    rules:
+                      description: The rules in use, pinned ones first.
+                      items:
+                        description: Rule is one relation between input size and a
+                          target.
+                        properties:
+                          base:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: The constant part, in bytes, cores or seconds.
+                            maxLength: 40
+                            pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                            x-kubernetes-int-or-string: true
+                          description:
+                            description: 'The rule in words, such as "input > 24Mi:
+                              memory = 0.225 × input".'
+                            type: string
+                          inputAbove:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: The rule covers inputs above this size.
+                            maxLength: 40
+                            pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                            x-kubernetes-int-or-string: true
+                          inputUpTo:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: The rule covers inputs up to this size.
+                            maxLength: 40
+                            pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                            x-kubernetes-int-or-string: true
+                          kind:
+                            description: The form of the rule, or "pinned".
+                            type: string
+                          perInputByte:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: What each byte of input adds.
+                            maxLength: 40
+                            pattern: ^(\+|-)?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE](\+|-)?[0-9]{1,2})?$
+                            x-kubernetes-int-or-string: true
+                          samples:
+                            description: How many observations stand behind it.
+                            format: int32
+                            type: integer
+                          target:
+                            description: 'What the rule estimates: runtime, output,
+                              memory, cpu, disk or deadline.'
+                            type: string
+                        required:
+                        - description
+                        - kind
+                        - target
+                        type: object
+                      maxItems: 48
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    templateWeights:
+                      description: How often each set of characteristics has picked
+                        the most similar tasks.
+                      items:
+                        description: TemplateWeight is the standing of one set of
+                          characteristics.
+                        properties:
+                          template:
+                            description: The characteristics that similar tasks share,
+                              such as "job name, parameters".
+                            type: string
+                          weight:
+                            description: How often its estimate was the closest.
+                            format: int64
+                            type: integer
+                        required:
+                        - template
+                        - weight
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    usage:
+                      description: Usage over the days that the profile keeps.
+                      properties:
+                        cpuMillicoreSeconds:
+                          description: CPU, in millicores × seconds.
+                          properties:
+                            declared:
+                              description: |-
+                                What the declared requests would have reserved. An attempt that failed
+                                under a size of snug's adds nothing here: its cost is snug's.
+                              format: int64
+                              type: integer
+                            recommended:
+                              description: What snug's sizes reserved, or in Recommend
+                                mode would have.
+                              format: int64
+                              type: integer
+                            reserved:
+                              description: What the pods really requested.
+                              format: int64
+                              type: integer
+                            used:
+                              description: 'What the tasks needed: their peak for
+                                memory, their mean for CPU.'
+                              format: int64
+                              type: integer
+                          type: object
+                        memoryMiBSeconds:
+                          description: Memory, in MiB × seconds.
+                          properties:
+                            declared:
+                              description: |-
+                                What the declared requests would have reserved. An attempt that failed
+                                under a size of snug's adds nothing here: its cost is snug's.
+                              format: int64
+                              type: integer
+                            recommended:
+                              description: What snug's sizes reserved, or in Recommend
+                                mode would have.
+                              format: int64
+                              type: integer
+                            reserved:
+                              description: What the pods really requested.
+                              format: int64
+                              type: integer
+                            used:
+                              description: 'What the tasks needed: their peak for
+                                memory, their mean for CPU.'
+                              format: int64
+                              type: integer
+                          type: object
+                      type: object
+                  required:
+                  - name
+                  - observations
+                  - profile
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
