@@ -140,18 +140,28 @@ func fitTovar(h *baselineHistory) baselineRule {
 }
 
 // FitRatio returns the baseline for point estimates: input size times the ratio of the
-// sums where |ρ| reaches the threshold, and else the mean. It is the root of the regression
-// tree with nothing below it. It reports false without a sample.
-func FitRatio(observations []Observation, target Target, threshold float64) (Rule, bool) {
-	data := gatherTreeData(observations, target)
-	if len(data.values) == 0 {
-		return Rule{}, false
+// sums where |ρ| reaches the threshold, and else the mean. It takes a measurement of zero
+// as none, and returns nil without a sample.
+func FitRatio(observations []Observation, target Target, threshold float64) *Rule {
+	var values []float64
+	var sized treeSamples
+	for i := range observations {
+		o := &observations[i]
+		if m := o.Measures[target]; m.Certainty == Exact && m.Value > 0 {
+			values = append(values, m.Value)
+			if o.InputKnown {
+				sized.inputs, sized.values = append(sized.inputs, o.InputBytes), append(sized.values, m.Value)
+			}
+		}
 	}
-	rule := Rule{Kind: treeMean, From: math.Inf(-1), To: math.Inf(1), Samples: len(data.values)}
-	if followsInput(data.sized.correlation(), threshold) {
-		rule.Kind, rule.Slope, rule.Samples = treeRatio, data.sized.ratio(), data.sized.len()
+	if len(values) == 0 {
+		return nil
+	}
+	rule := &Rule{Kind: treeMean, From: math.Inf(-1), To: math.Inf(1), Samples: len(values)}
+	if followsInput(sized.correlation(), threshold) {
+		rule.Kind, rule.Slope, rule.Samples = treeRatio, sized.ratio(), sized.len()
 	} else {
-		rule.Intercept, _ = MeanAndDeviation(data.values)
+		rule.Intercept, _ = MeanAndDeviation(values)
 	}
-	return rule, true
+	return rule
 }

@@ -3,6 +3,8 @@
 package replay
 
 import (
+	"slices"
+
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/trace"
 )
@@ -76,6 +78,11 @@ type Score struct {
 	Predictions []Prediction `json:"-"`
 	// Rules are those in use when the replay ended, for the methods that have rules.
 	Rules []TypeRules `json:"-"`
+}
+
+// answered reports whether the method had an estimate for any task.
+func (s Score) answered() bool {
+	return slices.ContainsFunc(s.Predictions, func(p Prediction) bool { return p.Known })
 }
 
 // PointScore measures single guesses.

@@ -50,3 +50,9 @@ func Map[In, Out any](ctx context.Context, items []In, work func(context.Context
 	}
 	return results, nil
 }
+
+// each is Map for work that returns no result.
+func each[In any](ctx context.Context, items []In, work func(context.Context, In) error) error {
+	_, err := Map(ctx, items, func(ctx context.Context, item In) (struct{}, error) { return struct{}{}, work(ctx, item) })
+	return err
+}

@@ -1,0 +1,48 @@
+package replay
+
+import (
+	"maps"
+	"slices"
+
+	"snug.dev/snug/internal/estimator"
+)
+
+// profileMethods are the methods that run in a cluster.
+var profileMethods = []string{
+	string(estimator.Auto), string(estimator.RegressionTree), string(estimator.WeightedTemplates),
+}
+
+// profiles holds what a cluster would keep for one application: a Profile for each task type.
+type profiles map[string]*estimator.Profile
+
+func (p profiles) observe(o estimator.Observation) {
+	if p[o.Type] == nil {
+		p[o.Type] = &estimator.Profile{}
+	}
+	p[o.Type].Observe(o)
+}
+
+func (p profiles) estimate(task estimator.Task, target estimator.Target, s estimator.Settings) (estimator.Estimate, bool) {
+	if p[task.Type] == nil {
+		return estimator.Estimate{}, false
+	}
+	return p[task.Type].Estimate(task, target, s)
+}
+
+func (p profiles) clone() profiles {
+	clone := make(profiles, len(p))
+	for name, profile := range p {
+		clone[name] = profile.Clone()
+	}
+	return clone
+}
+
+func (p profiles) rules(target estimator.Target, s estimator.Settings) []TypeRules {
+	var all []TypeRules
+	for _, name := range slices.Sorted(maps.Keys(p)) {
+		if rules := p[name].Rules(target, s); len(rules) > 0 {
+			all = append(all, TypeRules{Type: name, Rules: rules})
+		}
+	}
+	return all
+}

@@ -1,0 +1,85 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+
+	"snug.dev/snug/internal/estimator"
+)
+
+// sizer is one sizing method, with what it has learned about one application.
+type sizer interface {
+	observe(estimator.Observation)
+	size(estimator.Task, estimator.Target) (estimator.Estimate, bool)
+	rules(estimator.Target) []TypeRules
+}
+
+// newSizer returns a method that knows nothing yet, and the targets that it can size.
+func newSizer(method string, failureShare float64) (sizer, []estimator.Target, error) {
+	switch {
+	case slices.Contains(profileMethods, method):
+		settings := estimator.Settings{Method: estimator.Method(method), FailureShare: failureShare}
+		return profileSizer{profiles{}, settings}, sizingTargets, nil
+	case method == estimator.BaselineDeclared:
+		return declaredSizer{}, sizingTargets, nil
+	case slices.Contains(estimator.Baselines(), method):
+		return baselineSizer{method, map[string]*estimator.Baseline{}}, []estimator.Target{estimator.Memory}, nil
+	default:
+		return nil, nil, fmt.Errorf("unknown sizing method %q", method)
+	}
+}
+
+type profileSizer struct {
+	profiles
+	settings estimator.Settings
+}
+
+func (s profileSizer) size(task estimator.Task, target estimator.Target) (estimator.Estimate, bool) {
+	return s.estimate(task, target, s.settings)
+}
+
+func (s profileSizer) rules(target estimator.Target) []TypeRules {
+	return s.profiles.rules(target, s.settings)
+}
+
+type declaredSizer struct{}
+
+func (declaredSizer) observe(estimator.Observation) {}
+
+func (declaredSizer) size(task estimator.Task, target estimator.Target) (estimator.Estimate, bool) {
+	if task.Declared[target] <= 0 {
+		return estimator.Estimate{}, false
+	}
+	return asEstimate([]float64{task.Declared[target]})
+}
+
+func (declaredSizer) rules(estimator.Target) []TypeRules { return nil }
+
+type baselineSizer struct {
+	method string
+	types  map[string]*estimator.Baseline
+}
+
+func (s baselineSizer) observe(o estimator.Observation) {
+	if s.types[o.Type] == nil {
+		s.types[o.Type] = estimator.NewBaseline(s.method)
+	}
+	s.types[o.Type].Observe(o)
+}
+
+func (s baselineSizer) size(task estimator.Task, _ estimator.Target) (estimator.Estimate, bool) {
+	if s.types[task.Type] == nil {
+		return estimator.Estimate{}, false
+	}
+	return asEstimate(s.types[task.Type].Ladder(task))
+}
+
+func (baselineSizer) rules(estimator.Target) []TypeRules { return nil }
+
+// asEstimate takes the first grant of a method that has nothing else as its estimate.
+func asEstimate(ladder []float64) (estimator.Estimate, bool) {
+	if len(ladder) == 0 {
+		return estimator.Estimate{}, false
+	}
+	return estimator.Estimate{Point: ladder[0], Ladder: ladder}, true
+}

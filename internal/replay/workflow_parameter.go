@@ -1,0 +1,98 @@
+package replay
+
+import (
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"snug.dev/snug/internal/estimator"
+)
+
+// parameterTable puts figures to the paper's Fig. 2: how far each target's distribution
+// moves with the value of a workflow parameter.
+func parameterTable(app *Application, pattern *regexp.Regexp) Table {
+	table := Table{
+		Title:   "Sensitivity to a workflow parameter",
+		Columns: []string{"task type", "target", "values", "lowest mean", "highest mean", "variance explained", "K-S distance"},
+		Note:    "Means are in seconds and MB. The distance is the largest between one value's tasks and all tasks.",
+	}
+	samples := app.samplesByParameter(pattern)
+	for _, name := range app.typeNames() {
+		for _, target := range paperTargets {
+			if groups := samples[typeTarget{name, target}]; len(groups) > 1 {
+				table.Add(append([]Cell{Text(name), Text(target.String())}, compareGroups(groups)...)...)
+			}
+		}
+	}
+	if len(table.Rows) == 0 {
+		table.Add(make([]Cell, len(table.Columns))...)
+		table.Note = "The runs record no parameter that differs between them. --parameter can find one in their names."
+	}
+	return table
+}
+
+type typeTarget struct {
+	name   string
+	target estimator.Target
+}
+
+func (a *Application) samplesByParameter(pattern *regexp.Regexp) map[typeTarget]map[string][]float64 {
+	samples := map[typeTarget]map[string][]float64{}
+	for _, run := range a.runs {
+		value := a.parameter(run, pattern)
+		if value == "" {
+			continue
+		}
+		for _, task := range run {
+			r := a.Records[task]
+			for _, target := range paperTargets {
+				if !measured(r, target) {
+					continue
+				}
+				key := typeTarget{r.Type, target}
+				if samples[key] == nil {
+					samples[key] = map[string][]float64{}
+				}
+				samples[key][value] = append(samples[key][value], r.Measures[target].Value/displayUnit(target))
+			}
+		}
+	}
+	return samples
+}
+
+// parameter returns what the pattern, or its last group, matches in the run's name. With no
+// pattern it returns the parameters that all the run's tasks share, if they do.
+func (a *Application) parameter(run []int, pattern *regexp.Regexp) string {
+	first := a.Records[run[0]]
+	if pattern != nil {
+		if match := pattern.FindStringSubmatch(first.Run); match != nil {
+			return match[len(match)-1]
+		}
+		return ""
+	}
+	if slices.ContainsFunc(run, func(task int) bool { return a.Records[task].Parameters != first.Parameters }) {
+		return ""
+	}
+	return first.Parameters
+}
+
+func compareGroups(groups map[string][]float64) []Cell {
+	all := slices.Concat(slices.Collect(maps.Values(groups))...)
+	slices.Sort(all)
+	mean, deviation := estimator.MeanAndDeviation(all)
+	lowest, highest := math.Inf(1), math.Inf(-1)
+	var between, distance float64
+	for _, value := range slices.Sorted(maps.Keys(groups)) {
+		group := groups[value]
+		slices.Sort(group)
+		groupMean, _ := estimator.MeanAndDeviation(group)
+		lowest, highest = min(lowest, groupMean), max(highest, groupMean)
+		between += float64(len(group)) * (groupMean - mean) * (groupMean - mean)
+		distance = max(distance, stat.KolmogorovSmirnov(group, nil, all, nil))
+	}
+	explained := between / (deviation * deviation * float64(len(all)-1))
+	return []Cell{Count(len(groups)), Number(lowest), Number(highest), Percent(explained), Fixed(distance, 2)}
+}

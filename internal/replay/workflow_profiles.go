@@ -1,0 +1,66 @@
+package replay
+
+import (
+	"context"
+	"slices"
+
+	"snug.dev/snug/internal/estimator"
+)
+
+// replayProfiles replays the methods that run in a cluster. They share the same
+// Profiles, since a method does not affect what one stores.
+func (v *crossValidation) replayProfiles(ctx context.Context) error {
+	if len(v.chosen(profileMethods...)) == 0 {
+		return nil
+	}
+	return v.leaveOut(ctx, v.folds, profiles{})
+}
+
+// leaveOut is given Profiles that have seen every run outside the folds. Each half of the
+// folds goes on with a copy that has also seen the other half, so a run is observed about
+// log₂(folds) times, where starting afresh for each fold would observe it once for each.
+func (v *crossValidation) leaveOut(ctx context.Context, folds [][]int, outside profiles) error {
+	if len(folds) == 1 {
+		return each(ctx, folds[0], func(ctx context.Context, run int) error {
+			return v.replayOnline(ctx, run, outside.clone())
+		})
+	}
+	halves := [2][][]int{folds[:len(folds)/2], folds[len(folds)/2:]}
+	return each(ctx, []int{0, 1}, func(ctx context.Context, half int) error {
+		known := outside.clone()
+		for _, run := range slices.Concat(halves[1-half]...) {
+			for _, e := range v.timelines[run] {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				if e.ends {
+					known.observe(v.app.Records[e.task].Observation)
+				}
+			}
+		}
+		return v.leaveOut(ctx, halves[half], known)
+	})
+}
+
+// replayOnline estimates each task of a run as it starts, and observes it as it ends.
+func (v *crossValidation) replayOnline(ctx context.Context, run int, known profiles) error {
+	methods := v.chosen(profileMethods...)
+	for _, e := range v.timelines[run] {
+		r := v.app.Records[e.task]
+		if e.ends {
+			known.observe(r.Observation)
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for _, method := range methods {
+			for _, target := range v.targets {
+				estimate, ok := known.estimate(r.Task, target, estimator.Settings{Method: estimator.Method(method)})
+				v.record(method, target, e.task, estimate.Point, ok)
+			}
+		}
+		v.opts.Progress.Advance(len(methods))
+	}
+	return nil
+}
