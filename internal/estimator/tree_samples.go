@@ -47,7 +47,7 @@ func gatherTreeData(observations []Observation, target Target) treeData {
 	return data
 }
 
-// treeSamples are pairs of input size and target, in order of input size.
+// treeSamples are pairs of input size and target. A Tree keeps them in order of input size.
 type treeSamples struct{ inputs, values []float64 }
 
 func (s treeSamples) len() int { return len(s.values) }

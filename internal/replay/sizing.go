@@ -62,6 +62,7 @@ func Sizing(ctx context.Context, traces []*trace.Trace, opts SizingOptions) ([]R
 
 // sizingReplay is one method's pass over one application.
 type sizingReplay struct {
+	app     *Application
 	sizer   sizer
 	targets []estimator.Target
 	// ended counts each task type's samples.
@@ -74,19 +75,19 @@ func replaySizing(ctx context.Context, app *Application, events []event, method 
 	if err != nil {
 		return nil, err
 	}
-	s := sizingReplay{sizer: sizer, targets: app.recorded(targets)}
+	s := sizingReplay{app: app, sizer: sizer, targets: app.recorded(targets)}
 	for _, target := range s.targets {
 		s.ended[target], s.predictions[target] = map[string]int{}, make([]Prediction, len(app.Records))
 	}
 	for _, e := range events {
 		if e.ends {
-			s.end(e.task, app.Records[e.task])
+			s.end(e)
 			continue
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		s.start(e.task, app.Records[e.task])
+		s.start(e)
 		opts.Progress.Advance(1)
 	}
 	var scores []Score
@@ -104,13 +105,14 @@ func withoutGaps(predictions []Prediction) []Prediction {
 	return slices.DeleteFunc(predictions, func(p Prediction) bool { return p.Record == nil })
 }
 
-func (s *sizingReplay) start(i int, r *trace.Record) {
+func (s *sizingReplay) start(e event) {
+	r, task := s.app.Records[e.task], s.app.observation(e).Task
 	for _, target := range s.targets {
 		if r.Measures[target].Certainty != estimator.Exact {
 			continue
 		}
 		p := Prediction{Record: r, Actual: r.Measures[target].Value}
-		estimate, known := s.sizer.size(r.Task, target)
+		estimate, known := s.sizer.size(task, target)
 		p.Estimate, p.Known = estimate.Point, known
 		if declared := r.Declared[target]; len(estimate.Ladder) == 0 && declared > 0 {
 			estimate.Ladder = []float64{declared}
@@ -118,26 +120,26 @@ func (s *sizingReplay) start(i int, r *trace.Record) {
 		p.Grants = climb(estimate.Ladder, p.Actual, target)
 		timed := r.Measures[estimator.Runtime].Certainty != estimator.Missing
 		p.Scored = timed && len(p.Grants) > 0 && s.ended[target][r.Type] >= sizingWarmUp
-		s.predictions[target][i] = p
+		s.predictions[target][e.task] = p
 	}
 }
 
 // end tells the method what a cluster would have: a lower bound for each attempt that
 // was killed, then the attempt that fitted.
-func (s *sizingReplay) end(i int, r *trace.Record) {
-	final := r.Observation
+func (s *sizingReplay) end(e event) {
+	final := s.app.observation(e)
 	for _, target := range s.targets {
-		p := s.predictions[target][i]
+		p := s.predictions[target][e.task]
 		if p.Record == nil {
 			continue
 		}
-		s.ended[target][r.Type]++
+		s.ended[target][final.Type]++
 		if len(p.Grants) == 0 {
 			continue
 		}
 		failed, held := attempts(p, target)
 		for _, grant := range failed {
-			killed := estimator.Observation{Task: r.Task}
+			killed := estimator.Observation{Task: final.Task}
 			killed.Measures[target], killed.Granted[target] = estimator.NoLessThan(grant), grant
 			s.sizer.observe(killed)
 		}

@@ -12,7 +12,17 @@ import (
 // event is the start or the end of the task at a position in Application.Records.
 type event struct {
 	task int
-	ends bool
+	// start is when the task starts, in seconds after the first of its timeline or run.
+	start float64
+	ends  bool
+}
+
+// observation returns the task as a cluster would have recorded it, handed in at the moment
+// it was sized. The clock starts at one, since zero would mean that the moment is unknown.
+func (a *Application) observation(e event) estimator.Observation {
+	o := a.Records[e.task].Observation
+	o.Submitted = 1 + e.start
+	return o
 }
 
 // sameMoment, in seconds, absorbs the rounding in start + runtime.
@@ -72,12 +82,13 @@ func interleave(spans []span) []event {
 	var running agenda
 	endUntil := func(moment float64) {
 		for running.due(moment) {
-			events = append(events, event{spans[running.next().item].task, true})
+			s := spans[running.next().item]
+			events = append(events, event{s.task, s.start - spans[0].start, true})
 		}
 	}
 	for i, s := range spans {
 		endUntil(s.start + sameMoment)
-		events = append(events, event{s.task, false})
+		events = append(events, event{s.task, s.start - spans[0].start, false})
 		running.add(s.end, i)
 	}
 	endUntil(math.Inf(1))
@@ -96,18 +107,20 @@ func (a *Application) schedule(run []int, slots int) ([]event, error) {
 			ready.add(0, child)
 		}
 	}
-	events := make([]event, 0, 2*len(run))
+	events, starts := make([]event, 0, 2*len(run)), make([]float64, len(run))
 	for now := 0.0; ready.Len() > 0 || running.Len() > 0; {
 		for ready.Len() > 0 && running.Len() < slots {
 			i := ready.next().item
-			events = append(events, event{run[i], false})
+			events, starts[i] = append(events, event{run[i], now, false}), now
 			running.add(now+a.Records[run[i]].Measures[estimator.Runtime].Value, i)
 		}
-		ended := running.next()
-		now, events = ended.at, append(events, event{run[ended.item], true})
-		for _, child := range children[ended.item] {
-			if waiting[child]--; waiting[child] == 0 {
-				ready.add(0, child)
+		for now = running[0].at; running.due(now); {
+			i := running.next().item
+			events = append(events, event{run[i], starts[i], true})
+			for _, child := range children[i] {
+				if waiting[child]--; waiting[child] == 0 {
+					ready.add(0, child)
+				}
 			}
 		}
 	}

@@ -34,7 +34,7 @@ func (v *crossValidation) leaveOut(ctx context.Context, folds [][]int, outside p
 					return err
 				}
 				if e.ends {
-					known.observe(v.app.Records[e.task].Observation)
+					known.observe(v.app.observation(e))
 				}
 			}
 		}
@@ -46,9 +46,9 @@ func (v *crossValidation) leaveOut(ctx context.Context, folds [][]int, outside p
 func (v *crossValidation) replayOnline(ctx context.Context, run int, known profiles) error {
 	methods := v.chosen(profileMethods...)
 	for _, e := range v.timelines[run] {
-		r := v.app.Records[e.task]
+		o := v.app.observation(e)
 		if e.ends {
-			known.observe(r.Observation)
+			known.observe(o)
 			continue
 		}
 		if err := ctx.Err(); err != nil {
@@ -56,7 +56,7 @@ func (v *crossValidation) replayOnline(ctx context.Context, run int, known profi
 		}
 		for _, method := range methods {
 			for _, target := range v.targets {
-				estimate, ok := known.estimate(r.Task, target, estimator.Settings{Method: estimator.Method(method)})
+				estimate, ok := known.estimate(o.Task, target, estimator.Settings{Method: estimator.Method(method)})
 				v.record(method, target, e.task, estimate.Point, ok)
 			}
 		}
