@@ -1,0 +1,112 @@
+package measure
+
+import "time"
+
+// sampler looks at the task's processes, and at the container's cgroup if it has one.
+type sampler struct {
+	*family
+	cgroup    *cgroup
+	countSelf bool
+	// hugePage is the size of a transparent huge page.
+	hugePage int64
+
+	// cpuWait is the longest that any one process has waited for a CPU.
+	cpuWait time.Duration
+
+	// shares is the last exact count of memory that processes share.
+	shares struct{ total, resident, faults int64 }
+}
+
+func newSampler(inContainer bool) *sampler {
+	s := &sampler{family: newFamily(), countSelf: inContainer}
+	if inContainer {
+		s.cgroup = ownCgroup()
+	}
+	// A container may have no /sys. One table of 8-byte entries maps a huge page.
+	if s.hugePage = s.read("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size").field(0); s.hugePage == 0 {
+		s.hugePage = pageSize * pageSize / 8
+	}
+	return s
+}
+
+// take is given the peak so far, so that it can skip work that could not raise it.
+func (s *sampler) take(peak int64) sample {
+	now := sample{processes: map[int]process{}}
+	if s.cgroup != nil {
+		now.charge = s.cgroup.charge()
+	}
+	// Parents are read before their children, so a child that is reaped meanwhile is not counted twice.
+	self, _ := s.readProcess(s.self)
+	now.faults, now.diskIO = self.childFaults, self.diskIO
+	for _, pid := range s.descendants() {
+		p, ok := s.readProcess(pid)
+		if !ok {
+			continue
+		}
+		now.faults += p.faults + p.childFaults
+		now.diskIO += p.diskIO
+		s.cpuWait = max(s.cpuWait, p.cpuWait)
+		if p.highWater > 0 { // A process that is ending has no memory left to look at.
+			now.processes[pid] = p
+		}
+	}
+	now.hugeBytes = s.read("/proc/vmstat").value("thp_fault_alloc") * s.hugePage
+	dropBorrowers(now.processes)
+
+	if s.cgroup != nil {
+		now.total = now.charge.unreclaimable
+		return now
+	}
+	now.total = s.treeMemory(now, peak)
+	if s.countSelf {
+		now.total += self.anon + self.overhead
+	}
+	return now
+}
+
+// dropBorrowers leaves out children of vfork, which show their parent's memory as their own.
+// A child of fork differs, in that it starts with no pages of files mapped.
+func dropBorrowers(processes map[int]process) {
+	for pid, p := range processes {
+		if parent, ok := processes[p.parent]; ok && p.forked && p.file == parent.file {
+			delete(processes, pid)
+		}
+	}
+}
+
+// treeMemory adds up the processes' memory, counting once what several of them share.
+func (s *sampler) treeMemory(now sample, peak int64) int64 {
+	var resident, overhead, mayBeShared int64
+	for _, p := range now.processes {
+		resident += p.anon
+		overhead += p.overhead
+		if mayBeShared += p.shmem; p.forked {
+			mayBeShared += p.anon
+		}
+	}
+	if len(now.processes) < 2 || mayBeShared < mib {
+		return resident + overhead
+	}
+	// An exact count walks every page table, so it is made only when it could set a new peak.
+	grown := max(resident-s.shares.resident, (now.faults-s.shares.faults)*pageSize)
+	if min(resident, s.shares.total+grown) > peak+peak/100 {
+		s.shares.total, s.shares.resident, s.shares.faults = s.proportionalMemory(now), resident, now.faults
+	}
+	return min(resident, s.shares.total) + overhead
+}
+
+func (s *sampler) proportionalMemory(now sample) (total int64) {
+	for pid := range now.processes {
+		rollup := s.read(procDir(pid) + "/smaps_rollup")
+		total += (rollup.value("Pss_Anon:") + rollup.value("Pss_Shmem:")) * kib
+	}
+	if total > 0 {
+		return total
+	}
+	// Before Linux 5.3 there are no such lines.
+	for pid := range now.processes {
+		p, _ := s.readProcess(pid)
+		total += p.anon
+	}
+	return total
+}
