@@ -4,6 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/convert"
 )
 
-func traceCommands(cmdutil.Streams) []*cobra.Command { return nil }
+func traceCommands(streams cmdutil.Streams) []*cobra.Command {
+	return []*cobra.Command{convert.NewCommand(streams)}
+}

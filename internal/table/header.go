@@ -1,0 +1,96 @@
+package table
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// headerSearchLines is how far down a header may lie, below titles and blank rows.
+const headerSearchLines = 100
+
+var separators = []byte{',', '\t', ';', '|'}
+
+// Key reduces a column's name to its lower-case letters, digits and percent signs,
+// so that "Peak Memory (bytes)" and "peak_memory_bytes" are the same column.
+func Key(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// layout says where a header is, as an index into the sample, and what separates cells.
+type layout struct {
+	header    int
+	separator byte
+}
+
+// layoutByNames picks the line and separator that give the most known names.
+func layoutByNames(sample []Line, known func(key string) bool) (best layout, ok bool) {
+	most := 0
+	for i, line := range sample[:min(len(sample), headerSearchLines)] {
+		for _, separator := range slices.Concat(separators, []byte{Spaces}) {
+			cells := Split(line.Text, separator)
+			names := countKnown(cells, known)
+			// A title in prose can hold a known word or two.
+			prose := separator == Spaces && 2*names <= len(cells)
+			if names > most && !prose {
+				best, most = layout{i, separator}, names
+			}
+		}
+	}
+	return best, most > 0
+}
+
+func countKnown(cells []string, known func(key string) bool) int {
+	found := map[string]bool{}
+	for _, cell := range cells {
+		if key := Key(cell); known(key) {
+			found[key] = true
+		}
+	}
+	return len(found)
+}
+
+// layoutByShape takes the first line that fills most of the table's usual width.
+func layoutByShape(sample []Line) (layout, bool) {
+	separator, width := commonSeparator(sample)
+	for i, line := range sample {
+		cells := Split(line.Text, separator)
+		comment := strings.HasPrefix(line.Text, "#") && len(cells) != width
+		if filled := countFilled(cells); 2*filled > width && !comment && !strings.HasPrefix(line.Text, "sep=") {
+			return layout{i, separator}, true
+		}
+	}
+	first := slices.IndexFunc(sample, func(line Line) bool { return !line.Blank() })
+	return layout{first, separator}, first >= 0
+}
+
+// commonSeparator picks the separator that cuts the most lines to one width.
+func commonSeparator(sample []Line) (best byte, width int) {
+	best, width = separators[0], 1
+	most := 0
+	for _, separator := range separators {
+		lines := map[int]int{}
+		for _, line := range sample[:min(len(sample), headerSearchLines)] {
+			n := len(Split(line.Text, separator))
+			if lines[n]++; n > 1 && (lines[n] > most || lines[n] == most && n > width) {
+				best, width, most = separator, n, lines[n]
+			}
+		}
+	}
+	return best, width
+}
+
+func countFilled(cells []string) int {
+	n := 0
+	for _, cell := range cells {
+		if cell != "" {
+			n++
+		}
+	}
+	return n
+}

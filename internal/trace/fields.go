@@ -1,0 +1,97 @@
+package trace
+
+import (
+	"fmt"
+	"strings"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/table"
+)
+
+// fields reads the named values of one row. It keeps the first fault, so that a
+// reader can take every value that it needs and check once.
+type fields struct {
+	// cell returns a field's text, or "" if there is no such field.
+	cell    func(name string) string
+	decimal table.Decimal
+	// pointUnlessComma reads 1.234 as a little over one while the decimal mark is unknown.
+	pointUnlessComma bool
+	order            table.DateOrder
+	err              error
+}
+
+func (f *fields) fail(name string, err error) {
+	if f.err == nil {
+		f.err = fmt.Errorf("%s: %w", name, err)
+	}
+}
+
+func (f *fields) text(name string) string {
+	if cell := f.cell(name); !table.Missing(cell) {
+		return cell
+	}
+	return ""
+}
+
+func (f *fields) number(name string) estimator.Measure {
+	return f.parse(name, f.cell(name), count, baseUnit)
+}
+
+// size takes prefixes as powers of 1024, as every engine and batch system writes them.
+func (f *fields) size(name string) estimator.Measure {
+	return f.parse(name, f.cell(name), size, binaryBytes)
+}
+
+func (f *fields) duration(name string, bare unit) estimator.Measure {
+	return f.parse(name, f.cell(name), duration, bare)
+}
+
+// instant takes zero as not set.
+func (f *fields) instant(name string, bare unit) estimator.Measure {
+	return positive(f.parse(name, f.cell(name), instant, bare))
+}
+
+func (f *fields) parse(name, text string, k kind, bare unit) estimator.Measure {
+	if table.Missing(text) {
+		return estimator.Measure{}
+	}
+	value, err := f.value(text, k, bare)
+	if err == nil {
+		err = checkAmount(value)
+	}
+	if err != nil {
+		f.fail(name, err)
+		return estimator.Measure{}
+	}
+	return estimator.Exactly(value)
+}
+
+func (f *fields) value(text string, k kind, bare unit) (float64, error) {
+	mark := f.decimal
+	if mark == table.UnknownDecimal && f.pointUnlessComma && !strings.Contains(text, ",") {
+		mark = table.DecimalPoint
+	}
+	switch k {
+	case size:
+		return parseSize(text, bare, mark)
+	case duration:
+		return parseDuration(text, bare, mark)
+	case instant:
+		return parseInstant(text, bare, mark, f.order)
+	default:
+		if number, suffix := cutUnit(text); suffix == "%" {
+			text, bare = number, percent
+		}
+		value, err := parseAmount(text, mark)
+		return bare.convert(value), err
+	}
+}
+
+// pointNumber reads a number from within a cell, where no spreadsheet changes the decimal point.
+func pointNumber(f *fields, name, text string) estimator.Measure {
+	value, err := parseAmount(text, table.DecimalPoint)
+	if err != nil {
+		f.fail(name, err)
+	}
+	return estimator.Exactly(value)
+}

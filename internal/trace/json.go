@@ -1,0 +1,99 @@
+package trace
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"snug.dev/snug/internal/table"
+)
+
+// scalar is a JSON number or string, as text. It is empty for null or an absent key.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, (*string)(s))
+	}
+	if string(data) != "null" {
+		*s = scalar(data)
+	}
+	return nil
+}
+
+// decodeJSON places a fault at its line, counting from firstLine.
+func decodeJSON[T any](data []byte, firstLine int, into *T) error {
+	at := func(offset int64) int {
+		return firstLine + bytes.Count(data[:min(int(offset), len(data))], []byte("\n"))
+	}
+	if offset, ok := tooDeep(data); ok {
+		return table.Errorf(at(offset), "nested %w of %d levels", errLimit, MaxNesting)
+	}
+	err := json.Unmarshal(data, into)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if strings.Contains(err.Error(), "unexpected end") {
+			return table.Errorf(at(syntax.Offset), "%w: the JSON does not end", errCut)
+		}
+		return table.Errorf(at(syntax.Offset), "not valid JSON: %w", err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return table.Errorf(at(wrong.Offset), "%s cannot be a JSON %s", wrong.Field, wrong.Value)
+	}
+	return err
+}
+
+// tooDeep finds where brackets nest past MaxNesting.
+func tooDeep(data []byte) (offset int64, found bool) {
+	depth, inString := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '"':
+			inString = !inString
+		case c == '\\':
+			i++
+		case inString:
+		case c == '[' || c == '{':
+			if depth++; depth > MaxNesting {
+				return int64(i), true
+			}
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return 0, false
+}
+
+// jsonLines finds lines in a document after decoding has forgotten them.
+type jsonLines struct {
+	data         []byte
+	offset, line int
+	lost         bool
+}
+
+// next returns the line of the next object that has this value under this key.
+// Objects must be asked for in order, so that all searches together are one pass.
+func (j *jsonLines) next(key, value string) int {
+	quotedKey, quotedValue := []byte(strconv.Quote(key)), []byte(strconv.Quote(value))
+	for from := j.offset; !j.lost; {
+		i := bytes.Index(j.data[from:], quotedKey)
+		if j.lost = i < 0; j.lost {
+			break
+		}
+		from += i + len(quotedKey)
+		if bytes.HasPrefix(bytes.TrimLeft(j.data[from:], ": \t\r\n"), quotedValue) {
+			j.line += bytes.Count(j.data[j.offset:from], []byte("\n"))
+			j.offset = from
+			break
+		}
+	}
+	return j.line + 1
+}
+
+// linesUnder starts a search at the first use of a key.
+func linesUnder(data []byte, key string) *jsonLines {
+	offset := max(0, bytes.Index(data, fmt.Appendf(nil, "%q", key)))
+	return &jsonLines{data: data, offset: offset, line: bytes.Count(data[:offset], []byte("\n"))}
+}

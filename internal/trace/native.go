@@ -1,0 +1,118 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/table"
+)
+
+// measurements are the columns of which a table needs at least one.
+var measurements = []string{
+	runtimeColumn, "peak_memory_bytes", "output_bytes", cpuColumn, "peak_disk_bytes", "read_bytes", "written_bytes",
+	distributionColumn, progressColumn, "validation_seconds", "end_seconds",
+}
+
+// omissions are the columns that a table lacks and that follow from its others.
+type omissions struct {
+	run, runtime, cpu, distribution, progress, cores, lowerBounds bool
+}
+
+func omissionsOf(has func(name string) bool) omissions {
+	return omissions{
+		run: !has(runColumn), runtime: !has(runtimeColumn), cpu: !has(cpuColumn), distribution: !has(distributionColumn),
+		progress: !has(progressColumn), cores: !has(coresColumn), lowerBounds: !has(lowerBoundsColumn),
+	}
+}
+
+// readNative reads native CSV, and any table whose columns can be bound to it.
+func (s *sheet) readNative() error {
+	bound, err := s.bindNative()
+	if err != nil {
+		return err
+	}
+	s.judgeNative(bound)
+	omitted := omissionsOf(bound.has)
+	var row nativeRow
+	return s.eachRow(s.NextOfAnyWidth, func() error {
+		row = nativeRow{}
+		if bound.read(&s.fields, s.row.Cells, &row); s.err != nil {
+			return nil
+		}
+		if row.unfinished {
+			s.skip(s.row.Number, unfinished)
+			return nil
+		}
+		row.complete(omitted, s.Name)
+		s.Synthetic = s.Synthetic || row.synthetic
+		return s.add(s.row.Number, &row.Record)
+	})
+}
+
+func (s *sheet) bindNative() (bindings, error) {
+	bound, doubts := bindByName(s.Reader, s.mapped)
+	measured := slices.ContainsFunc(measurements, bound.has)
+	typed := bound.has(typeColumn) || s.opts.Type != ""
+	switch {
+	case !measured && len(doubts) > 0:
+		return nil, &table.Error{Line: s.HeaderLine, Err: doubts[0]}
+	case !measured && !typed:
+		return nil, table.Errorf(max(s.HeaderLine, 1), "%w: not native CSV, WfFormat, Nextflow, Snakemake, SWF, sacct, PBS or BOINC. "+
+			"For another table, name its type and a measurement with --column; the header seems to be %s",
+			errUnknownFormat, listHeader(s.Reader))
+	case !measured:
+		return nil, table.Errorf(s.HeaderLine, "no column is a known measurement; add --column OURS=THEIRS, "+
+			"with one of %s and one of %s", strings.Join(measurements, ", "), listHeader(s.Reader))
+	case !typed:
+		return nil, table.Errorf(s.HeaderLine, "no column gives the task type; add --type NAME, "+
+			"or --column type=THEIRS with one of %s", listHeader(s.Reader))
+	}
+	for _, doubt := range doubts {
+		s.warnf("a column is not read: %v", doubt)
+	}
+	return bound, s.CheckUnique(func(key string) bool {
+		return slices.ContainsFunc(bound, func(b binding) bool { return table.Key(b.theirs) == key })
+	})
+}
+
+func (s *sheet) judgeNative(bound bindings) {
+	var numbers, dates []int
+	for _, b := range bound {
+		if b.kind != words {
+			numbers = append(numbers, b.index)
+		}
+		if b.kind == instant {
+			dates = append(dates, b.index)
+		}
+	}
+	s.judgeConventions(numbers, dates)
+	// Semicolons are what spreadsheets use where 1.234 is over a thousand. Elsewhere it is not.
+	s.pointUnlessComma = s.Separator != ';'
+}
+
+// complete works out what the table's columns leave unsaid.
+func (r *nativeRow) complete(omitted omissions, traceName string) {
+	if omitted.run {
+		r.Run = traceName
+	}
+	if omitted.cores {
+		r.Cores = r.Declared[estimator.CPU]
+	}
+	if omitted.runtime && r.StartKnown {
+		r.Measures[estimator.Runtime] = between(estimator.Exactly(r.Start), r.end)
+	}
+	if omitted.cpu {
+		r.spendCPU(r.cpuTime)
+	}
+	if omitted.distribution {
+		r.Measures[estimator.Distribution] = r.wait()
+	}
+	if omitted.progress && r.SubmitKnown {
+		r.Measures[estimator.Progress] = r.Measures[estimator.Runtime]
+	}
+	if omitted.lowerBounds {
+		r.conclude(r.Outcome)
+	}
+	r.mark(estimator.AtLeast, r.lowerBounds...)
+}

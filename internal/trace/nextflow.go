@@ -1,0 +1,171 @@
+package trace
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/table"
+)
+
+// nextflowMarks are fields that other tables do not have.
+var nextflowMarks = strings.Fields("realtime nativeid %cpu %mem peakvmem rchar wchar erroraction volctxt")
+
+var nextflowNames = slices.Concat(nextflowMarks, strings.Fields(`taskid hash process tag name status exit module container
+	cpus time disk memory attempt submit start complete duration queue rss vmem peakrss syscr syscw readbytes writebytes
+	invctxt env workdir script scratch hostname cpumodel`))
+
+var nextflowDialect = dialect{
+	format:  Nextflow,
+	names:   nextflowNames,
+	numbers: strings.Fields("realtime duration %cpu peakrss memory rchar wchar"),
+	dates:   strings.Fields("submit start complete"),
+	matches: isNextflow,
+	read:    readNextflow,
+}
+
+// isNextflow wants a telling field, or else a header of nothing but Nextflow's names.
+func isNextflow(s *sheet) bool {
+	ours := len(s.indexes(nextflowNames))
+	if !s.has("process") && !s.has("name") && !s.has("taskid") || 2*ours <= len(s.Header) {
+		return false
+	}
+	return slices.ContainsFunc(nextflowMarks, s.has) || ours == len(s.Header) && (s.has("peakrss") || s.has("hash"))
+}
+
+// nextflowTrace is the state of reading one trace.
+type nextflowTrace struct {
+	*sheet
+	// seen holds the hash and name of each task, to know a CACHED repeat.
+	seen map[[2]string]bool
+}
+
+func readNextflow(s *sheet) error {
+	t := nextflowTrace{s, map[[2]string]bool{}}
+	return s.eachRow(t.nextRow, t.readRow)
+}
+
+// nextRow repairs what Nextflow breaks by quoting nothing.
+func (t nextflowTrace) nextRow() (table.Row, error) {
+	row, err := t.NextUnquoted()
+	if err != nil {
+		return row, err
+	}
+	if t.has("script") || t.has("env") {
+		if row, err = t.joinScript(row); err != nil {
+			return row, err
+		}
+	}
+	if len(row.Cells) > len(t.Header) {
+		row.Cells = t.rejoinTag(row.Cells)
+	}
+	return row, nil
+}
+
+// joinScript gathers the lines of a row whose script or env holds line breaks.
+func (t nextflowTrace) joinScript(row table.Row) (table.Row, error) {
+	for length := len(row.Text); len(row.Cells) < len(t.Header) && length < table.MaxLineBytes; {
+		line, err := t.lineReader.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return row, err
+		}
+		// The script's text is not kept, and its lines may be indented with the separator.
+		more := table.SplitUnquoted(line.Text, t.Separator)
+		if spare := len(row.Cells) + len(more) - 1 - len(t.Header); spare > 0 && strings.Join(more[:spare], "") == "" {
+			more = more[spare:]
+		}
+		row.Cells, length = append(row.Cells, more[1:]...), length+len(line.Text)+1
+	}
+	return row, nil
+}
+
+// rejoinTag mends a row whose tag holds the separator, which splits both the tag and
+// the name that repeats it. It returns the cells unchanged unless the result checks out.
+func (t nextflowTrace) rejoinTag(cells []string) []string {
+	split := t.indexes([]string{"tag", "name"})
+	spare := len(cells) - len(t.Header)
+	if len(split) == 0 || spare%len(split) != 0 {
+		return cells
+	}
+	mended := cells
+	for _, i := range slices.Sorted(slices.Values(split)) {
+		mended = mergeCells(mended, i, spare/len(split), t.Separator)
+	}
+	name, hasName := t.Column("name")
+	tag, hasTag := t.Column("tag")
+	status, hasStatus := t.Column("status")
+	switch {
+	case hasName && hasTag && strings.HasSuffix(mended[name], "("+mended[tag]+")"),
+		hasName && !hasTag && strings.Contains(cells[name], " (") && strings.HasSuffix(mended[name], ")") && !strings.HasSuffix(cells[name], ")"),
+		!hasName && hasStatus && status > tag && slices.Contains(nextflowStates, mended[status]):
+		return mended
+	}
+	return cells
+}
+
+// mergeCells joins the cell at i with the extra cells that follow it.
+func mergeCells(cells []string, i, extra int, separator byte) []string {
+	merged := strings.Join(cells[i:i+extra+1], string(rune(separator)))
+	return slices.Concat(cells[:i], []string{merged}, cells[i+extra+1:])
+}
+
+var nextflowStates = []string{"", "COMPLETED", "CACHED", "FAILED", "ABORTED", "NEW", "SUBMITTED", "RUNNING"}
+
+func (t nextflowTrace) readRow() error {
+	status := strings.ToUpper(t.text("status"))
+	task := [2]string{t.text("hash"), t.text("name")}
+	switch {
+	case !slices.Contains(nextflowStates, status):
+		t.fail("status", fmt.Errorf("%.40q is not one of Nextflow's", status))
+		return nil
+	case status == "CACHED" && t.seen[task]:
+		t.skip(t.row.Number, "a cached repeat of an earlier row")
+		return nil
+	case status == "ABORTED" || status == "NEW" || status == "SUBMITTED" || status == "RUNNING":
+		t.skip(t.row.Number, unfinished)
+		return nil
+	}
+	if task[0] != "" {
+		t.seen[[2]string{strings.Clone(task[0]), t.intern(task[1])}] = true
+	}
+	r := t.record()
+	if exit := t.text("exit"); status == "FAILED" || status == "" && exit != "" && exit != "0" {
+		// Exit status 137 suggests a memory kill, but any SIGKILL gives it.
+		r.conclude(Failed)
+	}
+	return t.keep(&r)
+}
+
+func (t nextflowTrace) record() Record {
+	process, tag, _ := strings.Cut(t.text("name"), " (")
+	r := Record{ID: cmp.Or(t.text("taskid"), t.text("hash"))}
+	r.Run, r.Type, r.Queue = t.Name, cmp.Or(t.text("process"), process), t.text("queue")
+	r.Parameters = cmp.Or(t.text("tag"), strings.TrimSuffix(tag, ")"))
+
+	r.requestCores(t.number("cpus").Value)
+	r.Declared[estimator.Memory] = t.size("memory").Value
+	r.Declared[estimator.Disk] = t.size("disk").Value
+	r.Declared[estimator.Runtime] = t.duration("time", milliseconds).Value
+
+	runtime := t.duration("realtime", milliseconds)
+	submit, start := t.instant("submit", milliseconds), t.instant("start", milliseconds)
+	end := firstKnown(t.instant("complete", milliseconds), plus(submit, t.duration("duration", milliseconds)))
+	if !known(start) && known(runtime) && known(end) {
+		// Human-readable durations are rounded, which can put the start before the submission.
+		start = larger(between(runtime, end), submit)
+	}
+	r.Measures[estimator.Runtime] = firstKnown(runtime, between(start, end))
+	r.Measures[estimator.Memory] = positive(t.size("peakrss"))
+	r.Measures[estimator.CPU] = t.parse("%cpu", t.cell("%cpu"), count, percent)
+	r.ReadBytes = firstKnown(t.size("rchar"), t.size("readbytes"))
+	r.WrittenBytes = firstKnown(t.size("wchar"), t.size("writebytes"))
+	r.schedule(submit, start)
+	return r
+}

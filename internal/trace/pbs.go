@@ -1,0 +1,190 @@
+package trace
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/table"
+)
+
+var pbsLine = regexp.MustCompile(`^\s*\d\d/\d\d/\d{4} \d\d:\d\d:\d\d;[A-Za-z];[^;]*;`)
+
+func isPBS(sample []table.Line) bool {
+	const titleLines = 10
+	return slices.ContainsFunc(sample[:min(len(sample), titleLines)], func(line table.Line) bool {
+		return pbsLine.MatchString(line.Text)
+	})
+}
+
+// pbsLog is the state of reading one accounting log.
+type pbsLog struct {
+	*builder
+	fields
+	values  map[string]string
+	started bool
+}
+
+func (b *builder) readPBS(lines *table.Lines) error {
+	log := &pbsLog{builder: b, values: map[string]string{}}
+	log.fields = fields{cell: func(key string) string { return log.values[key] }, decimal: table.DecimalPoint}
+	return eachLine(lines, log.readLine)
+}
+
+func (l *pbsLog) readLine(line table.Line) error {
+	if !pbsLine.MatchString(line.Text) {
+		if !l.started || strings.HasPrefix(line.Text, "#") {
+			return nil
+		}
+		return l.reject(line.Number, errors.New("want date;letter;job;key=value ..., as in a PBS accounting log"))
+	}
+	l.started = true
+	parts := strings.SplitN(line.Text, ";", 4)
+	letter, id := parts[1], parts[2]
+	if letter != "E" {
+		l.skip(line.Number, "not an end record")
+		return nil
+	}
+	l.readPairs(parts[3])
+	r := l.job(id)
+	switch {
+	case l.cell("Exit_status") == "" && line.Unended:
+		return l.reject(line.Number, fmt.Errorf("the record has no Exit_status; %w", errCut))
+	case l.err != nil:
+		return l.reject(line.Number, l.err)
+	case strings.Contains(id, "[]"):
+		l.skip(line.Number, "the parent of a job array")
+	case !r.StartKnown:
+		l.skip(line.Number, neverRan)
+	default:
+		return l.add(line.Number, &r)
+	}
+	return nil
+}
+
+// readPairs reads key=value pairs, whose values may be quoted.
+func (l *pbsLog) readPairs(text string) {
+	clear(l.values)
+	l.err = nil
+	for {
+		key, rest, found := strings.Cut(text, "=")
+		if !found {
+			return
+		}
+		end := " "
+		if strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "'") {
+			end, rest = rest[:1], rest[1:]
+		}
+		// Torque quotes nothing, so a value with spaces leaves words before the next key.
+		key = key[strings.LastIndexByte(key, ' ')+1:]
+		l.values[key], text, _ = strings.Cut(rest, end)
+	}
+}
+
+func (l *pbsLog) job(id string) Record {
+	r := Record{ID: id}
+	r.Run, r.Type, r.User, r.Queue = l.Name, l.text("jobname"), l.text("user"), l.text("queue")
+	r.Parents = pbsParents(l.text("depend"))
+
+	start := l.instant("start", baseUnit)
+	r.Measures[estimator.Runtime] = firstKnown(l.duration("resources_used.walltime", baseUnit),
+		between(start, l.instant("end", baseUnit)))
+	r.Measures[estimator.Memory] = positive(l.memory("resources_used.mem"))
+	r.spendCPU(l.duration("resources_used.cput", baseUnit))
+	r.schedule(firstKnown(l.instant("qtime", baseUnit), l.instant("ctime", baseUnit)), start)
+
+	r.requestCores(cmp.Or(l.number("Resource_List.ncpus").Value, l.number("Resource_List.procs").Value,
+		pbsCores(l.text("Resource_List.select"), "ncpus"), pbsCores(l.text("Resource_List.nodes"), "ppn")))
+	r.Declared[estimator.Runtime] = l.duration("Resource_List.walltime", baseUnit).Value
+	r.Declared[estimator.Memory] = cmp.Or(l.memory("Resource_List.mem").Value, l.memory("Resource_List.pmem").Value*r.Cores)
+	r.concludeJob(l.outcome(&r))
+	return r
+}
+
+// memory also reads a size in words of eight bytes, such as 4mw.
+func (l *pbsLog) memory(key string) estimator.Measure {
+	if number, inWords := strings.CutSuffix(strings.ToLower(l.cell(key)), "w"); inWords {
+		return scaled(l.parse(key, number+"b", size, binaryBytes), 8)
+	}
+	return l.size(key)
+}
+
+// Exit statuses of jobs that the server stopped.
+const (
+	torqueMemory   = -10
+	torqueWalltime = -11
+	torqueCPUTime  = -12
+	pbsVirtual     = -26
+	pbsMemory      = -27
+	pbsCPUTime     = -28
+	pbsWalltime    = -29
+	// pbsTerminated is 256 + SIGTERM, which qdel sends.
+	pbsTerminated = 271
+)
+
+func (l *pbsLog) outcome(r *Record) Outcome {
+	status, err := strconv.Atoi(cmp.Or(l.text("Exit_status"), "0"))
+	if err != nil {
+		l.fail("Exit_status", fmt.Errorf("%.40q is not a whole number", l.cell("Exit_status")))
+	}
+	limit := r.Declared[estimator.Runtime]
+	overran := limit > 0 && r.Measures[estimator.Runtime].Value >= limit
+	switch status {
+	case 0:
+		return Succeeded
+	case torqueMemory, pbsVirtual, pbsMemory:
+		return OutOfMemory
+	case torqueCPUTime, pbsCPUTime, pbsWalltime:
+		return OutOfTime
+	case torqueWalltime, pbsTerminated:
+		// To OpenPBS, Torque's code for wall time is a rerun; the clock tells them apart.
+		if overran {
+			return OutOfTime
+		}
+	}
+	if status == pbsTerminated {
+		return Cancelled
+	}
+	return Failed
+}
+
+// pbsCores adds up a request such as "4:ppn=8+node7:ppn=2".
+func pbsCores(request, perChunk string) float64 {
+	if request == "" {
+		return 0
+	}
+	total := 0.0
+	for chunk := range strings.SplitSeq(request, "+") {
+		chunks, each := uint64(1), uint64(1)
+		for part := range strings.SplitSeq(chunk, ":") {
+			number, isCores := strings.CutPrefix(part, perChunk+"=")
+			switch n, err := strconv.ParseUint(number, 10, 24); {
+			case err == nil && isCores:
+				each = n
+			case err == nil:
+				chunks = n
+			}
+		}
+		total += float64(chunks * each)
+	}
+	return total
+}
+
+// pbsParents reads a list such as "afterok:12.host@host:13.host,beforeany:15.host".
+func pbsParents(depend string) []string {
+	var parents []string
+	for clause := range strings.SplitSeq(depend, ",") {
+		if parts := strings.Split(clause, ":"); strings.HasPrefix(parts[0], "after") {
+			for _, job := range parts[1:] {
+				id, _, _ := strings.Cut(job, "@")
+				parents = append(parents, id)
+			}
+		}
+	}
+	return parents
+}

@@ -1,0 +1,163 @@
+package trace
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"snug.dev/snug/internal/table"
+)
+
+var errUnknownFormat = errors.New("unknown format")
+
+// dialect is a format that is a table with named columns.
+type dialect struct {
+	format Format
+	// names are the keys of the columns that mark the format, or that it reads.
+	names []string
+	// numbers and dates name the columns that show the file's conventions.
+	numbers, dates []string
+	matches        func(*sheet) bool
+	read           func(*sheet) error
+}
+
+var dialects = []*dialect{&nextflowDialect, &snakemakeDialect, &slurmDialect, &boincDialect}
+
+// sheet is the state of reading one table.
+type sheet struct {
+	*builder
+	*table.Reader
+	fields
+	lineReader *table.Lines
+	// mapped holds the columns that the user named.
+	mapped bindings
+	row    table.Row
+}
+
+func (b *builder) readTable(lines *table.Lines, sample []table.Line) error {
+	header := b.opts.Header
+	if header == nil && isXDMoD(sample) {
+		header = xdmodHeader
+	}
+	t, err := table.NewReader(lines, table.Options{Known: b.knowsColumn, Header: header})
+	if err != nil {
+		return err
+	}
+	s := &sheet{builder: b, Reader: t, lineReader: lines}
+	s.cell = s.cellNamed
+	if s.mapped, err = bindMappings(t, b.opts.Columns); err != nil {
+		return err
+	}
+	for _, d := range dialects {
+		if !d.matches(s) {
+			continue
+		}
+		if err := t.CheckUnique(func(key string) bool { return slices.Contains(d.names, key) }); err != nil {
+			return err
+		}
+		b.Format = d.format
+		// These programs write a decimal point, so that is the mark unless the file shows otherwise.
+		s.judgeConventions(s.indexes(d.numbers), s.indexes(d.dates))
+		s.decimal = cmp.Or(s.decimal, table.DecimalPoint)
+		return d.read(s)
+	}
+	b.Format = Native
+	return s.readNative()
+}
+
+func (b *builder) knowsColumn(key string) bool {
+	_, native := meanings[key]
+	return native ||
+		slices.ContainsFunc(dialects, func(d *dialect) bool { return slices.Contains(d.names, key) }) ||
+		slices.ContainsFunc(b.opts.Columns, func(m Mapping) bool { return table.Key(m.Theirs) == key })
+}
+
+func (s *sheet) cellNamed(key string) string {
+	if i, ok := s.Column(key); ok && i < len(s.row.Cells) {
+		return s.row.Cells[i]
+	}
+	return ""
+}
+
+func (s *sheet) has(key string) bool {
+	_, ok := s.Column(key)
+	return ok
+}
+
+func (s *sheet) indexes(keys []string) []int {
+	var found []int
+	for _, key := range keys {
+		if i, ok := s.Column(key); ok {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// judgeConventions takes the decimal mark and the order of dates from the first cells that show them.
+func (s *sheet) judgeConventions(numbers, dates []int) {
+	s.decimal, s.order = s.opts.Decimal, s.opts.DateOrder
+	for _, cells := range s.Sample() {
+		for _, i := range numbers {
+			if number, _ := cutUnit(cells[i]); s.decimal == table.UnknownDecimal {
+				s.decimal = table.DecimalOf(number)
+			}
+		}
+		for _, i := range dates {
+			if s.order == table.UnknownOrder {
+				s.order = table.OrderOf(cells[i])
+			}
+		}
+	}
+}
+
+// eachRow calls read for every row of the right width, with the row in s.row.
+func (s *sheet) eachRow(next func() (table.Row, error), read func() error) error {
+	for {
+		var err error
+		if s.row, err = next(); errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if s.err = s.CheckWidth(s.row); s.err == nil {
+			err = read()
+		}
+		if s.err != nil {
+			err = s.reject(s.row.Number, s.nameAsWritten(s.err))
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// nameAsWritten replaces the key that a fault starts with by the header's own spelling.
+func (s *sheet) nameAsWritten(fault error) error {
+	key, _, _ := strings.Cut(fault.Error(), ": ")
+	if i, ok := s.Column(key); ok {
+		return fmt.Errorf("%s: %w", s.Header[i], errors.Unwrap(fault))
+	}
+	return fault
+}
+
+// keep adds the current row's record, unless the row has a fault.
+func (s *sheet) keep(r *Record) error {
+	if s.overlay(r); s.err != nil {
+		return nil
+	}
+	return s.add(s.row.Number, r)
+}
+
+// overlay lets the columns that the user named override the format's own.
+func (s *sheet) overlay(r *Record) {
+	if len(s.mapped) > 0 {
+		row := nativeRow{Record: *r}
+		s.mapped.read(&s.fields, s.row.Cells, &row)
+		*r = row.Record
+	}
+}

@@ -1,0 +1,116 @@
+package trace
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Limits on one file. Lines are limited by table.MaxLineBytes.
+const (
+	// MaxRecords would fill 10 GB of memory.
+	MaxRecords = 20_000_000
+	// MaxBytes limits a file after unpacking.
+	MaxBytes = 8 << 30
+	// MaxDocumentBytes limits a WfFormat file, which is read whole.
+	MaxDocumentBytes = 512 << 20
+	// MaxNesting limits the depth of JSON.
+	MaxNesting = 64
+	// MaxExpansion limits the ratio of unpacked to packed size. Real logs stay under 50.
+	MaxExpansion = 500
+	// smallFile is the unpacked size up to which any expansion is harmless.
+	smallFile = 16 << 20
+)
+
+var (
+	errLimit = errors.New("past the limit")
+	errCut   = errors.New("the file is cut short")
+)
+
+// unpack undoes gzip or bzip2, enforces the limits on size, and stops when ctx does.
+func unpack(ctx context.Context, r io.Reader) (io.Reader, error) {
+	packed := &meter{Reader: r}
+	in := bufio.NewReader(packed)
+	head, err := in.Peek(4)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	unpacked := &meter{Reader: in}
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		if unpacked.Reader, err = gzip.NewReader(in); err != nil {
+			return nil, fmt.Errorf("%w, or is damaged: %w", errCut, err)
+		}
+	case bytes.HasPrefix(head, []byte("BZh")):
+		unpacked.Reader = bzip2.NewReader(in)
+	}
+	unpacked.check = func() error {
+		switch {
+		case unpacked.bytes > MaxBytes:
+			return fmt.Errorf("%w of %d GiB for one file", errLimit, MaxBytes>>30)
+		case unpacked.bytes > max(smallFile, MaxExpansion*packed.bytes):
+			return fmt.Errorf("%w of unpacking to %d times the packed size; unpack the file first", errLimit, MaxExpansion)
+		}
+		return ctx.Err()
+	}
+	return unpacked, nil
+}
+
+// meter counts the bytes read. Its first error is final, so that a peek cannot swallow it.
+type meter struct {
+	io.Reader
+	bytes int64
+	check func() error
+	err   error
+}
+
+func (m *meter) Read(p []byte) (n int, err error) {
+	if m.err == nil && m.check != nil {
+		m.err = m.check()
+	}
+	if m.err == nil {
+		n, m.err = m.Reader.Read(p)
+		m.bytes += int64(n)
+	}
+	if errors.Is(m.err, io.ErrUnexpectedEOF) {
+		m.err = errCut
+	}
+	return n, m.err
+}
+
+// countLines is a hint, so it counts as far as it can read.
+func countLines(ctx context.Context, r io.Reader) int {
+	in, err := unpack(ctx, r)
+	lines := 1
+	for buffer := make([]byte, 64<<10); err == nil && lines < MaxRecords; {
+		var n int
+		n, err = in.Read(buffer)
+		lines += bytes.Count(buffer[:n], []byte("\n"))
+	}
+	return lines
+}
+
+// refuseBinary names the kinds of file that people take for a trace.
+func refuseBinary(head []byte) error {
+	for _, kind := range []struct{ magic, advice string }{
+		{"PK\x03\x04", "a zip archive or an Excel workbook; unpack it, or save the sheet as CSV"},
+		{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
+		{"PAR1", "a Parquet file; save it as CSV"},
+		{"\x28\xb5\x2f\xfd", "packed with zstd; unpack it first"},
+		{"\xfd7zXZ", "packed with xz; unpack it first"},
+		{"\x1f\x8b", "packed twice; unpack it first"},
+	} {
+		if bytes.HasPrefix(head, []byte(kind.magic)) {
+			return fmt.Errorf("%w: the file is %s", errUnknownFormat, kind.advice)
+		}
+	}
+	if bytes.IndexByte(head, 0) >= 0 {
+		return fmt.Errorf("%w: the file is not text; if it is an archive, unpack it first", errUnknownFormat)
+	}
+	return nil
+}

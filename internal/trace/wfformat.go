@@ -1,0 +1,210 @@
+package trace
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/table"
+)
+
+const wfKilobyte = 1000
+
+var (
+	wfVersions = []scalar{"1", "1.0", "1.1", "1.2", "1.3", "1.4", "1.5"}
+	wfIDSuffix = regexp.MustCompile(`_ID\d+$`)
+)
+
+// wfRun is the state of reading one run.
+type wfRun struct {
+	*builder
+	data []byte
+	// namesAreTypes is set for Nextflow, whose program is a whole script.
+	namesAreTypes bool
+}
+
+func (b *builder) readWfFormat(in io.Reader) error {
+	data, err := io.ReadAll(io.LimitReader(in, MaxDocumentBytes+1))
+	if err != nil {
+		return &table.Error{Line: 1 + bytes.Count(data, []byte("\n")), Err: err}
+	}
+	if len(data) > MaxDocumentBytes {
+		return fmt.Errorf("%w of %d MiB for a JSON document", errLimit, MaxDocumentBytes>>20)
+	}
+	var doc wfDocument
+	if err := decodeJSON(data, 1, &doc); err != nil {
+		return err
+	}
+	if doc.SchemaVersion == "" || doc.Workflow == nil {
+		return table.Errorf(1, "%w: JSON without the schemaVersion and workflow of WfFormat", errUnknownFormat)
+	}
+	if !slices.Contains(wfVersions, doc.SchemaVersion) {
+		return table.Errorf(linesUnder(data, "schemaVersion").line+1,
+			"WfFormat %.20q is not supported; 1.0 to 1.5 are", doc.SchemaVersion)
+	}
+	run := wfRun{b, data, strings.EqualFold(cmp.Or(doc.RuntimeSystem.Name, doc.WMS.Name), "Nextflow")}
+	if doc.SchemaVersion == "1.5" {
+		err = run.readSplit(&doc)
+	} else {
+		err = run.readListed(slices.Concat(doc.Workflow.Jobs, doc.Workflow.Tasks))
+	}
+	run.doubtTinyMemory()
+	return err
+}
+
+// readListed reads the versions up to 1.4, which keep all of a task in one place.
+func (w wfRun) readListed(tasks []wfTask) error {
+	lines := linesUnder(w.data, "workflow")
+	for i := range tasks {
+		task := &tasks[i]
+		f := fields{decimal: table.DecimalPoint}
+		r := w.record(&f, task, task)
+		r.ID = task.Name
+		if task.Files != nil {
+			r.setInput(sumFiles(&f, task.Files, "input"))
+			r.Measures[estimator.Output] = sumFiles(&f, task.Files, "output")
+		}
+		line := lines.next("name", task.Name)
+		if err := w.addTask(line, line, &r, f.err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sumFiles(f *fields, files []wfFile, link string) estimator.Measure {
+	total := estimator.Exactly(0)
+	for _, file := range files {
+		if strings.EqualFold(file.Link, link) {
+			total = plus(total, wfAmount(f, "size of a file", cmp.Or(file.SizeInBytes, file.Size)))
+		}
+	}
+	return total
+}
+
+// readSplit reads version 1.5, which keeps the graph apart from the measurements.
+func (w wfRun) readSplit(doc *wfDocument) error {
+	sizes, err := w.fileSizes(doc.Workflow.Specification.Files)
+	if err != nil {
+		return err
+	}
+	type execution struct {
+		task *wfTask
+		line int
+	}
+	ran, lines := map[string]execution{}, linesUnder(w.data, "execution")
+	for i := range doc.Workflow.Execution.Tasks {
+		task := &doc.Workflow.Execution.Tasks[i]
+		ran[task.ID] = execution{task, lines.next("id", task.ID)}
+	}
+	lines = linesUnder(w.data, "specification")
+	for i := range doc.Workflow.Specification.Tasks {
+		spec := &doc.Workflow.Specification.Tasks[i]
+		line := lines.next("id", spec.ID)
+		measured := cmp.Or(ran[spec.ID], execution{spec, line})
+		f := fields{decimal: table.DecimalPoint}
+		r := w.record(&f, spec, measured.task)
+		r.setInput(sizes.sum(spec.InputFiles))
+		r.Measures[estimator.Output] = sizes.sum(spec.OutputFiles)
+		if err := w.addTask(line, measured.line, &r, f.err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type wfSizes map[string]estimator.Measure
+
+func (w wfRun) fileSizes(files []wfFile) (wfSizes, error) {
+	sizes := make(wfSizes, len(files))
+	f := fields{decimal: table.DecimalPoint}
+	for _, file := range files {
+		if sizes[file.ID] = wfAmount(&f, "sizeInBytes", file.SizeInBytes); f.err != nil {
+			return nil, table.Errorf(linesUnder(w.data, "files").next("id", file.ID), "file %.80q: %w", file.ID, f.err)
+		}
+	}
+	return sizes, nil
+}
+
+// sum is missing if any file's size is.
+func (s wfSizes) sum(ids []string) estimator.Measure {
+	total := estimator.Exactly(0)
+	for _, id := range ids {
+		total = plus(total, s[id])
+	}
+	return total
+}
+
+func (w wfRun) addTask(line, measuredLine int, r *Record, fault error) error {
+	if r.ID == "" {
+		fault = errors.New("it has no id")
+	}
+	if fault != nil {
+		return w.reject(measuredLine, fmt.Errorf("task %.80q: %w", r.ID, fault))
+	}
+	return w.add(line, r)
+}
+
+func (w wfRun) record(f *fields, spec, ran *wfTask) Record {
+	r := Record{ID: spec.ID, Parents: spec.Parents}
+	r.Run, r.Type = w.Name, w.typeOf(spec, ran)
+	var arguments []string
+	for _, argument := range slices.Concat(ran.Arguments, ran.Command.Arguments) {
+		arguments = append(arguments, string(argument))
+	}
+	r.Parameters = strings.Join(arguments, " ")
+	r.requestCores(wfAmount(f, "coreCount", cmp.Or(ran.CoreCount, ran.Cores)).Value)
+	r.Measures[estimator.Runtime] = wfAmount(f, "runtime", cmp.Or(ran.RuntimeInSeconds, ran.Runtime))
+	r.Measures[estimator.CPU] = divided(wfAmount(f, "avgCPU", ran.AvgCPU), 100)
+	r.Measures[estimator.Memory] = positive(wfBytes(f, "memory", ran.MemoryInBytes, ran.Memory))
+	r.ReadBytes = wfBytes(f, "bytes read", ran.ReadBytes, ran.BytesRead)
+	r.WrittenBytes = wfBytes(f, "bytes written", ran.WrittenBytes, ran.BytesWritten)
+	// Where Pegasus does not write the year first, it writes the month first.
+	f.order = table.MonthFirst
+	start := f.parse("executedAt", string(ran.ExecutedAt), instant, baseUnit)
+	r.Start, r.StartKnown = start.Value, known(start)
+	return r
+}
+
+func (w wfRun) typeOf(spec, ran *wfTask) string {
+	if w.namesAreTypes {
+		return cmp.Or(spec.Category, spec.Name)
+	}
+	if kind := cmp.Or(ran.Command.Program, spec.Category); kind != "" {
+		return kind
+	}
+	name := wfIDSuffix.ReplaceAllString(spec.Name, "")
+	// Epigenomics names a task after its program, twice, and then its file.
+	if program, rest, _ := strings.Cut(name, "_"); strings.HasPrefix(rest, program+"_") {
+		return program
+	}
+	return name
+}
+
+func wfAmount(f *fields, name string, value scalar) estimator.Measure {
+	return f.parse(name, string(value), count, baseUnit)
+}
+
+func wfBytes(f *fields, name string, inBytes, inKilobytes scalar) estimator.Measure {
+	if inBytes != "" {
+		return wfAmount(f, name, inBytes)
+	}
+	return scaled(wfAmount(f, name, inKilobytes), wfKilobyte)
+}
+
+// doubtTinyMemory catches the converters that write KB or MB under memoryInBytes.
+func (w wfRun) doubtTinyMemory() {
+	peak := 0.0
+	for i := range w.Records {
+		peak = max(peak, w.Records[i].Measures[estimator.Memory].Value)
+	}
+	if peak > 0 && peak < 1e6 {
+		w.warnf("no task's memory reaches 1 MB, so the file may hold KB or MB where it says bytes")
+	}
+}
