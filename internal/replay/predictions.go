@@ -5,6 +5,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"snug.dev/snug/internal/table"
 )
 
 // WritePredictions writes a CSV table with one row for each task, method and target.
@@ -37,21 +39,9 @@ func predictionRow(score Score, p Prediction) []string {
 		grants[i] = inFull(grant)
 	}
 	return []string{
-		asText(p.Record.Run), asText(p.Record.ID), score.Method, score.Target,
+		table.SafeCell(p.Record.Run), table.SafeCell(p.Record.ID), score.Method, score.Target,
 		estimate, inFull(p.Actual), strings.Join(grants, " "),
 	}
 }
 
 func inFull(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
-
-// asText puts an apostrophe before text that a spreadsheet would run as a formula.
-func asText(text string) string {
-	start := strings.TrimLeft(text, " \t\r\n")
-	if start == "" || !strings.ContainsAny(start[:1], "=+-@") {
-		return text
-	}
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		return text
-	}
-	return "'" + text
-}

@@ -13,8 +13,8 @@ import (
 type evaluation struct {
 	kind                 replay.Kind
 	short, long, example string
-	// methods lists every name that --method accepts. All of them run by default.
-	methods []string
+	// methods run by default. --method accepts them, and the extra ones.
+	methods, extraMethods []string
 	// addFlags adds the evaluation's own flags. It is called both for its subcommand
 	// and for eval itself, so no two evaluations may share a flag's name.
 	addFlags func(*cobra.Command)
@@ -22,10 +22,12 @@ type evaluation struct {
 	validate func() error
 	// fits returns nil, or says what the trace lacks for this evaluation.
 	fits func(*trace.Trace) error
+	// suits, if set, narrows fits for when the user has named no evaluation.
+	suits func(*trace.Trace) error
 	// run replays traces that all fit.
 	run func(context.Context, []*trace.Trace, replay.Options) ([]replay.Result, error)
 }
 
 func evaluations() []evaluation {
-	return []evaluation{}
+	return []evaluation{sizingEvaluation(), workflowEvaluation()}
 }

@@ -1,0 +1,139 @@
+// Package eval implements snug eval, which replays traces through the estimators.
+package eval
+
+import (
+	"context"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/trace"
+)
+
+type options struct {
+	streams cmdutil.Streams
+	// evaluations holds the one that the user named, or else all of them.
+	evaluations []evaluation
+	paths       []string
+	reading     trace.Options
+	methods     []string
+	seed        uint64
+	paper       bool
+	predictions string
+	format      cmdutil.Format
+}
+
+// NewCommand returns the eval command, with a subcommand for each evaluation.
+func NewCommand(streams cmdutil.Streams) *cobra.Command {
+	cmd := newCommand(streams, evaluations())
+	cmd.Use = "eval [FILE...]"
+	cmd.Short = "Replay traces, and compare snug's estimates with published methods"
+	cmd.Long = `Replay recorded tasks through the estimators that run in the cluster, beside the
+published methods. No estimate sees anything that had not ended when it was made.
+
+Given files or folders, eval runs every evaluation that fits them. Given none, it
+runs all four on the traces that are built in.`
+	cmd.Example = `  # Everything, on the built-in traces
+  snug eval
+
+  # What would sizing have saved on two Nextflow runs?
+  snug eval sizing trace-1.txt trace-2.txt
+
+  # A table with its own column names, and every estimate as CSV
+  snug eval jobs.csv --column type=step --predictions estimates.csv`
+	for _, e := range evaluations() {
+		sub := newCommand(streams, []evaluation{e})
+		sub.Use, sub.Short, sub.Long, sub.Example = string(e.kind)+" [FILE...]", e.short, e.long, e.example
+		cmd.AddCommand(sub)
+	}
+	return cmd
+}
+
+func newCommand(streams cmdutil.Streams, evaluations []evaluation) *cobra.Command {
+	opts := &options{streams: streams, evaluations: evaluations}
+	cmd := &cobra.Command{
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.paths = args
+			if err := opts.validate(); err != nil {
+				return cmdutil.UsageError(err)
+			}
+			return run(cmd.Context(), opts)
+		},
+	}
+	flags, methods := cmd.Flags(), "methods to replay, from those of the evaluations"
+	if len(evaluations) == 1 {
+		methods = "methods to replay: " + strings.Join(opts.knownMethods(), ", ")
+	}
+	flags.StringSliceVar(&opts.methods, "method", nil, methods)
+	flags.Uint64Var(&opts.seed, "seed", 1, "seed of every random draw")
+	flags.BoolVar(&opts.paper, "paper", false, "follow the protocol of the evaluation's paper, if it has one, and print its tables")
+	flags.StringVar(&opts.predictions, "predictions", "", "write a CSV `FILE` with a row for each task, method and target")
+	opts.reading.AddFlags(flags)
+	cmdutil.AddFormatFlag(cmd, &opts.format)
+	// Registration fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(opts.knownMethods(), cobra.ShellCompDirectiveNoFileComp))
+	for _, e := range evaluations {
+		if e.addFlags != nil {
+			e.addFlags(cmd)
+		}
+	}
+	return cmd
+}
+
+func (o *options) validate() (err error) {
+	if o.methods, err = canonicalMethods(o.methods, o.knownMethods()); err != nil {
+		return err
+	}
+	for _, e := range o.evaluations {
+		if e.validate != nil {
+			if err := e.validate(); err != nil {
+				return err
+			}
+		}
+	}
+	return refuseOverwrites(o.files(), o.paths)
+}
+
+func run(ctx context.Context, opts *options) error {
+	jobs, err := opts.plan(ctx)
+	if err != nil {
+		return err
+	}
+	// The files are opened first, so that a bad path does not cost a long replay.
+	outputs, err := openOutputs(opts.files())
+	if err != nil {
+		return err
+	}
+	defer outputs.discard()
+	results, err := replayAll(ctx, jobs, opts)
+	if err != nil {
+		return err
+	}
+	if err := outputs.save(ctx, results); err != nil {
+		return err
+	}
+	return printResults(opts.streams.Out, opts.format, results)
+}
+
+// Past manyRecords the traces are most of the heap, and the collector is told not to let it double.
+const (
+	manyRecords    = 200_000
+	tightGCPercent = 15
+)
+
+func replayAll(ctx context.Context, jobs []job, opts *options) ([]replay.Result, error) {
+	if slices.ContainsFunc(jobs, func(j job) bool { return j.records() > manyRecords }) {
+		defer debug.SetGCPercent(debug.SetGCPercent(tightGCPercent))
+	}
+	progress := &replay.Progress{}
+	defer showProgress(opts.streams.Err, progress)()
+	results, err := replay.Map(ctx, jobs, func(ctx context.Context, j job) ([]replay.Result, error) {
+		return j.run(ctx, j.traces, replay.Options{Methods: j.chosen, Seed: opts.seed, Paper: opts.paper, Progress: progress})
+	})
+	return slices.Concat(results...), err
+}

@@ -1,0 +1,122 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"snug.dev/snug/internal/cli/traceutil"
+	"snug.dev/snug/internal/trace"
+)
+
+// job is one evaluation, with the methods and traces that it is to replay.
+type job struct {
+	evaluation
+	chosen []string
+	traces []*trace.Trace
+}
+
+func (j job) records() int {
+	total := 0
+	for _, t := range j.traces {
+		total += len(t.Records)
+	}
+	return total
+}
+
+// plan reads the traces, and hands each to the evaluations that it fits.
+func (o *options) plan(ctx context.Context) ([]job, error) {
+	var jobs []job
+	for _, e := range o.evaluations {
+		if chosen := e.choose(o.methods); len(chosen) > 0 {
+			jobs = append(jobs, job{evaluation: e, chosen: chosen})
+		}
+	}
+	assign := o.assignFiles
+	if len(o.paths) == 0 {
+		assign = assignBundled
+	}
+	if err := assign(ctx, jobs); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(jobs, func(j job) bool { return len(j.traces) == 0 }), nil
+}
+
+// assignFiles leaves out, with a warning, a trace that fits no job, unless none does.
+func (o *options) assignFiles(ctx context.Context, jobs []job) error {
+	traces, err := traceutil.Read(ctx, o.streams, o.paths, o.reading)
+	if err != nil {
+		return err
+	}
+	var misfits []error
+	for _, t := range traces {
+		var reasons []string
+		for i := range jobs {
+			if err := jobs[i].accepts(t, len(jobs) == 1); err != nil {
+				reasons = append(reasons, fmt.Sprintf("%s: %v", jobs[i].kind, err))
+			} else {
+				jobs[i].traces = append(jobs[i].traces, t)
+			}
+		}
+		if len(reasons) == len(jobs) {
+			misfits = append(misfits, fmt.Errorf("cannot replay %s for %s", t.Label(), strings.Join(reasons, "; nor for ")))
+		}
+	}
+	if len(misfits) == len(traces) {
+		return errors.Join(misfits...)
+	}
+	for _, misfit := range misfits {
+		traceutil.Warn(o.streams, misfit.Error())
+	}
+	return nil
+}
+
+func (e evaluation) accepts(t *trace.Trace, named bool) error {
+	if err := e.fits(t); err != nil || named || e.suits == nil {
+		return err
+	}
+	return e.suits(t)
+}
+
+// choose returns those of the wanted methods that the evaluation has, or its default ones.
+func (e evaluation) choose(wanted []string) []string {
+	if len(wanted) == 0 {
+		return e.methods
+	}
+	return slices.DeleteFunc(slices.Clone(wanted), func(method string) bool {
+		return !slices.Contains(e.methods, method) && !slices.Contains(e.extraMethods, method)
+	})
+}
+
+func (o *options) knownMethods() []string {
+	var known []string
+	for _, e := range o.evaluations {
+		for _, method := range slices.Concat(e.methods, e.extraMethods) {
+			if !slices.Contains(known, method) {
+				known = append(known, method)
+			}
+		}
+	}
+	return known
+}
+
+// canonicalMethods drops repeats, and takes RegressionTree, as a rule set spells it, or
+// witt_lr for the known names regression-tree and witt-lr.
+func canonicalMethods(names, known []string) ([]string, error) {
+	punctuation := strings.NewReplacer("-", "", "_", "", " ", "")
+	var methods []string
+	for _, name := range names {
+		i := slices.IndexFunc(known, func(method string) bool {
+			return strings.EqualFold(punctuation.Replace(method), punctuation.Replace(name))
+		})
+		if i < 0 {
+			return nil, fmt.Errorf("unknown --method %q: choose from %s", name, strings.Join(known, ", "))
+		}
+		if !slices.Contains(methods, known[i]) {
+			methods = append(methods, known[i])
+		}
+	}
+	return methods, nil
+}

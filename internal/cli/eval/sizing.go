@@ -1,0 +1,46 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/trace"
+)
+
+func sizingEvaluation() evaluation {
+	var failureShare float64
+	return evaluation{
+		kind:  replay.KindSizing,
+		short: "Score grants of memory, CPU and disk by what they would have wasted",
+		long: `Size each task at its start from the tasks that had ended, and score it once five
+of its type have. Each grant is both request and limit. An attempt that fits
+wastes what it left unused; one that does not wastes all of its grant, and the task
+runs again one rung up. A task that is short of CPU is counted, and not run again.
+
+Runs of one application learn from each other. Where a trace has no start times,
+its tasks follow one another.`,
+		example: `  # snug against the declared requests and six published rules
+  snug eval sizing trace.txt
+
+  # What would it cost to have only one task in a thousand fail?
+  snug eval sizing runs/ --method auto,declared --failure-share 0.001`,
+		methods: replay.SizingMethods(),
+		addFlags: func(cmd *cobra.Command) {
+			cmd.Flags().Float64Var(&failureShare, "failure-share", 0,
+				"tolerated share of tasks that outgrow their first grant, such as 0.01 (default: the method's own choice)")
+		},
+		validate: func() error {
+			if failureShare >= 0 && failureShare <= 0.5 {
+				return nil
+			}
+			return fmt.Errorf("--failure-share must be from 0 to 0.5, such as 0.01 for 1%%, not %g", failureShare)
+		},
+		fits: replay.FitsSizing,
+		run: func(ctx context.Context, traces []*trace.Trace, opts replay.Options) ([]replay.Result, error) {
+			return replay.Sizing(ctx, traces, replay.SizingOptions{Options: opts, FailureShare: failureShare})
+		},
+	}
+}

@@ -1,0 +1,77 @@
+// Package traceutil holds what the commands that analyse traces share.
+package traceutil
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/trace"
+)
+
+// Read reads files and folders, and reports skipped rows and other warnings.
+func Read(ctx context.Context, streams cmdutil.Streams, paths []string, opts trace.Options) ([]*trace.Trace, error) {
+	opts.Stdin = streams.In
+	traces, err := trace.ReadFiles(ctx, paths, opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range traces {
+		for _, note := range t.Notes() {
+			Warn(streams, note)
+		}
+	}
+	return traces, nil
+}
+
+// Warn prints one line to standard error.
+func Warn(streams cmdutil.Streams, text string) {
+	_, _ = fmt.Fprintln(streams.Err, "warning:", cmdutil.Printable(text))
+}
+
+// Section is some tables under one heading.
+type Section struct {
+	Heading string
+	Tables  []replay.Table
+}
+
+// WriteSections prints tables as text.
+func WriteSections(w io.Writer, sections []Section) error {
+	var blocks []string
+	for _, section := range sections {
+		blocks = append(blocks, "== "+cmdutil.Printable(section.Heading)+"\n")
+		for _, table := range section.Tables {
+			var block strings.Builder
+			block.WriteString(cmdutil.Printable(table.Title) + "\n")
+			if err := cmdutil.WriteTable(&block, table.Columns, table.Strings()); err != nil {
+				return err
+			}
+			if table.Note != "" {
+				block.WriteString(cmdutil.Printable(table.Note) + "\n")
+			}
+			blocks = append(blocks, block.String())
+		}
+	}
+	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
+	return err
+}
+
+// AddThresholdFlag adds --threshold. Check its value with ValidateThreshold.
+func AddThresholdFlag(cmd *cobra.Command, threshold *float64) {
+	cmd.Flags().Float64Var(threshold, "threshold", estimator.CorrelationThreshold,
+		"least correlation with input size at which the regression tree uses a ratio")
+}
+
+// ValidateThreshold refuses a correlation threshold outside 0 to 1.
+func ValidateThreshold(threshold float64) error {
+	if threshold >= 0 && threshold <= 1 {
+		return nil
+	}
+	return fmt.Errorf("--threshold must be from 0 to 1, not %g", threshold)
+}
