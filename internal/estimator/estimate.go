@@ -16,9 +16,34 @@ type Settings struct {
 	// Method defaults to Auto.
 	Method Method
 	// FailureShare is the tolerated share of tasks that outgrow their first grant.
+	// With zero, Auto weighs each failure against the waste that it saves.
 	FailureShare float64
 	// Quantile is the share of tasks that Estimate.Upper should cover.
 	Quantile float64
+	// TypicalUse is the result of the function of that name for the application. By
+	// it Auto takes its risks on the tasks where they save the most.
+	TypicalUse float64
+}
+
+const (
+	defaultQuantile = 0.95
+	// defaultFailureShare serves wherever failures are not weighed against waste.
+	defaultFailureShare = 0.01
+)
+
+// checked puts the default in place of any setting that is out of range.
+func (s Settings) checked() Settings {
+	if !(s.Quantile > 0 && s.Quantile < 1) {
+		s.Quantile = defaultQuantile
+	}
+	if !(s.FailureShare > 0 && s.FailureShare < 1) {
+		s.FailureShare = 0
+		if s.Method == RegressionTree || s.Method == WeightedTemplates {
+			s.FailureShare = defaultFailureShare
+		}
+	}
+	s.TypicalUse = amountOrZero(s.TypicalUse)
+	return s
 }
 
 // Estimate is the answer for one task and one target.

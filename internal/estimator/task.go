@@ -29,6 +29,9 @@ var targetNames = [NumTargets]string{
 // String returns the name that the target has in prediction files and in status.
 func (t Target) String() string { return targetNames[t] }
 
+// hasLadder reports whether tasks are granted the target.
+func (t Target) hasLadder() bool { return t == Memory || t == CPU || t == Disk }
+
 // Amounts holds one amount for each target. Zero means none.
 type Amounts [NumTargets]float64
 
