@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 )
@@ -67,7 +68,7 @@ func Decode(data []byte) (Table, error) {
 	for r := bytes.NewReader(plain); r.Len() > 0; {
 		gap, gapErr := binary.ReadVarint(r)
 		value, valueErr := binary.ReadVarint(r)
-		if gapErr != nil || valueErr != nil || gap < 0 {
+		if gapErr != nil || valueErr != nil || gap < 0 || gap > int64(math.MaxInt-index) {
 			return nil, errors.New("a packed table is damaged")
 		}
 		index += int(gap)

@@ -1,0 +1,44 @@
+package measure
+
+import "testing"
+
+// The expected peaks are worked out from each story, in MiB.
+func TestPeakBetweenSamples(t *testing.T) {
+	faultsFor := func(mibs int64) int64 { return mibs * mib / pageSize }
+	alone := func(anon, file, highWater, faults int64) sample {
+		p := process{anon: anon * mib, file: file * mib, highWater: highWater * mib, faults: faults}
+		return sample{processes: map[int]process{1: p}, total: p.anon, faults: faults}
+	}
+	inCgroup := func(unreclaimable, cache, peak, diskIO int64) sample {
+		return sample{total: unreclaimable * mib, charge: charge{unreclaimable * mib, cache * mib, peak * mib}, diskIO: diskIO * mib}
+	}
+	withHugePages := alone(10, 5, 175, 80)
+	withHugePages.hugeBytes = 160 * mib
+	besideAnother := alone(10, 5, 175, faultsFor(160))
+	besideAnother.total += 50 * mib
+
+	for name, tc := range map[string]struct {
+		before, after sample
+		reaped, want  int64
+	}{
+		"160 allocated and freed":             {alone(10, 5, 15, 0), alone(10, 5, 175, faultsFor(160)), 175, 170},
+		"160 in huge pages":                   {alone(10, 5, 15, 0), withHugePages, 175, 170},
+		"160 mapped and unmapped":             {alone(10, 5, 15, 0), alone(10, 5, 175, faultsFor(10)), 175, 10},
+		"160 mapped and 40 allocated":         {alone(10, 5, 15, 0), alone(10, 5, 215, faultsFor(10+40)), 215, 50},
+		"160 mapped amid many faults":         {alone(10, 5, 15, 0), alone(10, 165, 175, faultsFor(900)), 175, 10},
+		"160 allocated beside another's 50":   {sample{processes: alone(10, 5, 15, 0).processes, total: 60 * mib}, besideAnother, 175, 220},
+		"160 allocated just before exit":      {alone(10, 500, 510, 0), sample{faults: faultsFor(160)}, 670, 170},
+		"160 mapped just before exit":         {alone(10, 5, 15, 0), sample{faults: faultsFor(10)}, 175, 10},
+		"many small processes came and went":  {alone(10, 5, 15, 0), sample{faults: faultsFor(900)}, 15, 10},
+		"the cgroup saw 300 come and go":      {inCgroup(10, 100, 110, 0), inCgroup(10, 100, 410, 0), 0, 310},
+		"the cgroup cached a file of 300":     {inCgroup(10, 100, 110, 0), inCgroup(10, 400, 410, 0), 0, 10},
+		"a file of 300 was written and freed": {inCgroup(10, 100, 110, 0), inCgroup(10, 100, 410, 300), 0, 10},
+		"an old peak was page cache":          {inCgroup(10, 400, 410, 0), inCgroup(10, 0, 410, 0), 0, 10},
+	} {
+		f := peakFinder{peak: tc.before.total, last: tc.before, seenHighWater: tc.before.processes[1].highWater}
+		f.add(tc.after)
+		if got := f.result(tc.reaped * mib); got != tc.want*mib {
+			t.Errorf("%s: peak = %d MiB, want %d", name, got/mib, tc.want)
+		}
+	}
+}
