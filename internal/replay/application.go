@@ -28,12 +28,14 @@ type Application struct {
 // belong together if most of their task types are the same.
 func Applications(traces []*trace.Trace) []*Application {
 	var all []*Application
+	namesakes := map[string][]*Application{}
 	for _, t := range traces {
 		for _, part := range splitByApplication(t) {
-			if i := slices.IndexFunc(all, part.belongsWith); i >= 0 {
-				all[i].absorb(part)
+			others := namesakes[part.declared]
+			if i := slices.IndexFunc(others, part.belongsWith); i >= 0 {
+				others[i].absorb(part)
 			} else {
-				all = append(all, part)
+				all, namesakes[part.declared] = append(all, part), append(others, part)
 			}
 		}
 	}
@@ -69,8 +71,9 @@ func splitByApplication(t *trace.Trace) []*Application {
 	return parts
 }
 
+// belongsWith compares applications that declare the same name, or none.
 func (a *Application) belongsWith(other *Application) bool {
-	if a.Synthetic != other.Synthetic || a.declared != other.declared {
+	if a.Synthetic != other.Synthetic {
 		return false
 	}
 	shared := 0

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -29,10 +30,15 @@ func (p profiles) estimate(task estimator.Task, target estimator.Target, s estim
 	return p[task.Type].Estimate(task, target, s)
 }
 
-func (p profiles) clone() profiles {
-	clone := make(profiles, len(p))
-	for name, profile := range p {
-		clone[name] = profile.Clone()
+// cloneFor copies the Profiles that the tasks of some runs will need.
+func (p profiles) cloneFor(app *Application, runs ...int) profiles {
+	clone := profiles{}
+	for _, run := range runs {
+		for _, task := range app.runs[run] {
+			if name := app.Records[task].Type; clone[name] == nil {
+				clone[name] = cmp.Or(p[name], &estimator.Profile{}).Clone()
+			}
+		}
 	}
 	return clone
 }

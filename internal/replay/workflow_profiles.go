@@ -22,18 +22,18 @@ func (v *crossValidation) replayProfiles(ctx context.Context) error {
 func (v *crossValidation) leaveOut(ctx context.Context, folds [][]int, outside profiles) error {
 	if len(folds) == 1 {
 		return each(ctx, folds[0], func(ctx context.Context, run int) error {
-			return v.replayOnline(ctx, run, outside.clone())
+			return v.replayOnline(ctx, run, outside.cloneFor(v.app, run))
 		})
 	}
 	halves := [2][][]int{folds[:len(folds)/2], folds[len(folds)/2:]}
 	return each(ctx, []int{0, 1}, func(ctx context.Context, half int) error {
-		known := outside.clone()
+		known := outside.cloneFor(v.app, slices.Concat(halves[half]...)...)
 		for _, run := range slices.Concat(halves[1-half]...) {
 			for _, e := range v.timelines[run] {
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				if e.ends {
+				if e.ends && known[v.app.Records[e.task].Type] != nil {
 					known.observe(v.app.observation(e))
 				}
 			}

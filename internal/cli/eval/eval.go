@@ -3,6 +3,8 @@ package eval
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -56,7 +58,8 @@ runs all four on the traces that are built in.`
 func newCommand(streams cmdutil.Streams, evaluations []evaluation) *cobra.Command {
 	opts := &options{streams: streams, evaluations: evaluations}
 	cmd := &cobra.Command{
-		Args: cobra.ArbitraryArgs,
+		Args:                       cmdutil.Args(refuseMisspeltEvaluation),
+		SuggestionsMinimumDistance: 2,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.paths = args
 			if err := opts.validate(); err != nil {
@@ -83,6 +86,18 @@ func newCommand(streams cmdutil.Streams, evaluations []evaluation) *cobra.Comman
 		}
 	}
 	return cmd
+}
+
+func refuseMisspeltEvaluation(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if _, err := os.Stat(args[0]); err != nil {
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return fmt.Errorf("%q is neither a file nor an evaluation: did you mean %s?", args[0], near[0])
+		}
+	}
+	return nil
 }
 
 func (o *options) validate() (err error) {

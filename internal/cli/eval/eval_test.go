@@ -155,6 +155,8 @@ func TestMistakesInFlags(t *testing.T) {
 	for want, args := range map[string][]string{
 		`unknown --method "offline": choose from auto`: {"sizing", "--method", "offline"},
 		"--failure-share must be":                      {"sizing", "--failure-share", "5"},
+		"did you mean sizing?":                         {"sizng"},
+		"--parameter needs --paper":                    {"workflow", "--parameter", "."},
 		"--threshold must be":                          {"--threshold", "NaN"},
 		"--parameter: error parsing":                   {"workflow", "--parameter", "("},
 		"--predictions would overwrite":                {"sizing", "--predictions", trace},

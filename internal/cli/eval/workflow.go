@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/traceutil"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/replay"
@@ -52,6 +53,9 @@ The regression tree of Ferreira da Silva et al. (2015) runs in three ways:
 		fits:  replay.FitsWorkflow,
 		suits: hasInputSizes,
 		run: func(ctx context.Context, traces []*trace.Trace, opts replay.Options) ([]replay.Result, error) {
+			if parameter != "" && !opts.Paper {
+				return nil, cmdutil.UsageError(errors.New("--parameter needs --paper"))
+			}
 			settings.Options = opts
 			return replay.Workflow(ctx, traces, settings)
 		},
