@@ -99,7 +99,7 @@ func (v *crossValidation) replayRules(method string, run int, f forest) error {
 		return err
 	}
 	parents := v.app.parents(tasks)
-	source := rand.NewPCG(v.opts.Seed, uint64(run)) //nolint:gosec // A position is never negative.
+	source := rand.NewPCG(v.opts.Seed, uint64(run))
 	for _, e := range events {
 		if e.ends {
 			continue
