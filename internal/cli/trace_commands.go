@@ -5,8 +5,9 @@ import (
 
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/convert"
+	"snug.dev/snug/internal/cli/generate"
 )
 
 func traceCommands(streams cmdutil.Streams) []*cobra.Command {
-	return []*cobra.Command{convert.NewCommand(streams)}
+	return []*cobra.Command{convert.NewCommand(streams), generate.NewCommand(streams)}
 }

@@ -53,7 +53,7 @@ func (r *Record) End() float64 {
 	if r.StartKnown {
 		start = r.Start
 	}
-	return start + r.Measures[estimator.Runtime].Value
+	return start + max(r.Measures[estimator.Runtime].Value, r.Measures[estimator.Progress].Value)
 }
 
 // Format names a kind of trace file.

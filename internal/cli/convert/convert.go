@@ -3,11 +3,11 @@ package convert
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/traceutil"
 	"snug.dev/snug/internal/trace"
 )
 
@@ -20,7 +20,7 @@ type options struct {
 
 // NewCommand returns the convert command.
 func NewCommand(streams cmdutil.Streams) *cobra.Command {
-	o := options{streams: streams, read: trace.Options{Stdin: streams.In}}
+	o := options{streams: streams}
 	cmd := &cobra.Command{
 		Use:   "convert FILE...",
 		Short: "Turn traces into one native CSV table",
@@ -46,14 +46,11 @@ Nothing is written unless every file reads.`,
 }
 
 func run(ctx context.Context, o options) error {
-	traces, err := trace.ReadFiles(ctx, o.paths, o.read)
+	traces, err := traceutil.Read(ctx, o.streams, o.paths, o.read)
 	if err != nil {
 		return err
 	}
 	for _, t := range traces {
-		for _, note := range t.Notes() {
-			_, _ = fmt.Fprintln(o.streams.Err, "warning:", cmdutil.Printable(note))
-		}
 		for i := range t.Records {
 			if r := &t.Records[i]; r.Application == "" {
 				r.Application = o.application
