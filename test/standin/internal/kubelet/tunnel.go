@@ -1,0 +1,107 @@
+package kubelet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// tunnel serves the API server's CONNECT requests. It does the work of kube-proxy and of a
+// pod network: the address asked for is looked up, and never dialled.
+func (k *Kubelet) tunnel(response http.ResponseWriter, request *http.Request) {
+	target, err := k.route(request.Context(), request.Host)
+	if err != nil {
+		http.Error(response, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	defer target.Close()
+	conn, _, err := http.NewResponseController(response).Hijack()
+	if err != nil {
+		http.Error(response, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n") // On a broken connection, splice ends at once.
+	splice(conn, target)
+}
+
+func (k *Kubelet) route(ctx context.Context, address string) (net.Conn, error) {
+	if address == k.address.String() {
+		return net.DialTCP("tcp4", nil, k.address)
+	}
+	target, err := netip.ParseAddrPort(address)
+	if err != nil {
+		return nil, err
+	}
+	ip := target.Addr().String()
+	if w := k.find(func(pod *corev1.Pod) bool { return pod.Status.PodIP == ip }); w != nil {
+		return w.dial(ctx, int(target.Port()))
+	}
+	services, err := k.Client.CoreV1().Services(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: "spec.clusterIP=" + ip})
+	if err != nil {
+		return nil, err
+	}
+	for _, service := range services.Items {
+		for _, port := range service.Spec.Ports {
+			if port.Port != int32(target.Port()) {
+				continue
+			}
+			if w := k.find(func(pod *corev1.Pod) bool { return serves(pod, &service) }); w != nil {
+				return w.dial(ctx, portNumber(port.TargetPort, w.latest.Load().Spec.Containers...))
+			}
+		}
+	}
+	return nil, fmt.Errorf("no ready pod serves %s", address)
+}
+
+func serves(pod *corev1.Pod, service *corev1.Service) bool {
+	ready := func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue }
+	return pod.Namespace == service.Namespace && pod.DeletionTimestamp == nil &&
+		len(service.Spec.Selector) > 0 && labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels)) &&
+		slices.ContainsFunc(pod.Status.Conditions, ready)
+}
+
+func (w *worker) dial(ctx context.Context, port int) (net.Conn, error) {
+	w.mu.Lock()
+	network := w.network
+	w.mu.Unlock()
+	if network == nil {
+		return nil, errors.New("the pod is not running")
+	}
+	return network.Dial(ctx, port)
+}
+
+// forwardAll passes every connection on to an address of the host, until the listener is closed.
+func forwardAll(ctx context.Context, listener net.Listener, address string) {
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			defer conn.Close()
+			if target, err := (&net.Dialer{}).DialContext(ctx, "tcp4", address); err == nil {
+				splice(conn, target)
+			}
+		}()
+	}
+}
+
+// splice copies both ways until the server has no more to say, and closes both ends.
+func splice(client io.ReadWriteCloser, server net.Conn) {
+	defer client.Close()
+	defer server.Close()
+	go func() {
+		_, _ = io.Copy(server, client) // However the client leaves, the server should see the end.
+		_ = server.(*net.TCPConn).CloseWrite()
+	}()
+	_, _ = io.Copy(client, server)
+}

@@ -1,0 +1,229 @@
+package kubelet
+
+import (
+	"context"
+	"errors"
+	"net"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/klog/v2"
+
+	"snug.dev/snug/test/standin/internal/resolve"
+	"snug.dev/snug/test/standin/internal/sandbox"
+	"snug.dev/snug/test/standin/internal/volumes"
+)
+
+const (
+	// retryPeriod is the wait before trying again whatever kept a pod from starting.
+	retryPeriod = 500 * time.Millisecond
+	// refreshPeriod is how often the files of projected volumes are written again.
+	refreshPeriod = 10 * time.Second
+)
+
+// A worker runs one pod. Each pass looks at the pod and its containers, does what is due,
+// and reports. A pass follows every change, and every time that a pass asked to be woken at.
+type worker struct {
+	kubelet *Kubelet
+	dir, ip string
+	latest  atomic.Pointer[corev1.Pod]
+	woken   chan struct{}
+	cancel  context.CancelFunc
+
+	// mu is held during a pass, and by the server when it looks up a container.
+	mu         sync.Mutex
+	pod        *corev1.Pod
+	nextPass   time.Time
+	startTime  metav1.Time
+	containers []*container
+	volumes    volumes.Set
+	refreshAt  time.Time
+	network    *sandbox.Pod
+	apiBridge  net.Listener
+	resizing   *corev1.PodCondition
+	ending     ending
+	reported   corev1.PodStatus
+}
+
+func newWorker(k *Kubelet, pod *corev1.Pod, ip string) *worker {
+	dir := filepath.Join(k.PodsDir, string(pod.UID))
+	w := &worker{
+		kubelet:    k,
+		dir:        dir,
+		ip:         ip,
+		woken:      make(chan struct{}, 1),
+		startTime:  wholeSecond(),
+		containers: containersOf(pod),
+		volumes: volumes.Set{
+			Dir:           filepath.Join(dir, "volumes"),
+			MemoryDir:     filepath.Join(k.MemoryDir, string(pod.UID)),
+			PersistentDir: k.VolumesDir,
+		},
+	}
+	w.latest.Store(pod)
+	return w
+}
+
+func wholeSecond() metav1.Time { return metav1.NewTime(time.Now().Truncate(time.Second)) }
+
+func (w *worker) wake() {
+	select {
+	case w.woken <- struct{}{}:
+	default:
+	}
+}
+
+// due says whether a time has come, and arranges a pass at that time if not.
+func (w *worker) due(at time.Time) bool {
+	if !time.Now().Before(at) {
+		return true
+	}
+	if w.nextPass.IsZero() || at.Before(w.nextPass) {
+		w.nextPass = at
+	}
+	return false
+}
+
+func (w *worker) passAgainIn(wait time.Duration) { w.due(time.Now().Add(wait)) }
+
+// run returns when the pod has left the API, or the stand-in stops.
+func (w *worker) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		var alarm <-chan time.Time
+		if next := w.pass(ctx); !next.IsZero() {
+			alarm = time.After(time.Until(next))
+		}
+		select {
+		case <-w.woken:
+		case <-alarm:
+		case <-ctx.Done():
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := errors.Join(w.release(), sandbox.RemoveAll(w.dir)); err != nil {
+		klog.ErrorS(err, "Cannot clean up", "pod", klog.KObj(w.latest.Load()))
+	}
+}
+
+func (w *worker) pass(ctx context.Context) (next time.Time) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pod, w.nextPass = w.latest.Load(), time.Time{}
+
+	if !terminal(w.reported.Phase) {
+		w.drive(ctx)
+	}
+	err := w.report(ctx)
+	if err == nil && terminal(w.reported.Phase) {
+		err = errors.Join(w.release(), w.confirmDeletion(ctx))
+	}
+	if err != nil && ctx.Err() == nil {
+		if !apierrors.IsNotFound(err) {
+			klog.ErrorS(err, "Cannot update a pod", "pod", klog.KObj(w.pod))
+		}
+		w.passAgainIn(retryPeriod)
+	}
+	return w.nextPass
+}
+
+func terminal(phase corev1.PodPhase) bool {
+	return phase == corev1.PodSucceeded || phase == corev1.PodFailed
+}
+
+func (w *worker) drive(ctx context.Context) {
+	for _, c := range w.containers {
+		c.observe()
+	}
+	w.decideEnding()
+	if w.ending.begun() {
+		w.stopContainers()
+		return
+	}
+	if !w.prepare(ctx) {
+		return
+	}
+	for _, c := range w.containers {
+		w.advance(ctx, c)
+		if !c.letsNextStart() {
+			break
+		}
+	}
+	w.resize()
+}
+
+// prepare says whether the pod's volumes and network are ready.
+func (w *worker) prepare(ctx context.Context) bool {
+	if w.network != nil {
+		if w.due(w.refreshAt) {
+			w.refreshAt = time.Now().Add(refreshPeriod)
+			w.warn("FailedMount", w.volumes.Refresh(ctx, w.source()))
+		}
+	} else if w.warn("FailedMount", w.volumes.Prepare(ctx, w.source())) || w.warn("FailedCreatePodSandBox", w.connect(ctx)) {
+		w.passAgainIn(retryPeriod)
+		return false
+	} else {
+		w.refreshAt = time.Now().Add(refreshPeriod)
+	}
+	w.due(w.refreshAt)
+	return true
+}
+
+// warn records an event if there is an error, and says whether there was one.
+func (w *worker) warn(reason string, err error) bool {
+	if err != nil {
+		w.kubelet.events.Event(w.pod, corev1.EventTypeWarning, reason, err.Error())
+	}
+	return err != nil
+}
+
+func (w *worker) source() resolve.Source {
+	pod := *w.pod
+	pod.Status.HostIP, pod.Status.PodIP = hostIP, w.ip
+	return resolve.Source{Client: w.kubelet.Client, Pod: &pod, Allocatable: allocatable}
+}
+
+// connect gives the pod a network in which the API server is all that it can reach.
+func (w *worker) connect(ctx context.Context) error {
+	network, err := sandbox.NewPod(w.kubelet.ShimPath)
+	if err != nil {
+		return err
+	}
+	bridge, err := network.Listen(ctx, net.JoinHostPort(w.kubelet.APIServiceIP, apiServicePort))
+	if err != nil {
+		return errors.Join(err, network.Close())
+	}
+	go forwardAll(ctx, bridge, w.kubelet.APIAddress)
+	w.network, w.apiBridge = network, bridge
+	return nil
+}
+
+// release kills whatever still runs, and frees all that the pod holds but its logs.
+func (w *worker) release() error {
+	var err error
+	if w.network != nil {
+		err = errors.Join(w.apiBridge.Close(), w.network.Close())
+		w.network = nil
+	}
+	for _, c := range w.containers {
+		if c.current != nil {
+			<-c.current.cleaned
+		}
+	}
+	return errors.Join(err, w.volumes.Remove())
+}
+
+// confirmDeletion tells the API server that nothing is left of a pod that is being deleted.
+func (w *worker) confirmDeletion(ctx context.Context) error {
+	if grace := w.pod.DeletionGracePeriodSeconds; grace == nil || *grace == 0 {
+		return nil
+	}
+	options := metav1.NewDeleteOptions(0)
+	options.Preconditions = metav1.NewUIDPreconditions(string(w.pod.UID))
+	return w.kubelet.Client.CoreV1().Pods(w.pod.Namespace).Delete(ctx, w.pod.Name, *options)
+}
