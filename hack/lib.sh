@@ -27,3 +27,54 @@ sha256() {
 tool() { "$root/hack/tool.sh" "$1"; }
 
 need go "see https://go.dev/doc/install"
+
+# The local cluster's state. Checkouts that name the same folder share one cluster.
+cluster_dir=${SNUG_CLUSTER_DIR:-$root/bin/_cluster}
+[[ $cluster_dir == /* ]] || cluster_dir=$PWD/$cluster_dir
+
+# local_kubectl never reads the user's kubeconfig or preferences, or writes to ~/.kube.
+local_kubectl() {
+	KUBERC=off "$root/bin/kubectl" --kubeconfig "$root/bin/kubeconfig" --cache-dir "$cluster_dir/kubectl" "$@"
+}
+
+# build_program OUTPUT PACKAGE builds one of snug's programs, for $GOOS and $GOARCH if they are set.
+build_program() {
+	go build -C "$root" -ldflags "-s -w -X snug.dev/snug/internal/version.Version=${VERSION:-dev}" -o "$1" "$2"
+}
+
+# build_for_image ARCHITECTURE prints a folder that holds what goes into snug's image.
+build_for_image() {
+	local dir=$root/bin/linux/$1
+	GOOS=linux GOARCH=$1 build_program "$dir/snug" ./cmd/snug || return
+	GOOS=linux GOARCH=$1 build_program "$dir/snug-probe" ./cmd/snug-probe || return
+	echo "$dir"
+}
+
+image_tool() {
+	go build -C "$root/hack/image" -o "$root/bin/image" . && "$root/bin/image" "$@"
+}
+
+platforms=${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64}
+
+linux_architectures() {
+	for platform in $platforms; do
+		[[ $platform != linux/* ]] || echo "${platform#linux/}"
+	done
+}
+
+# render IMAGE FOLDER... prints the manifests of some folders of config, set to run IMAGE.
+# Standard input holds more lines for the kustomization.
+render() (
+	kubectl=$(tool kubectl)
+	mkdir -p "$root/bin"
+	overlay=$(mktemp -d "$root/bin/overlay.XXXXXX")
+	trap 'rm -rf "$overlay"' EXIT
+	name=${1%@*}
+	{
+		echo "images: [{name: snug, newName: '${name%:*}', newTag: '${name##*:}', digest: '${1:${#name}+1}'}]"
+		echo "resources:"
+		printf -- '- ../../config/%s\n' "${@:2}"
+		cat
+	} >"$overlay/kustomization.yaml"
+	"$kubectl" kustomize "$overlay"
+)

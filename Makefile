@@ -1,0 +1,66 @@
+# Settings for the command line, as in `make deploy IMAGE=registry.example.com/snug:dev`.
+# They are assigned here so that a variable in the environment cannot aim a target at another cluster.
+IMAGE =
+CONTEXT =
+WEBHOOK =
+DATA =
+
+export VERSION = $(shell hack/version.sh)
+export CGO_ENABLED = 0
+
+# The stand-in kubelet builds only on Linux.
+MODULES = . hack/image $(if $(filter Linux,$(shell uname)),test/standin)
+each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
+against_cluster = SNUG_E2E_KUBECONFIG="$(CURDIR)/bin/kubeconfig"
+
+.NOTPARALLEL:
+.PHONY: help demo test build cluster cluster-down deploy e2e vet lint generate verify bench bench-operator soak dist
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-16s%s\n", $$1, $$2}' Makefile
+
+demo: build deploy ## Start a cluster, install snug, run a workflow twice, and show what was learned
+	@hack/demo.sh
+
+test: ## Run every test that needs no node, on a real API server
+	@hack/tool.sh envtest >/dev/null
+	@$(call each_module,SNUG_E2E_KUBECONFIG= go test -timeout 20m ./...)
+
+build: ## Build bin/snug
+	@bash -c 'source hack/lib.sh && build_program bin/snug ./cmd/snug'
+
+cluster: ## Start a local cluster (NODE=kind or local), with bin/kubeconfig and bin/kubectl
+	@hack/cluster.sh up
+
+cluster-down: ## Stop the local cluster
+	@hack/cluster.sh down
+
+deploy: ## Install snug in the local cluster; or push to IMAGE and install in CONTEXT. WEBHOOK=true adds the webhook
+	@hack/deploy.sh $(if $(IMAGE),--image '$(IMAGE)') $(if $(CONTEXT),--context '$(CONTEXT)') $(if $(filter true,$(WEBHOOK)),--webhook)
+
+e2e: build deploy ## Run real programs on the local cluster
+	$(against_cluster) go test -v -count 1 -timeout 20m ./test/e2e/...
+
+vet: ## Compile and vet every module
+	@$(call each_module,go build ./... && go vet ./...)
+
+lint: ## Run the linters
+	@linter=$$(hack/tool.sh golangci-lint) && $(call each_module,"$$linter" run ./...)
+
+generate: ## Write the CRDs, the manager's role and the other generated files
+	@tool=$$(hack/tool.sh controller-gen) && CONTROLLER_GEN="$$tool" hack/generate.sh
+
+verify: ## Check that the generated files are current
+	@hack/verify.sh
+
+bench: ## Measure the estimators on the traces in the folder DATA
+	go run ./test/bench/figures $(if $(DATA),'$(DATA)')
+
+bench-operator: ## Measure the operator at scale
+	go run ./test/bench/operator
+
+soak: ## Run the fault test on 1,000 seeds
+	SNUG_SOAK_SEEDS=1000 go test ./test/faults/ -timeout 60m
+
+dist: ## Write the release files to dist/ (VERSION, PLATFORMS, IMAGE)
+	@hack/dist.sh $(if $(IMAGE),'$(IMAGE)')
