@@ -59,9 +59,8 @@ func (m *monitor) watch() {
 	// No fault in measuring may take the task down.
 	defer func() { _ = recover(); close(m.done) }()
 
-	// A child starts out with its parent's high-water mark.
 	self, _ := m.sampler.readProcess(os.Getpid())
-	m.finder.seenHighWater = self.highWater
+	m.finder.inherited = self.highWater
 
 	started, cpuAtStart := time.Now(), ownCPU()
 	var spent time.Duration

@@ -1,7 +1,11 @@
 package measure
 
-// faultAround is how many pages of a file the kernel maps on one fault, by default.
-const faultAround = 16
+const (
+	// faultAround is how many pages of a file the kernel maps on one fault, by default.
+	faultAround = 16
+	// fewSightings is the count of samples below which a task was too short to be followed.
+	fewSightings = 4
+)
 
 // sample is one look at the whole task. Its counters only grow.
 type sample struct {
@@ -27,6 +31,10 @@ type peakFinder struct {
 	seenHighWater int64
 	// likeliestExit is the exit before which a process could have grown the largest.
 	likeliestExit growth
+	// inherited is the caller's own mark, which a child starts out with and which hides a lower one.
+	inherited int64
+	// sightings counts the samples that found a process.
+	sightings int
 }
 
 // growth is what is known about a process's growth after it was last seen.
@@ -72,6 +80,7 @@ func (f *peakFinder) add(now sample) {
 	if exitFaults > 0 {
 		f.noteExit(now, exitFaults*pageSize+huge)
 	}
+	f.sightings += min(len(now.processes), 1)
 	f.last = now
 }
 
@@ -99,8 +108,13 @@ func (f *peakFinder) noteExit(now sample, faulted int64) {
 
 // result takes the highest mark of any reaped process, and returns the task's peak.
 func (f *peakFinder) result(reapedHighWater int64) int64 {
-	if reapedHighWater <= f.seenHighWater {
-		return f.peak
+	exit := f.likeliestExit
+	switch {
+	case reapedHighWater > max(f.seenHighWater, f.inherited):
+		return max(f.peak, exit.others+exit.anonAt(reapedHighWater))
+	case reapedHighWater > f.seenHighWater && f.sightings < fewSightings:
+		// Its page faults are all that is known of it.
+		return max(f.peak, exit.others+min(exit.capacity(), reapedHighWater))
 	}
-	return max(f.peak, f.likeliestExit.others+f.likeliestExit.anonAt(reapedHighWater))
+	return f.peak
 }

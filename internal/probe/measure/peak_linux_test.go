@@ -42,3 +42,11 @@ func TestPeakBetweenSamples(t *testing.T) {
 		}
 	}
 }
+
+func TestTaskTooShortToSampleIsJudgedByItsFaults(t *testing.T) {
+	f := peakFinder{inherited: 40 * mib}
+	f.add(sample{faults: 8 * mib / pageSize})
+	if got := f.result(40 * mib); got != 8*mib {
+		t.Errorf("peak = %d, want the 8 MiB that it faulted in, and not its parent's 40", got)
+	}
+}

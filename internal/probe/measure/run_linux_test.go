@@ -77,7 +77,7 @@ func TestScratch(t *testing.T) {
 	}{
 		"files in a temporary folder": {`mkdir $TMPDIR/d; ` + fill + ` >$TMPDIR/d/a; ln $TMPDIR/d/a $TMPDIR/b`, true, 4},
 		"the output":                  {`exec 3>$TMPDIR/out; ` + fill + ` >&3; sleep 0.2`, true, 0},
-		"a file deleted while open":   {`exec 3>$TMPDIR/a; rm $TMPDIR/a; ` + fill + ` >&3; sleep 1.5`, false, 4},
+		"a file deleted while open":   {`exec 3>$TMPDIR/a; rm $TMPDIR/a; ` + fill + ` >&3; sleep 0.7`, false, 4},
 		"a file that is only read":    {`exec 3<$TMPDIR/old; sleep 0.2`, false, 0},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// scratchRest is the pause after a look, as a multiple of its CPU time: 0.1% of a core.
-	scratchRest          = 1000
-	shortestScratchPause = 50 * time.Millisecond
+	// Beyond scratchCredit, looks take at most one part in scratchShare of a core.
+	scratchCredit        = 5 * time.Millisecond
+	scratchShare         = 1000
+	shortestScratchPause = 100 * time.Millisecond
 	// maxScratchFiles bounds one look, and the paths remembered between looks.
 	maxScratchFiles = 20_000
 	// clockTick allows for file times, which come from a coarse clock.
@@ -27,7 +28,7 @@ const (
 type scratchMeter struct {
 	peak int64
 
-	since      int64
+	started    time.Time
 	rootDevice uint64
 	temporary  []string
 	excluded   []string
@@ -35,6 +36,7 @@ type scratchMeter struct {
 	folders []string
 	written map[string]bool
 	due     time.Time
+	spent   time.Duration
 }
 
 type fileID struct{ device, inode uint64 }
@@ -44,7 +46,7 @@ type tally map[fileID]int64
 
 func newScratchMeter(c Command) *scratchMeter {
 	s := &scratchMeter{
-		since: time.Now().Add(-clockTick).UnixNano(), due: time.Now().Add(shortestScratchPause),
+		started: time.Now(), due: time.Now().Add(shortestScratchPause),
 		temporary: []string{os.TempDir(), "/tmp", "/var/tmp"}, excluded: c.NotScratch, written: map[string]bool{},
 	}
 	var root unix.Stat_t
@@ -72,7 +74,8 @@ func (s *scratchMeter) lookIfDue(processes map[int]process) time.Duration {
 	before := ownCPU()
 	s.look(processes)
 	cost := ownCPU() - before
-	s.due = time.Now().Add(max(scratchRest*cost, shortestScratchPause))
+	s.spent += cost
+	s.due = s.started.Add(max((s.spent-scratchCredit)*scratchShare, time.Since(s.started)+shortestScratchPause))
 	return cost
 }
 
@@ -140,7 +143,7 @@ func (s *scratchMeter) add(files tally, path string, stat func(string, *unix.Sta
 	if stat(path, &st) != nil {
 		return false, false
 	}
-	changed, size := st.Ctim.Nano() >= s.since, int64(0)
+	changed, size := st.Ctim.Nano() >= s.started.Add(-clockTick).UnixNano(), int64(0)
 	if changed && st.Mode&unix.S_IFMT == unix.S_IFREG {
 		size = st.Blocks * 512
 	}

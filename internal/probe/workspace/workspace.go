@@ -33,7 +33,6 @@ const (
 
 	// Pods of one run have different users, and each must be able to prune what another left.
 	openFolder = 0o777
-	openFile   = 0o666
 )
 
 // Layout says where a pod's volumes are mounted. The paths are absolute and hold no links.
@@ -85,7 +84,11 @@ func replaceFile(root *os.Root, name string, content []byte) error {
 	if err := root.RemoveAll(name); err != nil {
 		return err
 	}
-	return root.WriteFile(name, content, openFile)
+	if err := root.WriteFile(name, content, 0o644); err != nil {
+		return err
+	}
+	_ = root.Chmod(name, 0o644) // It undoes a strict umask, where the file system has modes.
+	return nil
 }
 
 // listFolder returns the names in a folder, in no order.
