@@ -5,7 +5,6 @@ import (
 	"math"
 	"strings"
 
-	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -115,20 +114,11 @@ func (l levyLaw) parameters() []DelayParameter { return []DelayParameter{{"scale
 
 type gammaLaw struct{ distuv.Gamma }
 
-// fitGammaDelays maximises the likelihood by solving ln k - ψ(k) = ln mean - mean ln x.
-// The left side is close to c/k with c between ½ and 1, so scaling k by the ratio
-// of the two sides converges in a few steps.
 func fitGammaDelays(sorted []float64, _ delayFamily) delayFamily {
-	mean := stat.Mean(sorted, nil)
-	gap := math.Log(mean / stat.GeometricMean(sorted, nil))
-	shape := maxDelayShape
-	if gap > 1/maxDelayShape {
-		shape = 1 / (2 * gap)
-		for range 20 {
-			shape *= (math.Log(shape) - mathext.Digamma(shape)) / gap
-		}
+	if gamma, ok := fitGamma(sorted); ok && gamma.Alpha < maxDelayShape {
+		return gammaLaw{gamma}
 	}
-	return gammaLaw{distuv.Gamma{Alpha: shape, Beta: shape / mean}}
+	return gammaLaw{distuv.Gamma{Alpha: maxDelayShape, Beta: maxDelayShape / stat.Mean(sorted, nil)}}
 }
 
 func (g gammaLaw) parameters() []DelayParameter {

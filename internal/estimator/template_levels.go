@@ -6,36 +6,11 @@ import "math"
 // set: how often its mean was the closest. The zero value is ready to use.
 type TemplateLevels [firstSet]uint32
 
-// TemplateEstimate is what the chosen template says about a task.
-type TemplateEstimate struct {
-	Template Template
-	// Mean, Deviation and Samples describe the similar tasks that were measured exactly.
-	Mean, Deviation float64
-	Samples         int
-}
-
 // TemplateWeight is a template's accuracy level, and its share of all levels.
 type TemplateWeight struct {
 	Template Template
 	Level    int
 	Share    float64
-}
-
-// Estimate chooses a template for a task from kept, the observations of its own
-// task type. It reports false when none of them measured the target exactly.
-func (l *TemplateLevels) Estimate(kept []Observation, t Task, target Target) (TemplateEstimate, bool) {
-	all := peersAmong(kept, &t, target)
-	best, ok := l.choose(&all)
-	p := all[best]
-	return TemplateEstimate{Template: best, Mean: p.mean, Deviation: p.deviation(), Samples: p.count}, ok
-}
-
-// Learn credits the templates that would have come closest to o. Call it before o joins kept.
-func (l *TemplateLevels) Learn(kept []Observation, o Observation, target Target) {
-	if m := o.Measures[target]; m.Certainty == Exact {
-		all := peersAmong(kept, &o.Task, target)
-		l.credit(all.firstSetMeans(), m.Value)
-	}
 }
 
 // Weights lists the templates that have been the closest at least once.
@@ -52,9 +27,6 @@ func (l *TemplateLevels) Weights() []TemplateWeight {
 	}
 	return weights
 }
-
-// Similar reports whether two tasks of one type agree on every characteristic of the template.
-func (t Template) Similar(a, b *Task) bool { return t.within(byType | agreement(a, b)) }
 
 // choose is the paper's prediction phase: the first-set template with the highest
 // level, or on a tie the narrowest of the tied ones' extensions by the second set.
@@ -108,15 +80,9 @@ func (l *TemplateLevels) credit(guesses templateGuesses, actual float64) {
 	}
 }
 
-// peersAmong summarises all templates in one pass: it files each observation under
-// exactly what it shares with t, then pools each template into its subsets.
-func peersAmong(kept []Observation, t *Task, target Target) (all peersByTemplate) {
-	known := byType | knownCharacteristics(t)
-	for i := range kept {
-		if m := kept[i].Measures[target]; m.Certainty == Exact {
-			all[known&(byType|agreement(t, &kept[i].Task))].add(m.Value)
-		}
-	}
+// pool takes tasks that were each filed under exactly what they share with one task,
+// and adds them to every template that asks for less. So one pass serves all templates.
+func (all *peersByTemplate) pool() {
 	for bit := byType; bit < numTemplates; bit <<= 1 {
 		for with := range Template(numTemplates) {
 			if with&bit != 0 {
@@ -124,5 +90,4 @@ func peersAmong(kept []Observation, t *Task, target Target) (all peersByTemplate
 			}
 		}
 	}
-	return all
 }
