@@ -2,7 +2,8 @@
 # Regenerates deep-copy code, the CRDs and the manager's role. Run it through `make generate`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+controller_gen=$(hack/tool.sh controller-gen)
 
-"$CONTROLLER_GEN" object crd paths=./api/... output:crd:dir=config/crd/bases
+"$controller_gen" object crd paths=./api/... output:crd:dir=config/crd/bases
 go run ./hack/boundcrds config/crd/bases/*.yaml
-"$CONTROLLER_GEN" rbac:roleName=snug-manager paths=./controllers output:rbac:dir=config/rbac
+"$controller_gen" rbac:roleName=snug-manager paths=./controllers output:rbac:dir=config/rbac

@@ -1,0 +1,126 @@
+package pods
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/sizing"
+)
+
+// Attempt is what a pod says about one try at a task.
+type Attempt struct {
+	Pod  *corev1.Pod
+	Note Note
+	// Grant is what the working container really has.
+	Grant sizing.Grant
+	// Started and Finished are the working container's times, in whole seconds.
+	Started, Finished time.Time
+
+	// Outcome is empty until the attempt has ended.
+	Outcome v1alpha1.Outcome
+	// Message gives the cause of a failure.
+	Message string
+	// Report is nil unless the probe left a sound one.
+	Report *protocol.Report
+	// TooSmall is what the attempt ran out of.
+	TooSmall v1alpha1.Shortfall
+
+	container string
+}
+
+// Read judges a pod by its working container, which is found by name.
+func Read(pod *corev1.Pod, note Note, container string, now time.Time) *Attempt {
+	a := &Attempt{Pod: pod, Note: note, container: container}
+	if spec := containerNamed(pod, container); spec != nil {
+		a.Grant = sizing.GrantOf(spec.Resources, ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0))
+	}
+	state := stateOf(pod.Status.ContainerStatuses, container)
+	if state.Running != nil {
+		a.Started = state.Running.StartedAt.Time
+	}
+	// A container that could not start is given the Unix epoch as its start.
+	if state.Terminated != nil && state.Terminated.StartedAt.Unix() > 0 {
+		a.Started, a.Finished = state.Terminated.StartedAt.Time, state.Terminated.FinishedAt.Time
+	}
+	a.Outcome, a.Message = a.judge(state.Terminated, now)
+	if a.Ended() && a.Finished.IsZero() {
+		a.Finished = now
+	}
+	return a
+}
+
+// Ended reports whether the attempt has an outcome.
+func (a *Attempt) Ended() bool { return a.Outcome != "" }
+
+// Bound reports whether a node has taken the pod.
+func (a *Attempt) Bound() bool { return a.Pod.Spec.NodeName != "" }
+
+// Deleted reports whether the pod is on its way out.
+func (a *Attempt) Deleted() bool { return a.Pod.DeletionTimestamp != nil }
+
+// Withdrawn reports whether the pod was deleted before any node took it, so that nothing was tried.
+func (a *Attempt) Withdrawn() bool {
+	return a.Outcome == v1alpha1.OutcomeLost && a.Deleted() && !a.Bound()
+}
+
+// Sized reports whether the attempt has a size or a deadline that snug chose.
+func (a *Attempt) Sized() bool {
+	return a.Note.Granted != a.Note.Declared || a.Note.Resizable && a.Grant.Untimed() != a.Note.Declared.Untimed()
+}
+
+// Elapsed is how long the working container has run, or ran. Clock skew cannot make it negative.
+func (a *Attempt) Elapsed(now time.Time) time.Duration {
+	if a.Started.IsZero() {
+		return 0
+	}
+	if a.Ended() {
+		now = a.Finished
+	}
+	elapsed := max(0, now.Sub(a.Started))
+	// The container's times are whole seconds, so the probe knows better unless they differ by more.
+	if a.Report != nil {
+		if timed := time.Duration(a.Report.RuntimeMillis) * time.Millisecond; elapsed <= timed+time.Second {
+			return timed
+		}
+	}
+	return elapsed
+}
+
+// Waiting returns the name and the state of the first container that cannot start yet, if any.
+func (a *Attempt) Waiting() (string, *corev1.ContainerStateWaiting) {
+	for _, status := range slices.Concat(a.Pod.Status.InitContainerStatuses, a.Pod.Status.ContainerStatuses) {
+		if status.State.Waiting != nil {
+			return status.Name, status.State.Waiting
+		}
+	}
+	return "", nil
+}
+
+// Condition returns the pod's condition of a type, or the zero value.
+func (a *Attempt) Condition(kind corev1.PodConditionType) corev1.PodCondition {
+	for _, condition := range a.Pod.Status.Conditions {
+		if condition.Type == kind {
+			return condition
+		}
+	}
+	return corev1.PodCondition{}
+}
+
+func stateOf(statuses []corev1.ContainerStatus, name string) corev1.ContainerState {
+	for _, status := range statuses {
+		if status.Name == name {
+			return status.State
+		}
+	}
+	return corev1.ContainerState{}
+}
+
+// Terminal reports whether none of a pod's containers will run any more.
+func Terminal(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}

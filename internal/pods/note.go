@@ -1,0 +1,96 @@
+// Package pods builds the pods of tasks, and reads finished ones as observations.
+package pods
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/json"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/sizing"
+)
+
+// Note is what a pod carries about its size, so that it can be judged with nothing else at hand.
+type Note struct {
+	Application string `json:"application"`
+	TaskType    string `json:"taskType"`
+	Run         string `json:"run,omitempty"`
+
+	// InputBytes is nil if the size of the input is not known.
+	InputBytes *int64 `json:"inputBytes,omitempty"`
+	// InputRough says that the probe's figure for the input is better than InputBytes.
+	InputRough  bool   `json:"inputRough,omitempty"`
+	SharedBytes int64  `json:"sharedBytes,omitempty"`
+	User        string `json:"user,omitempty"`
+	// Variant is a digest of the program and its parameters, which may hold secrets.
+	Variant string `json:"variant,omitempty"`
+	// Pool is a digest of the node selector.
+	Pool  string `json:"pool,omitempty"`
+	Queue string `json:"queue,omitempty"`
+
+	Declared    sizing.Grant `json:"declared,omitzero"`
+	Granted     sizing.Grant `json:"granted,omitzero"`
+	Recommended sizing.Grant `json:"recommended,omitzero"`
+	// Resizable says that snug may have resized the pod since this note was written.
+	Resizable bool `json:"resizable,omitempty"`
+	// Fallback marks the attempt that is owed exactly as declared.
+	Fallback bool `json:"fallback,omitempty"`
+	// SuspectMemoryBytes is a request under which an earlier attempt failed for no known reason.
+	SuspectMemoryBytes int64 `json:"suspectMemoryBytes,omitempty"`
+
+	// Released is when the pod was free to be scheduled.
+	Released metav1.Time `json:"released,omitzero"`
+	// Revision is a digest of the template and the parameters.
+	Revision string `json:"revision,omitempty"`
+}
+
+// NoteOf reads a pod's note.
+func NoteOf(pod *corev1.Pod) (Note, error) {
+	var note Note
+	if err := json.Unmarshal([]byte(pod.Annotations[v1alpha1.AnnotationSizing]), &note); err != nil {
+		return Note{}, fmt.Errorf("pod %s: annotation %s: %w", pod.Name, v1alpha1.AnnotationSizing, err)
+	}
+	return note, nil
+}
+
+// Annotate writes the note, and the reason for the size in words.
+func (n Note) Annotate(meta *metav1.ObjectMeta, reason string) {
+	metav1.SetMetaDataAnnotation(meta, v1alpha1.AnnotationSizing, encode(n))
+	metav1.SetMetaDataAnnotation(meta, v1alpha1.AnnotationReason, reason)
+}
+
+// Task returns what the estimator may know before the pod runs.
+func (n Note) Task() estimator.Task {
+	task := estimator.Task{
+		Type: n.TaskType, Run: n.Run, SharedBytes: float64(n.SharedBytes),
+		User: n.User, Parameters: n.Variant, Site: n.Pool, Queue: n.Queue,
+		Declared: n.Declared.Amounts(),
+	}
+	task.Cores = task.Declared[estimator.CPU]
+	if n.InputBytes != nil {
+		task.InputBytes, task.InputKnown = float64(*n.InputBytes), true
+	}
+	return task
+}
+
+var lowerBase32 = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567")
+
+// Digest returns 13 characters that identify a value and are fit for names and labels.
+func Digest[T any](value T) string {
+	sum := sha256.Sum256([]byte(encode(value)))
+	return lowerBase32.EncodeToString(sum[:])[:13]
+}
+
+// encode is for plain data, which always has a JSON form.
+func encode[T any](value T) string {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(data)
+}

@@ -1,0 +1,119 @@
+package pods
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/sizing"
+)
+
+// LostAfter is how long past its grace period a deleted pod may stay silent before it counts as lost.
+const LostAfter = 10 * time.Second
+
+const exitKilled = 137
+
+// judge weighs all the evidence, since no single field of a pod can be trusted to tell the outcome.
+func (a *Attempt) judge(ended *corev1.ContainerStateTerminated, now time.Time) (v1alpha1.Outcome, string) {
+	stage := stateOf(a.Pod.Status.InitContainerStatuses, v1alpha1.StageContainer).Terminated
+	stageFailed := stage != nil && stage.ExitCode != 0
+	if ended == nil && !stageFailed && !Terminal(a.Pod) && !a.abandoned(now) {
+		return "", ""
+	}
+	reportErr := protocol.ErrNoReport
+	if ended != nil {
+		var report protocol.Report
+		if report, reportErr = protocol.ParseReport(ended.Message); reportErr == nil {
+			a.Report = &report
+		}
+		// This comes first: a child may have been killed although the command exited 0.
+		if ended.Reason == "OOMKilled" || report.MemoryKills > 0 {
+			return a.outOfMemory(cmp.Or(a.Grant.Memory.Limit, a.Grant.Memory.Request))
+		}
+		if ended.ExitCode == 0 && a.Report != nil && report.ExitCode == 0 {
+			return v1alpha1.OutcomeSucceeded, ""
+		}
+	}
+	if outcome, message := a.interruption(ended); outcome != "" {
+		return outcome, message
+	}
+	switch {
+	case stageFailed:
+		return v1alpha1.OutcomeError, "its inputs could not be prepared: " + cmp.Or(strings.TrimSpace(stage.Message), stage.Reason)
+	case ended == nil && a.Pod.Status.Phase == corev1.PodFailed, ended != nil && ended.Reason == "ContainerStatusUnknown":
+		return v1alpha1.OutcomeLost, "its node gave it up: " + cmp.Or(a.Pod.Status.Message, a.Pod.Status.Reason, "no reason was given")
+	case ended == nil, ended.ExitCode == 0 && a.Report == nil:
+		return v1alpha1.OutcomeBadReport, fmt.Sprintf("it ended, but its output cannot be accepted without the probe's report: %v; "+
+			"make sure that nothing else writes to %s", reportErr, protocol.ReportFile)
+	}
+	return a.commandFailure(ended)
+}
+
+func (a *Attempt) abandoned(now time.Time) bool {
+	return a.Deleted() && (!a.Bound() || !now.Before(a.Pod.DeletionTimestamp.Add(LostAfter)))
+}
+
+// interruption finds the cause when something outside the task has stopped it.
+func (a *Attempt) interruption(ended *corev1.ContainerStateTerminated) (v1alpha1.Outcome, string) {
+	status := a.Pod.Status
+	disruption := a.Condition(corev1.DisruptionTarget)
+	switch evicted := status.Reason == "Evicted"; {
+	case status.Reason == "DeadlineExceeded" || a.pastDeadline(ended):
+		a.TooSmall.DeadlineSeconds = a.Grant.Deadline
+		return v1alpha1.OutcomeOutOfTime, fmt.Sprintf("stopped by its deadline of %ds", a.Grant.Deadline)
+	case evicted && a.Grant.Disk.Limit > 0 && strings.Contains(status.Message, "ephemeral") && !strings.Contains(status.Message, "low on resource"):
+		a.TooSmall.DiskBytes = a.Grant.Disk.Limit
+		return v1alpha1.OutcomeOutOfDisk, "evicted for scratch disk at " + sizing.BytesQuantity(a.Grant.Disk.Limit).String()
+	case evicted && a.Sized() && a.evictedOverRequest("memory"):
+		return a.outOfMemory(a.Grant.Memory.Request)
+	case evicted && strings.Contains(status.Message, "exceeds the limit"):
+		return v1alpha1.OutcomeError, "evicted: " + status.Message
+	case evicted || disruption.Status == corev1.ConditionTrue || a.Deleted():
+		return v1alpha1.OutcomeLost, "its pod was lost: " + cmp.Or(status.Message, disruption.Message, "it was deleted")
+	}
+	return "", ""
+}
+
+// pastDeadline covers a container that is seen to end before the pod's reason is set.
+func (a *Attempt) pastDeadline(ended *corev1.ContainerStateTerminated) bool {
+	start := a.Pod.Status.StartTime
+	return ended != nil && ended.ExitCode > 128 && start != nil && a.Grant.Deadline > 0 &&
+		ended.FinishedAt.Unix()-start.Unix() >= a.Grant.Deadline
+}
+
+// evictedOverRequest reads the kubelet's message, which names each container that was above its request.
+func (a *Attempt) evictedOverRequest(resource string) bool {
+	message := a.Pod.Status.Message
+	return strings.Contains(message, "low on resource: "+resource) && strings.Contains(message, "Container "+a.container+" was using")
+}
+
+func (a *Attempt) commandFailure(ended *corev1.ContainerStateTerminated) (v1alpha1.Outcome, string) {
+	// Some runtimes give a memory kill the reason "Error". On cgroup v2 the kill takes the
+	// probe too; where the probe survives, the peak tells this kill from others.
+	if limit := a.Grant.Memory.Limit; ended.ExitCode == exitKilled && limit > 0 {
+		if a.Report == nil || a.Report.PeakMemoryBytes >= limit*9/10 {
+			return a.outOfMemory(limit)
+		}
+	}
+	message := fmt.Sprintf("exit code %d", ended.ExitCode)
+	switch {
+	case a.Report != nil && a.Report.Error != "":
+		message += ": " + a.Report.Error
+	case a.Report == nil && ended.Message != "":
+		message += ": " + strings.TrimSpace(ended.Message)
+	}
+	return v1alpha1.OutcomeError, message
+}
+
+func (a *Attempt) outOfMemory(level int64) (v1alpha1.Outcome, string) {
+	a.TooSmall.MemoryBytes = level
+	if level == 0 {
+		return v1alpha1.OutcomeOutOfMemory, "killed when its node ran out of memory"
+	}
+	return v1alpha1.OutcomeOutOfMemory, "killed for memory at " + sizing.BytesQuantity(level).String()
+}

@@ -1,0 +1,141 @@
+package pods
+
+import (
+	"cmp"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/sizing"
+)
+
+// Sample is all that is learned from one attempt.
+type Sample struct {
+	estimator.Observation
+	// UID is the pod's, and keeps it from being counted twice.
+	UID     types.UID
+	Outcome v1alpha1.Outcome
+	Ended   time.Time
+	Usage   v1alpha1.Usage
+	// Sized says that snug chose the size or the deadline, and Caused that the attempt ran out of it.
+	Sized, Caused bool
+	// Read and Written are in bytes.
+	Read, Written estimator.Measure
+}
+
+// Sample describes an attempt that has ended. It reports false if the task never started.
+func (a *Attempt) Sample() (Sample, bool) {
+	if a.Started.IsZero() {
+		return Sample{}, false
+	}
+	s := Sample{
+		Observation: estimator.Observation{Task: a.Note.Task(), Granted: a.Grant.Amounts()},
+		UID:         a.Pod.UID, Outcome: a.Outcome, Ended: a.Finished, Usage: a.Usage(a.Finished),
+		Sized: a.Sized(), Caused: a.ranOutOfSizing(),
+	}
+	if input := a.InputBytes(); input != nil {
+		s.InputBytes, s.InputKnown = float64(*input), true
+	}
+	released := cmp.Or(a.Note.Released.Time, a.Pod.CreationTimestamp.Time)
+	s.Measures[estimator.Distribution] = estimator.Exactly(max(0, a.Started.Sub(released).Seconds()))
+	elapsed := a.Elapsed(a.Finished).Seconds()
+	switch a.Outcome {
+	case v1alpha1.OutcomeSucceeded:
+		s.Measures[estimator.Progress] = estimator.Exactly(elapsed)
+		s.Measures[estimator.Runtime] = estimator.Exactly(elapsed)
+		a.addReport(&s)
+	case v1alpha1.OutcomeOutOfTime:
+		s.Measures[estimator.Progress] = estimator.NoLessThan(elapsed)
+		s.Measures[estimator.Runtime] = estimator.NoLessThan(elapsed)
+	}
+	if level := a.TooSmall.MemoryBytes; level > 0 {
+		s.Measures[estimator.Memory] = estimator.NoLessThan(float64(level))
+	}
+	if level := a.TooSmall.DiskBytes; level > 0 {
+		s.Measures[estimator.Disk] = estimator.NoLessThan(float64(level))
+	}
+	return s, true
+}
+
+// InputBytes is the size of the attempt's own input, or nil if that is not known.
+func (a *Attempt) InputBytes() *int64 {
+	// The operator knows an entry's size only roughly, from quantiles.
+	if a.Report != nil && a.Report.ItemBytes != nil && a.Note.InputRough {
+		return a.Report.ItemBytes
+	}
+	return a.Note.InputBytes
+}
+
+func (a *Attempt) addReport(s *Sample) {
+	report := a.Report
+	if report == nil {
+		return
+	}
+	s.Read, s.Written = estimator.Exactly(float64(report.ReadBytes)), estimator.Exactly(float64(report.WrittenBytes))
+	s.Measures[estimator.Runtime] = estimator.Exactly(float64(report.RuntimeMillis) / 1000)
+	s.Measures[estimator.Disk] = estimator.Exactly(float64(report.ScratchBytes))
+	if report.OutputBytes != nil {
+		s.Measures[estimator.Output] = estimator.Exactly(float64(*report.OutputBytes))
+	}
+
+	s.Measures[estimator.Memory] = estimator.Exactly(float64(a.PeakMemory()))
+	// It failed with less and succeeded as declared: some programs refuse a grant that they would not fill.
+	if suspect := a.Note.SuspectMemoryBytes; suspect > a.PeakMemory() && a.Note.Fallback {
+		s.Measures[estimator.Memory] = estimator.NoLessThan(float64(suspect))
+	}
+
+	s.Measures[estimator.CPU] = estimator.Exactly(a.meanCores())
+	// A task that used up its request and still waited for CPU would have used more.
+	if starved := 4*report.CPUWaitMillis > report.RuntimeMillis; starved && a.meanCores() >= s.Granted[estimator.CPU] {
+		s.Measures[estimator.CPU].Certainty = estimator.AtLeast
+	}
+}
+
+// PeakMemory is the reported peak. A figure far above the container's limit cannot be true.
+func (a *Attempt) PeakMemory() int64 {
+	if limit := a.Grant.Memory.Limit; limit > 0 {
+		return min(a.Report.PeakMemoryBytes, 2*limit)
+	}
+	return a.Report.PeakMemoryBytes
+}
+
+func (a *Attempt) meanCores() float64 {
+	// Over less than a second, start-up makes any program look busy.
+	const shortestMillis, mostCores = 1000, 1024
+	return min(float64(a.Report.CPUMillis)/float64(max(a.Report.RuntimeMillis, shortestMillis)), mostCores)
+}
+
+// ranOutOfSizing reports whether the attempt ran out of something that was smaller than declared.
+func (a *Attempt) ranOutOfSizing() bool {
+	tooSmall := a.TooSmall != v1alpha1.Shortfall{}
+	return tooSmall && a.Sized() && a.Note.Declared.Exceeds(a.TooSmall)
+}
+
+// Usage is size × time for the attempt so far.
+func (a *Attempt) Usage(now time.Time) v1alpha1.Usage {
+	if a.Started.IsZero() {
+		return v1alpha1.Usage{}
+	}
+	seconds := float64(max(1, sizing.Whole(a.Elapsed(now).Seconds())))
+	declared, recommended := a.Note.Declared, a.Note.Recommended
+	if a.Outcome != v1alpha1.OutcomeSucceeded && a.Outcome != v1alpha1.OutcomeLost && a.Sized() {
+		declared = sizing.Grant{}
+	}
+	var peak, millicores float64
+	if a.Outcome == v1alpha1.OutcomeSucceeded && a.Report != nil {
+		peak, millicores = float64(a.PeakMemory()), 1000*a.meanCores()
+	}
+	totals := func(unit float64, declared, recommended, reserved sizing.Share, used float64) v1alpha1.Totals {
+		area := func(size float64) int64 { return sizing.Whole(size / unit * seconds) }
+		return v1alpha1.Totals{
+			Declared: area(float64(declared.Request)), Recommended: area(float64(recommended.Request)),
+			Reserved: area(float64(reserved.Request)), Used: area(used),
+		}
+	}
+	return v1alpha1.Usage{
+		MemoryMiBSeconds:    totals(sizing.MiB, declared.Memory, recommended.Memory, a.Grant.Memory, peak),
+		CPUMillicoreSeconds: totals(1, declared.CPU, recommended.CPU, a.Grant.CPU, millicores),
+	}
+}

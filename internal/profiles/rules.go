@@ -1,0 +1,149 @@
+package profiles
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/sizing"
+)
+
+// Bounds on a rule set's lists.
+const (
+	mostTaskTypes = 100
+	mostRules     = 48
+)
+
+var (
+	ruleTargets  = []estimator.Target{estimator.Memory, estimator.CPU, estimator.Disk, estimator.Runtime, estimator.Output}
+	delayTargets = []estimator.Target{estimator.Distribution, estimator.Progress, estimator.Validation}
+)
+
+// RuleSetStatus sums up an application's profiles under its rule set's policy.
+func RuleSetStatus(ruleSet *v1alpha1.EstimationRuleSet, opened []Opened) v1alpha1.EstimationRuleSetStatus {
+	status := v1alpha1.EstimationRuleSetStatus{
+		ObservedGeneration: ruleSet.Generation, Conditions: ruleSet.Status.DeepCopy().Conditions, TaskTypeCount: int32(len(opened)),
+	}
+	var unreadable error
+	var declaring v1alpha1.Usage
+	for _, o := range opened {
+		if o.Err != nil {
+			unreadable = cmp.Or(unreadable, fmt.Errorf("TaskProfile %s: %w", o.Object.Name, o.Err))
+			continue
+		}
+		spec := &o.Object.Spec
+		taskType := v1alpha1.TaskTypeStatus{
+			Name: spec.TaskType, Profile: o.Object.Name, Observations: spec.Observations, FailuresCaused: spec.FailuresCaused,
+		}
+		for _, day := range spec.Days {
+			status.Days = addDay(status.Days, day)
+			taskType.Usage.Add(day.Usage)
+		}
+		if taskType.Usage.MemoryMiBSeconds.Declared > 0 {
+			declaring.Add(taskType.Usage)
+		}
+		status.Observations += spec.Observations
+		status.FailuresCaused += spec.FailuresCaused
+		status.TaskTypes = append(status.TaskTypes, taskType)
+	}
+	if memory := declaring.MemoryMiBSeconds; memory.Declared > 0 {
+		status.MemorySaving = v1alpha1.PercentOf(1 - float64(memory.Recommended)/float64(memory.Declared))
+	}
+	status.TaskTypes = largestByName(status.TaskTypes)
+	sizerOf := Learned(opened).Sizers((*sizing.Policy)(&ruleSet.Spec), sizing.Limits{})
+	for i := range status.TaskTypes {
+		Explain(&status.TaskTypes[i], sizerOf(status.TaskTypes[i].Name))
+	}
+	meta.SetStatusCondition(&status.Conditions, readiness(ruleSet.Generation, status.Observations, unreadable))
+	return status
+}
+
+func largestByName(types []v1alpha1.TaskTypeStatus) []v1alpha1.TaskTypeStatus {
+	slices.SortFunc(types, func(a, b v1alpha1.TaskTypeStatus) int {
+		return cmp.Or(cmp.Compare(b.Usage.MemoryMiBSeconds.Reserved, a.Usage.MemoryMiBSeconds.Reserved), cmp.Compare(a.Name, b.Name))
+	})
+	types = types[:min(len(types), mostTaskTypes)]
+	slices.SortFunc(types, func(a, b v1alpha1.TaskTypeStatus) int { return cmp.Compare(a.Name, b.Name) })
+	return types
+}
+
+// Explain fills in a task type's rules, accuracy, template weights and delay bounds.
+func Explain(status *v1alpha1.TaskTypeStatus, sizer *sizing.Sizer) {
+	for _, pinned := range sizer.Policy.PinnedRules {
+		if pinned.TaskType == status.Name {
+			status.Rules = append(status.Rules, v1alpha1.Rule{
+				Target: string(pinned.Resource), Description: sizing.DescribePinned(&pinned), Kind: "pinned",
+				InputAbove: pinned.InputAbove, InputUpTo: pinned.InputUpTo, Base: pinned.Base, PerInputByte: pinned.PerInputByte,
+			})
+		}
+	}
+	for _, target := range ruleTargets {
+		for _, rule := range sizer.Profile.Rules(target, sizer.Settings()) {
+			status.Rules = append(status.Rules, ruleOf(rule, target))
+		}
+		if a := sizer.Profile.Accuracy(target, sizer.Settings()); a.Scored > 0 {
+			status.Accuracy = append(status.Accuracy, v1alpha1.Accuracy{
+				Target: target.String(), Scored: int64(a.Scored), Error: v1alpha1.PercentOf(a.Error), Covered: v1alpha1.PercentOf(a.Covered),
+			})
+		}
+	}
+	status.Rules = status.Rules[:min(len(status.Rules), mostRules)]
+	observations := sizer.Profile.Observations()
+	for _, target := range delayTargets {
+		if bound, ok := delayBound(sizer, observations, target); ok {
+			status.Delays = append(status.Delays, bound)
+		}
+	}
+}
+
+func ruleOf(rule estimator.Rule, target estimator.Target) v1alpha1.Rule {
+	unlessZero := func(value float64) *resource.Quantity {
+		if value == 0 {
+			return nil
+		}
+		return decimal(value)
+	}
+	unlessInfinite := func(bytes float64) *resource.Quantity {
+		if math.IsInf(bytes, 0) {
+			return nil
+		}
+		return size(bytes)
+	}
+	return v1alpha1.Rule{
+		Target: target.String(), Description: rule.Describe(target), Kind: rule.Kind, Samples: int32(rule.Samples),
+		InputAbove: unlessInfinite(rule.From), InputUpTo: unlessInfinite(rule.To),
+		Base: unlessZero(rule.Intercept), PerInputByte: unlessZero(rule.Slope),
+	}
+}
+
+// delayBound gives the bound for the task of median input, and checks each stored delay against its own bound.
+func delayBound(sizer *sizing.Sizer, observations []estimator.Observation, target estimator.Target) (v1alpha1.DelayBound, bool) {
+	var tasks []estimator.Task
+	within := 0
+	for _, o := range observations {
+		measure := o.Measures[target]
+		if measure.Certainty == estimator.Missing {
+			continue
+		}
+		tasks = append(tasks, o.Task)
+		if delay, _ := sizer.Delay(o.Task, target); measure.Certainty == estimator.Exact && sizing.Seconds(measure.Value) <= delay.Bound {
+			within++
+		}
+	}
+	if len(tasks) == 0 {
+		return v1alpha1.DelayBound{}, false
+	}
+	slices.SortStableFunc(tasks, func(a, b estimator.Task) int { return cmp.Compare(a.InputBytes, b.InputBytes) })
+	delay, ok := sizer.Delay(tasks[len(tasks)/2], target)
+	return v1alpha1.DelayBound{
+		Delay: target.String(), Quantile: v1alpha1.Percent(fmt.Sprintf("%.4g%%", 100*delay.Quantile)),
+		BoundMilliseconds: delay.Bound.Milliseconds(), Fit: delay.Fit, Samples: int32(delay.Samples),
+		Within: v1alpha1.PercentOf(float64(within) / float64(len(tasks))),
+	}, ok
+}
