@@ -46,6 +46,7 @@ func newRoot(streams cmdutil.Streams) *cobra.Command {
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return cmdutil.UsageError(err) })
+	root.AddCommand(clusterCommands(streams)...)
 	root.AddCommand(evaluationCommands(streams)...)
 	root.AddCommand(traceCommands(streams)...)
 	return root

@@ -103,6 +103,17 @@ func (s Set) All() iter.Seq[int] {
 	}
 }
 
+// Ranges yields the first member and the length of each unbroken run, in order.
+func (s Set) Ranges() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for _, r := range s.spans {
+			if !yield(r.first, r.end-r.first) {
+				return
+			}
+		}
+	}
+}
+
 // Minus returns the members of s that are not in other.
 func (s Set) Minus(other Set) Set {
 	var rest Set

@@ -30,6 +30,12 @@ func IDOf(wf *v1alpha1.Workflow, pod *corev1.Pod) (protocol.Attempt, bool) {
 	return id, indexErr == nil && numberErr == nil && metav1.IsControlledBy(pod, wf) && pod.Name == Name(wf, id)
 }
 
+// OwnedByWorkflow reports whether a pod names some Workflow as its controller.
+func OwnedByWorkflow(pod *corev1.Pod) bool {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	return owner != nil && owner.Kind == "Workflow" && strings.HasPrefix(owner.APIVersion, v1alpha1.GroupVersion.Group+"/")
+}
+
 // RunName names what a Workflow has only one of: its claim, and its folder in that claim.
 func RunName(wf *v1alpha1.Workflow) string {
 	const nameLength = 40

@@ -42,7 +42,7 @@ func (a *Attempt) Sample() (Sample, bool) {
 	s.Measures[estimator.Distribution] = estimator.Exactly(max(0, a.Started.Sub(released).Seconds()))
 	elapsed := a.Elapsed(a.Finished).Seconds()
 	switch a.Outcome {
-	case v1alpha1.OutcomeSucceeded:
+	case v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeNoQuorum:
 		s.Measures[estimator.Progress] = estimator.Exactly(elapsed)
 		s.Measures[estimator.Runtime] = estimator.Exactly(elapsed)
 		a.addReport(&s)

@@ -1,0 +1,71 @@
+package controllers
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/scheme"
+)
+
+// ManagerOptions returns the scheme, cache and client that the controllers need.
+func ManagerOptions() ctrl.Options {
+	return ctrl.Options{
+		Scheme: scheme.New(),
+		Cache: cache.Options{
+			DefaultTransform: cache.TransformStripManagedFields(),
+			ByObject: map[client.Object]cache.ByObject{
+				// Other pods, and snug's own once they are recorded, cost no memory.
+				&corev1.Pod{}:  {Label: labels.SelectorFromSet(labels.Set{v1alpha1.LabelTracked: "true"})},
+				&corev1.Node{}: {Transform: stripNode},
+			},
+		},
+		// This saves repeated writes and keeps parallelism exact. No promise depends on it.
+		Client: client.Options{Cache: &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}},
+	}
+}
+
+func stripNode(object any) (any, error) {
+	node, ok := object.(*corev1.Node)
+	if !ok {
+		return object, nil
+	}
+	return &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: node.Name, UID: node.UID, ResourceVersion: node.ResourceVersion, Labels: node.Labels},
+		Status:     corev1.NodeStatus{Allocatable: node.Status.Allocatable},
+	}, nil
+}
+
+const (
+	byWorkflow    = "workflow"
+	byApplication = "application"
+)
+
+// Index is a field that the controllers list by.
+type Index struct {
+	Object  client.Object
+	Field   string
+	Extract client.IndexerFunc
+}
+
+// Indexes returns the indexes that the controllers' client must have.
+func Indexes() []Index {
+	return []Index{
+		{&corev1.Pod{}, byWorkflow, func(pod client.Object) []string {
+			if pod.GetLabels()[v1alpha1.LabelTracked] == "" {
+				return nil
+			}
+			return []string{pod.GetLabels()[v1alpha1.LabelWorkflow]}
+		}},
+		{&v1alpha1.Workflow{}, byApplication, func(wf client.Object) []string {
+			return []string{wf.(*v1alpha1.Workflow).Spec.Application}
+		}},
+		{&v1alpha1.TaskProfile{}, byApplication, func(tp client.Object) []string {
+			return []string{tp.(*v1alpha1.TaskProfile).Spec.Application}
+		}},
+	}
+}

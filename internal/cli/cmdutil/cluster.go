@@ -1,0 +1,75 @@
+package cmdutil
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/internal/scheme"
+)
+
+// Cluster holds kubectl's usual flags. Nothing is read or dialled until it is asked for.
+type Cluster struct {
+	kubeconfig string
+	overrides  clientcmd.ConfigOverrides
+}
+
+// AddFlags adds --kubeconfig and --context.
+func (c *Cluster) AddFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&c.kubeconfig, "kubeconfig", "", "path to the kubeconfig file")
+	cmd.Flags().StringVar(&c.overrides.CurrentContext, "context", "", "the kubeconfig context to use")
+}
+
+// AddNamespacedFlags adds --kubeconfig, --context and -n.
+func (c *Cluster) AddNamespacedFlags(cmd *cobra.Command) {
+	c.AddFlags(cmd)
+	cmd.Flags().StringVarP(&c.overrides.Context.Namespace, "namespace", "n", "", "the namespace, if not the context's")
+}
+
+func (c *Cluster) loader() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath = c.kubeconfig
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &c.overrides)
+}
+
+// Config returns the chosen cluster's settings, or in a pod those of its own cluster.
+func (c *Cluster) Config() (*rest.Config, error) {
+	config, err := c.loader().ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster is configured: pass --kubeconfig or set KUBECONFIG")
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	// The API server's priority and fairness does the throttling.
+	config.QPS = -1
+	return config, nil
+}
+
+// Connection is a client and the namespace to use it in.
+type Connection struct {
+	client.WithWatch
+	Config    *rest.Config
+	Namespace string
+	// NamespaceGiven says that Namespace came from -n and not from the context.
+	NamespaceGiven bool
+}
+
+// Connect makes a client that reads straight from the API server.
+func (c *Cluster) Connect() (*Connection, error) {
+	config, err := c.Config()
+	if err != nil {
+		return nil, err
+	}
+	connection := &Connection{Config: config}
+	if connection.Namespace, connection.NamespaceGiven, err = c.loader().Namespace(); err != nil {
+		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	if connection.WithWatch, err = client.NewWithWatch(config, client.Options{Scheme: scheme.New()}); err != nil {
+		return nil, fmt.Errorf("connecting to the cluster: %w", err)
+	}
+	return connection, nil
+}

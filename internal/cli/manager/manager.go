@@ -1,0 +1,51 @@
+// Package manager is the command that runs the operator.
+package manager
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"snug.dev/snug/controllers"
+	"snug.dev/snug/internal/cli/cmdutil"
+)
+
+type options struct {
+	cmdutil.Daemon
+	image string
+}
+
+// NewCommand returns "snug manager".
+func NewCommand(streams cmdutil.Streams) *cobra.Command {
+	o := &options{Daemon: cmdutil.Daemon{Streams: streams, Lease: "snug-manager"}}
+	cmd := &cobra.Command{
+		Use:   "manager",
+		Short: "Run the operator",
+		Long:  "Run the operator, which runs Workflows and learns from their pods. Its Deployment starts this command.",
+		Example: `  # Run it outside the cluster, with pods taking the probe from the image snug:dev
+  snug manager --image snug:dev --health-probe-bind-address 0 --metrics-bind-address 0`,
+		Args: cmdutil.Args(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.image == "" {
+				return cmdutil.UsageError(errors.New("pods need snug's image for the probe: pass --image or set SNUG_IMAGE"))
+			}
+			return o.run(cmd.Context())
+		},
+	}
+	o.AddFlags(cmd)
+	cmd.Flags().StringVar(&o.image, "image", os.Getenv("SNUG_IMAGE"), "snug's own image, from which pods copy the probe; defaults to $SNUG_IMAGE")
+	return cmd
+}
+
+func (o *options) run(ctx context.Context) error {
+	return o.Run(ctx, controllers.ManagerOptions(), func(mgr ctrl.Manager) error {
+		if err := controllers.Setup(ctx, mgr, o.image); err != nil {
+			return fmt.Errorf("setting up the controllers; are the CRDs installed? %w", err)
+		}
+		return nil
+	})
+}
