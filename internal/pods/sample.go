@@ -39,6 +39,7 @@ func (a *Attempt) Sample() (Sample, bool) {
 		s.InputBytes, s.InputKnown = float64(*input), true
 	}
 	released := cmp.Or(a.Note.Released.Time, a.Pod.CreationTimestamp.Time)
+	s.Submitted = float64(released.Unix())
 	s.Measures[estimator.Distribution] = estimator.Exactly(max(0, a.Started.Sub(released).Seconds()))
 	elapsed := a.Elapsed(a.Finished).Seconds()
 	switch a.Outcome {

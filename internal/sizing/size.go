@@ -26,7 +26,7 @@ type Sizer struct {
 
 // Settings returns what the policy and the application ask of the estimator.
 func (s *Sizer) Settings() estimator.Settings {
-	settings := estimator.Settings{Method: estimator.Auto, FailureShare: s.Policy.Memory.FailureShare.Fraction()}
+	settings := estimator.Settings{Method: estimator.Auto, FailureShare: s.Policy.Memory.FailureShare.Fraction(), TypicalUse: s.TypicalUse}
 	switch s.Policy.Method {
 	case v1alpha1.MethodRegressionTree:
 		settings.Method = estimator.RegressionTree
