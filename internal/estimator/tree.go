@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sort"
+	"sync"
 )
 
 // CorrelationThreshold is the least |ρ| at which the regression tree takes a target
@@ -22,8 +23,9 @@ type Tree struct {
 	target Target
 	// leaves cover every input size once, in order. There are none if no input was known.
 	leaves []treeLeaf
-	// sizeless answers for a task whose input size is unknown.
-	sizeless          treeLeaf
+	// sizeless answers for a task whose input size is unknown. Few trees are asked
+	// that, so it is built on demand.
+	sizeless          func() *treeLeaf
 	correlation       float64
 	smallest, largest float64
 }
@@ -44,14 +46,25 @@ func BuildTree(observations []Observation, target Target, threshold float64) *Tr
 		return nil
 	}
 	t := &Tree{target: target, correlation: data.sized.correlation()}
-	everything := treeSamples{inputs: make([]float64, len(data.values)), values: data.values}
-	t.sizeless = newTreeLeaf(everything, math.Inf(-1), math.Inf(1), threshold)
+	values := data.values
+	var unsized []float64
+	t.sizeless = sync.OnceValue(func() *treeLeaf {
+		leaf := newTreeLeaf(treeSamples{make([]float64, len(values)), values}, math.Inf(-1), math.Inf(1), threshold)
+		for _, bound := range unsized {
+			leaf.respect(0, bound)
+		}
+		return &leaf
+	})
 	if n := data.sized.len(); n > 0 {
 		t.smallest, t.largest = data.sized.inputs[0], data.sized.inputs[n-1]
 		t.grow(data.sized, threshold)
 	}
 	for _, o := range data.lowerBounds {
-		t.leaf(o.Task).respect(o.InputBytes, o.Measures[target].Value)
+		if bound := o.Measures[target].Value; t.bySize(o.Task) {
+			t.leaf(o.Task).respect(o.InputBytes, bound)
+		} else {
+			unsized = append(unsized, bound)
+		}
 	}
 	return t
 }
@@ -68,9 +81,14 @@ func (t *Tree) grow(samples treeSamples, threshold float64) {
 	}
 }
 
+// bySize reports whether input size can choose the task's rule.
+func (t *Tree) bySize(task Task) bool {
+	return task.InputKnown && treeUsable(task.InputBytes) && len(t.leaves) > 0
+}
+
 func (t *Tree) leaf(task Task) *treeLeaf {
-	if !task.InputKnown || !treeUsable(task.InputBytes) || len(t.leaves) == 0 {
-		return &t.sizeless
+	if !t.bySize(task) {
+		return t.sizeless()
 	}
 	return &t.leaves[sort.Search(len(t.leaves), func(i int) bool { return task.InputBytes <= t.leaves[i].Rule.To })]
 }
@@ -91,7 +109,7 @@ func (t *Tree) Estimate(task Task, s Settings) Estimate {
 		Point:        leaf.point(input),
 		Upper:        leaf.upper(input, s.Quantile),
 		Rule:         leaf.Rule,
-		Extrapolated: leaf != &t.sizeless && (input > 2*t.largest || input < t.smallest/2),
+		Extrapolated: t.bySize(task) && (input > 2*t.largest || input < t.smallest/2),
 	}
 	if t.target == Memory || t.target == CPU || t.target == Disk {
 		first := leaf.upper(input, 1-cmp.Or(s.FailureShare, treeFailureShare))
@@ -107,7 +125,7 @@ func (t *Tree) Correlation() float64 { return t.correlation }
 // Subsets lists the rules with their statistics, in order of input size.
 func (t *Tree) Subsets() []Subset {
 	if len(t.leaves) == 0 {
-		return []Subset{t.sizeless.Subset}
+		return []Subset{t.sizeless().Subset}
 	}
 	subsets := make([]Subset, len(t.leaves))
 	for i := range t.leaves {

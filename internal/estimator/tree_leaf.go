@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -40,17 +41,17 @@ func newTreeLeaf(samples treeSamples, from, to, threshold float64) treeLeaf {
 	l.Rule = Rule{From: from, To: to, Samples: samples.len()}
 	l.Correlation = samples.correlation()
 	l.Mean, l.Deviation = MeanAndDeviation(samples.values)
+	l.residuals = slices.Clone(samples.values)
 	if followsInput(l.Correlation, threshold) {
 		l.Rule.Kind, l.Rule.Slope = treeRatio, samples.ratio()
+		floats.AddScaled(l.residuals, -l.Rule.Slope, samples.inputs)
+		slices.Sort(l.residuals)
 	} else {
+		slices.Sort(l.residuals)
+		l.Rule.Kind, l.gamma = chooseDistribution(l.residuals)
 		l.Rule.Intercept = l.Mean
-		l.Rule.Kind, l.gamma = chooseDistribution(slices.Sorted(slices.Values(samples.values)))
+		floats.AddConst(-l.Mean, l.residuals)
 	}
-	l.residuals = make([]float64, samples.len())
-	for i, value := range samples.values {
-		l.residuals[i] = value - l.point(samples.inputs[i])
-	}
-	slices.Sort(l.residuals)
 	_, l.spread = MeanAndDeviation(l.residuals)
 	return l
 }

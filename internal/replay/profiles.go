@@ -13,6 +13,8 @@ var profileMethods = []string{
 	string(estimator.Auto), string(estimator.RegressionTree), string(estimator.WeightedTemplates),
 }
 
+func runsInCluster(method string) bool { return slices.Contains(profileMethods, method) }
+
 // profiles holds what a cluster would keep for one application: a Profile for each task type.
 type profiles map[string]*estimator.Profile
 

@@ -17,7 +17,7 @@ type sizer interface {
 // newSizer returns a method that knows nothing yet, and the targets that it can size.
 func newSizer(method string, failureShare float64) (sizer, []estimator.Target, error) {
 	switch {
-	case slices.Contains(profileMethods, method):
+	case runsInCluster(method):
 		settings := estimator.Settings{Method: estimator.Method(method), FailureShare: failureShare}
 		return profileSizer{profiles{}, settings}, sizingTargets, nil
 	case method == estimator.BaselineDeclared:

@@ -124,7 +124,7 @@ func TestSizingStopsWhenCancelled(t *testing.T) {
 
 func BenchmarkSizing(b *testing.B) {
 	for _, methods := range [][]string{{"auto"}, estimator.Baselines()[1:]} {
-		for _, tasks := range []int{10_000, 100_000} {
+		for _, tasks := range []int{5_000, 50_000} {
 			b.Run(fmt.Sprintf("%s/%d", map[bool]string{true: "auto", false: "baselines"}[len(methods) == 1], tasks), func(b *testing.B) {
 				traces := noisyRuns(10, tasks/10)
 				for b.Loop() {

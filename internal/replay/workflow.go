@@ -64,13 +64,16 @@ func FitsWorkflow(t *trace.Trace) error {
 // scores the point estimates for its tasks. Beyond maxFolds runs, several are left out together.
 func Workflow(ctx context.Context, traces []*trace.Trace, opts WorkflowOptions) ([]Result, error) {
 	for _, method := range opts.Methods {
-		if !slices.Contains(WorkflowMethods(), method) && !slices.Contains(profileMethods, method) {
+		if !slices.Contains(WorkflowMethods(), method) && !runsInCluster(method) {
 			return nil, fmt.Errorf("unknown workflow method %q", method)
 		}
 	}
 	apps := Applications(traces)
 	for _, app := range apps {
 		opts.Progress.Expect(len(app.Records) * len(opts.Methods))
+		if slices.ContainsFunc(opts.Methods, runsInCluster) {
+			opts.Progress.Expect(app.historySteps(app.folds(opts.Paper)))
+		}
 		if opts.Paper {
 			opts.Progress.Expect(len(app.Records) * len(sensitivityThresholds))
 		}

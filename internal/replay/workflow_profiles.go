@@ -37,9 +37,22 @@ func (v *crossValidation) leaveOut(ctx context.Context, folds [][]int, outside p
 					known.observe(v.app.observation(e))
 				}
 			}
+			v.opts.Progress.Advance(len(v.app.runs[run]))
 		}
 		return v.leaveOut(ctx, halves[half], known)
 	})
+}
+
+// historySteps counts the tasks that leaveOut passes as history.
+func (a *Application) historySteps(folds [][]int) int {
+	if len(folds) < 2 {
+		return 0
+	}
+	steps := a.historySteps(folds[:len(folds)/2]) + a.historySteps(folds[len(folds)/2:])
+	for _, run := range slices.Concat(folds...) {
+		steps += len(a.runs[run])
+	}
+	return steps
 }
 
 // replayOnline estimates each task of a run as it starts, and observes it as it ends.

@@ -85,7 +85,12 @@ func TestEveryOtherRunIsHistory(t *testing.T) {
 				traces[i].Records[j].Application = "ring"
 			}
 		}
-		result := validate(t, traces, workflowOptions("auto", MethodRatio))
+		opts := workflowOptions("auto", MethodRatio)
+		opts.Progress = &Progress{}
+		result := validate(t, traces, opts)
+		if done, expected := opts.Progress.Counts(); done != expected {
+			t.Errorf("%d runs: progress ended at %d of %d", runs, done, expected)
+		}
 		for _, method := range []string{"auto", MethodRatio} {
 			byTask := estimates(result, method, estimator.Runtime)
 			for task, p := range byTask {
@@ -174,7 +179,7 @@ func TestThresholdDecidesBetweenRatioAndMean(t *testing.T) {
 
 func BenchmarkWorkflow(b *testing.B) {
 	for _, method := range []string{"auto", MethodOffline} {
-		for _, tasks := range []int{10_000, 100_000} {
+		for _, tasks := range []int{2_000, 20_000} {
 			b.Run(fmt.Sprintf("%s/%d", method, tasks), func(b *testing.B) {
 				traces := noisyRuns(4, tasks/4)
 				for b.Loop() {

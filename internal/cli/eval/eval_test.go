@@ -188,7 +188,7 @@ func TestAFailedWriteLeavesEarlierFilesAsTheyWere(t *testing.T) {
 }
 
 func TestProgressIsShownOnlyOnLongRuns(t *testing.T) {
-	for wait, want := range map[time.Duration]string{time.Second: "", 6 * time.Second: "replaying: 25% of 4,000 estimates\n"} {
+	for wait, want := range map[time.Duration]string{time.Second: "", 6 * time.Second: "replaying: 25% of 4,000 steps\n"} {
 		synctest.Test(t, func(t *testing.T) {
 			var stderr strings.Builder
 			progress := &replay.Progress{}

@@ -36,7 +36,7 @@ func showProgress(w io.Writer, progress *replay.Progress) (stop func()) {
 				return
 			case <-ticker.C:
 				done, expected := progress.Counts()
-				_, _ = fmt.Fprintf(w, "%sreplaying: %d%% of %s estimates%s", wipe, 100*done/max(expected, done, 1), humanize.Comma(expected), end)
+				_, _ = fmt.Fprintf(w, "%sreplaying: %d%% of %s steps%s", wipe, 100*done/max(expected, done, 1), humanize.Comma(expected), end)
 			}
 		}
 	})
