@@ -113,22 +113,39 @@ func (r *Reader) NextOfAnyWidth() (Row, error) {
 	}
 }
 
-// NextUnquoted is NextOfAnyWidth for programs that quote nothing, where a row is one
-// line. Quotes count only if they give the row the right width, as a spreadsheet's do.
+// NextUnquoted is NextOfAnyWidth for programs that quote nothing. Quotes count only
+// where the row needs them to have the right width, as when a spreadsheet saved it.
 func (r *Reader) NextUnquoted() (Row, error) {
 	for {
 		line, err := r.lines.Next()
 		if err != nil {
 			return Row{}, err
 		}
-		row := Row{line, Split(line.Text, r.Separator)}
-		if !r.Fits(row.Cells) && r.Separator != Spaces {
-			row.Cells = SplitUnquoted(line.Text, r.Separator)
-		}
-		if !r.ignores(row) {
-			return row, nil
+		row, err := r.splitLoosely(line)
+		if err != nil || !r.ignores(row) {
+			return row, err
 		}
 	}
+}
+
+func (r *Reader) splitLoosely(line Line) (Row, error) {
+	whole := r.splitter.feed(line.Text)
+	if whole && (r.Fits(r.splitter.cells) || r.Separator == Spaces) {
+		return Row{line, r.splitter.cells}, nil
+	}
+	cells := SplitUnquoted(line.Text, r.Separator)
+	if !whole && len(cells) < r.named {
+		return r.finishRow(line)
+	}
+	r.splitter.open = false
+	return Row{line, cells}, nil
+}
+
+// AtEnd reports whether only blank rows are left.
+func (r *Reader) AtEnd() bool {
+	// Without a line there is no row, and Next reports why.
+	lines, _ := r.lines.Peek()
+	return !slices.ContainsFunc(lines, func(line Line) bool { return !r.ignores(Row{line, Split(line.Text, r.Separator)}) })
 }
 
 // Fits reports whether there is one cell for each column.
@@ -169,15 +186,24 @@ func (r *Reader) readRow() (Row, error) {
 	if err != nil {
 		return Row{}, err
 	}
-	for line, size := first, 0; !r.splitter.feed(line.Text); {
+	if r.splitter.feed(first.Text) {
+		return Row{first, r.splitter.cells}, nil
+	}
+	return r.finishRow(first)
+}
+
+// finishRow reads on until the quote that is open is closed.
+func (r *Reader) finishRow(first Line) (Row, error) {
+	for size := len(first.Text); r.splitter.open; {
+		line, err := r.lines.Next()
 		size += len(line.Text) + 1
-		line, err = r.lines.Next()
 		if errors.Is(err, io.EOF) || size > MaxLineBytes {
 			return Row{}, Errorf(first.Number, "a quote opens here and is not closed")
 		}
 		if err != nil {
 			return Row{}, err
 		}
+		r.splitter.feed(line.Text)
 	}
 	return Row{first, r.splitter.cells}, nil
 }

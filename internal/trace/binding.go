@@ -75,6 +75,8 @@ type binding struct {
 	index  int
 	theirs string
 	bare   unit
+	// unitStated says that bare comes from the user or from the name.
+	unitStated bool
 }
 
 type bindings []binding
@@ -97,9 +99,9 @@ func bindMappings(t *table.Reader, mappings []Mapping) (bindings, error) {
 		if !ok {
 			return nil, table.Errorf(t.HeaderLine, "--column names %q, but the columns are %s", m.Theirs, listHeader(t))
 		}
-		bound := binding{c, index, t.Header[index], baseUnit}
+		bound := binding{column: c, index: index, theirs: t.Header[index], bare: baseUnit}
 		if u, ok := c.kind.unit(m.Unit); ok {
-			bound.bare = u
+			bound.bare, bound.unitStated = u, true
 		} else if suffix := unitInName.FindStringSubmatch(bound.theirs); suffix != nil {
 			if err := bound.takeUnit(suffix[1]); err != nil {
 				return nil, &table.Error{Line: t.HeaderLine, Err: err}
@@ -118,7 +120,7 @@ func (b *binding) takeUnit(name string) error {
 			errAmbiguousUnit, b.theirs, b.adviseUnit(name))
 	}
 	if ok {
-		b.bare = u
+		b.bare, b.unitStated = u, true
 	}
 	return nil
 }
@@ -145,7 +147,7 @@ func bindByName(t *table.Reader, list bindings) (bound bindings, doubts []error)
 		if list.has(m.column.name) {
 			continue
 		}
-		b := binding{m.column, i, t.Header[i], baseUnit}
+		b := binding{column: m.column, index: i, theirs: t.Header[i], bare: baseUnit, unitStated: m.rank == 0}
 		err := b.takeUnit(m.unit)
 		if b.kind == size && m.rank > 0 && m.unit == "" {
 			err = fmt.Errorf("%w: column %q does not say its unit; add --column '%s=%s:MiB', or whichever unit it is",

@@ -56,7 +56,7 @@ func readBOINC(s *sheet) error {
 	}
 	return s.eachRow(next, func() error {
 		if !isBOINCResult(s) {
-			s.addWorkunit(s.text("id"), readWorkunit(&s.fields))
+			s.addWorkunit(s.code("id"), readWorkunit(&s.fields))
 			return nil
 		}
 		r, reason := s.boincResult(&s.fields)
@@ -105,9 +105,9 @@ func (b *builder) boincResult(f *fields) (r Record, skipReason string) {
 	if !known(sent) && f.cell("senttime") != "" {
 		return r, neverRan
 	}
-	r = Record{ID: cmp.Or(f.text("id"), f.text("name")), Group: f.text("workunitid")}
-	r.Run, r.Type, r.Site = b.Name, f.text("appid"), f.text("hostid")
-	if batch := f.text("batch"); batch != "" && batch != "0" {
+	r = Record{ID: cmp.Or(f.code("id"), f.text("name")), Group: f.code("workunitid")}
+	r.Run, r.Type, r.Site = b.Name, f.code("appid"), f.code("hostid")
+	if batch := f.code("batch"); batch != "" && batch != "0" {
 		r.Run = "batch-" + batch
 	}
 	r.Measures[estimator.Runtime] = positive(f.number("elapsedtime"))
@@ -132,7 +132,7 @@ func (b *builder) boincResult(f *fields) (r Record, skipReason string) {
 }
 
 func boincOutcome(f *fields) Outcome {
-	switch f.text("exitstatus") {
+	switch f.code("exitstatus") {
 	case boincDiskLimit:
 		return OutOfDisk
 	case boincTimeLimit:

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"fmt"
 	"strings"
 
 	"snug.dev/snug/internal/estimator"
@@ -17,12 +16,23 @@ type fields struct {
 	// pointUnlessComma reads 1.234 as a little over one while the decimal mark is unknown.
 	pointUnlessComma bool
 	order            table.DateOrder
-	err              error
+	// dayNumbers reads 45365.375 as a date.
+	dayNumbers bool
+	err        error
 }
+
+type fieldError struct {
+	name string
+	err  error
+}
+
+func (e *fieldError) Error() string { return e.name + ": " + e.err.Error() }
+
+func (e *fieldError) Unwrap() error { return e.err }
 
 func (f *fields) fail(name string, err error) {
 	if f.err == nil {
-		f.err = fmt.Errorf("%s: %w", name, err)
+		f.err = &fieldError{name, err}
 	}
 }
 
@@ -32,6 +42,9 @@ func (f *fields) text(name string) string {
 	}
 	return ""
 }
+
+// code reads an id or a status, which a data frame may have saved as 12.0.
+func (f *fields) code(name string) string { return strings.TrimSuffix(f.text(name), ".0") }
 
 func (f *fields) number(name string) estimator.Measure {
 	return f.parse(name, f.cell(name), count, baseUnit)
@@ -77,6 +90,9 @@ func (f *fields) value(text string, k kind, bare unit) (float64, error) {
 	case duration:
 		return parseDuration(text, bare, mark)
 	case instant:
+		if f.dayNumbers && dayNumber.MatchString(text) {
+			return fromDayNumber(text)
+		}
 		return parseInstant(text, bare, mark, f.order)
 	default:
 		if number, suffix := cutUnit(text); suffix == "%" {

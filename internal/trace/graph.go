@@ -25,7 +25,7 @@ func (b *builder) link() error {
 	}
 	index, renamed := indexIDs(b.Records)
 	if renamed > 0 {
-		b.warnf("%d ids are repeats, and were given a suffix such as #2", renamed)
+		b.warnf("repeated ids were given a suffix such as #2: %d in all", renamed)
 	}
 	b.dropAbsentParents(index)
 	return b.checkAcyclic(index)

@@ -55,7 +55,7 @@ func (s *sheet) bindNative() (bindings, error) {
 	measured := slices.ContainsFunc(measurements, bound.has)
 	typed := bound.has(typeColumn) || s.opts.Type != ""
 	switch {
-	case !measured && len(doubts) > 0:
+	case !measured && typed && len(doubts) > 0:
 		return nil, &table.Error{Line: s.HeaderLine, Err: doubts[0]}
 	case !measured && !typed:
 		return nil, table.Errorf(max(s.HeaderLine, 1), "%w: not native CSV, WfFormat, Nextflow, Snakemake, SWF, sacct, PBS or BOINC. "+
@@ -77,7 +77,7 @@ func (s *sheet) bindNative() (bindings, error) {
 }
 
 func (s *sheet) judgeNative(bound bindings) {
-	var numbers, dates []int
+	var numbers, dates, unitless []int
 	for _, b := range bound {
 		if b.kind != words {
 			numbers = append(numbers, b.index)
@@ -85,8 +85,12 @@ func (s *sheet) judgeNative(bound bindings) {
 		if b.kind == instant {
 			dates = append(dates, b.index)
 		}
+		if b.kind == instant && !b.unitStated {
+			unitless = append(unitless, b.index)
+		}
 	}
 	s.judgeConventions(numbers, dates)
+	s.judgeDayNumbers(unitless)
 	// Semicolons are what spreadsheets use where 1.234 is over a thousand. Elsewhere it is not.
 	s.pointUnlessComma = s.Separator != ';'
 }

@@ -24,6 +24,7 @@ var nextflowDialect = dialect{
 	names:   nextflowNames,
 	numbers: strings.Fields("realtime duration %cpu peakrss memory rchar wchar"),
 	dates:   strings.Fields("submit start complete"),
+	clock:   milliseconds,
 	matches: isNextflow,
 	read:    readNextflow,
 }
@@ -136,7 +137,7 @@ func (t nextflowTrace) readRow() error {
 		t.seen[[2]string{strings.Clone(task[0]), t.intern(task[1])}] = true
 	}
 	r := t.record()
-	if exit := t.text("exit"); status == "FAILED" || status == "" && exit != "" && exit != "0" {
+	if exit := t.code("exit"); status == "FAILED" || status == "" && exit != "" && exit != "0" {
 		// Exit status 137 suggests a memory kill, but any SIGKILL gives it.
 		r.conclude(Failed)
 	}
@@ -145,7 +146,7 @@ func (t nextflowTrace) readRow() error {
 
 func (t nextflowTrace) record() Record {
 	process, tag, _ := strings.Cut(t.text("name"), " (")
-	r := Record{ID: cmp.Or(t.text("taskid"), t.text("hash"))}
+	r := Record{ID: cmp.Or(t.code("taskid"), t.text("hash"))}
 	r.Run, r.Type, r.Queue = t.Name, cmp.Or(t.text("process"), process), t.text("queue")
 	r.Parameters = cmp.Or(t.text("tag"), strings.TrimSuffix(tag, ")"))
 

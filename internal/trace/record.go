@@ -1,6 +1,10 @@
 package trace
 
-import "snug.dev/snug/internal/estimator"
+import (
+	"math"
+
+	"snug.dev/snug/internal/estimator"
+)
 
 // schedule notes when a job was submitted and started, and the delays that follow.
 // The runtime must be set first.
@@ -92,7 +96,8 @@ func between(from, to estimator.Measure) estimator.Measure {
 	if !known(from) || !known(to) || to.Value < from.Value {
 		return estimator.Measure{}
 	}
-	return estimator.Exactly(to.Value - from.Value)
+	// Rounding drops the noise that subtracting two dates leaves.
+	return estimator.Exactly(math.Round((to.Value-from.Value)*1e6) / 1e6)
 }
 
 func plus(a, b estimator.Measure) estimator.Measure {

@@ -3,10 +3,8 @@ package trace
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"snug.dev/snug/internal/table"
 )
@@ -20,8 +18,10 @@ type dialect struct {
 	names []string
 	// numbers and dates name the columns that show the file's conventions.
 	numbers, dates []string
-	matches        func(*sheet) bool
-	read           func(*sheet) error
+	// clock is the unit of a bare time, if that is not seconds.
+	clock   unit
+	matches func(*sheet) bool
+	read    func(*sheet) error
 }
 
 var dialects = []*dialect{&nextflowDialect, &snakemakeDialect, &slurmDialect, &boincDialect}
@@ -59,13 +59,28 @@ func (b *builder) readTable(lines *table.Lines, sample []table.Line) error {
 			return err
 		}
 		b.Format = d.format
+		d.lendUnits(s.mapped)
 		// These programs write a decimal point, so that is the mark unless the file shows otherwise.
 		s.judgeConventions(s.indexes(d.numbers), s.indexes(d.dates))
+		s.judgeDayNumbers(s.indexes(d.dates))
 		s.decimal = cmp.Or(s.decimal, table.DecimalPoint)
 		return d.read(s)
 	}
 	b.Format = Native
 	return s.readNative()
+}
+
+// lendUnits reads the columns that the user named as the format writes them.
+func (d *dialect) lendUnits(mapped bindings) {
+	for i := range mapped {
+		switch b := &mapped[i]; {
+		case b.unitStated:
+		case b.kind == size:
+			b.bare = binaryBytes
+		case b.kind == duration || b.kind == instant:
+			b.bare = cmp.Or(d.clock, baseUnit)
+		}
+	}
 }
 
 func (b *builder) knowsColumn(key string) bool {
@@ -97,23 +112,6 @@ func (s *sheet) indexes(keys []string) []int {
 	return found
 }
 
-// judgeConventions takes the decimal mark and the order of dates from the first cells that show them.
-func (s *sheet) judgeConventions(numbers, dates []int) {
-	s.decimal, s.order = s.opts.Decimal, s.opts.DateOrder
-	for _, cells := range s.Sample() {
-		for _, i := range numbers {
-			if number, _ := cutUnit(cells[i]); s.decimal == table.UnknownDecimal {
-				s.decimal = table.DecimalOf(number)
-			}
-		}
-		for _, i := range dates {
-			if s.order == table.UnknownOrder {
-				s.order = table.OrderOf(cells[i])
-			}
-		}
-	}
-}
-
 // eachRow calls read for every row of the right width, with the row in s.row.
 func (s *sheet) eachRow(next func() (table.Row, error), read func() error) error {
 	for {
@@ -123,6 +121,9 @@ func (s *sheet) eachRow(next func() (table.Row, error), read func() error) error
 		}
 		if err != nil {
 			return err
+		}
+		if s.passesOver() {
+			continue
 		}
 		if s.err = s.CheckWidth(s.row); s.err == nil {
 			err = read()
@@ -136,11 +137,11 @@ func (s *sheet) eachRow(next func() (table.Row, error), read func() error) error
 	}
 }
 
-// nameAsWritten replaces the key that a fault starts with by the header's own spelling.
+// nameAsWritten gives a faulty field the header's own spelling.
 func (s *sheet) nameAsWritten(fault error) error {
-	key, _, _ := strings.Cut(fault.Error(), ": ")
-	if i, ok := s.Column(key); ok {
-		return fmt.Errorf("%s: %w", s.Header[i], errors.Unwrap(fault))
+	if field, ok := errors.AsType[*fieldError](fault); ok && s.has(field.name) {
+		i, _ := s.Column(field.name)
+		field.name = s.Header[i]
 	}
 	return fault
 }

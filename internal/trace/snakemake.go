@@ -44,7 +44,7 @@ func (b *builder) readSnakemakeJSON(in io.Reader) error {
 		}
 		byKey := make(map[string]string, len(object))
 		for name, value := range object {
-			byKey[table.Key(name)] = string(value)
+			byKey[table.Key(name)] = strings.TrimSpace(string(value))
 		}
 		f := fields{cell: func(key string) string { return byKey[key] }, decimal: table.DecimalPoint}
 		r := b.snakemakeJob(&f)
@@ -88,19 +88,19 @@ func mebibytes(m estimator.Measure) estimator.Measure {
 }
 
 // numberEntry matches a numeric entry of a JSON object or of a Python dict.
-var numberEntry = regexp.MustCompile(`(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\s*:\s*(-?[\d.]+(?:[eE][-+]?\d+)?)`)
+var numberEntry = regexp.MustCompile(`(\w*)\W?\s*:\s*"?(-?[\d.]+(?:[eE][-+]?\d+)?)"?\s*[,}]`)
 
 func readSnakemakeMaps(f *fields, r *Record) {
 	if files := f.text("inputsizemb"); files != "" {
 		total := estimator.Exactly(0)
 		for _, entry := range numberEntry.FindAllStringSubmatch(files, -1) {
-			total = plus(total, pointNumber(f, "input_size_mb", entry[3]))
+			total = plus(total, pointNumber(f, "input_size_mb", entry[2]))
 		}
 		r.setInput(mebibytes(total))
 	}
 	resources := map[string]float64{}
 	for _, entry := range numberEntry.FindAllStringSubmatch(f.text("resources"), -1) {
-		resources[entry[1]+entry[2]] = pointNumber(f, "resources", entry[3]).Value
+		resources[entry[1]] = pointNumber(f, "resources", entry[2]).Value
 	}
 	r.Declared[estimator.Memory] = cmp.Or(resources["mem_mb"]*1e6, resources["mem_mib"]*mebibyte)
 	r.Declared[estimator.Disk] = cmp.Or(resources["disk_mb"]*1e6, resources["disk_mib"]*mebibyte)

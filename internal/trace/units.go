@@ -203,13 +203,24 @@ func parseClock(text string) (float64, error) {
 func parseInstant(text string, bare unit, mark table.Decimal, order table.DateOrder) (float64, error) {
 	value, err := parseAmount(text, mark)
 	if err == nil || !looksLikeDate(text) {
-		return bare.convert(value), err
+		// A moment after the year 5000 is one in milliseconds or finer.
+		for value = bare.convert(value); value >= 1e11; {
+			value /= 1000
+		}
+		return value, err
 	}
 	t, err := table.ParseDate(text, order)
 	if err == nil && t.Unix() < 0 {
 		err = fmt.Errorf("%q is before 1970", text)
 	}
 	return float64(t.UnixMicro()) / 1e6, err
+}
+
+// fromDayNumber reads a date as a spreadsheet stores it, to the millisecond.
+func fromDayNumber(text string) (float64, error) {
+	const dayOf1970 = 25569
+	days, err := parseAmount(strings.Replace(text, ",", ".", 1), table.DecimalPoint)
+	return math.Round((days-dayOf1970)*day*1000) / 1000, err
 }
 
 func looksLikeDate(text string) bool {

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"snug.dev/snug/internal/table"
 )
 
 // Limits on one file. Lines are limited by table.MaxLineBytes.
@@ -109,8 +111,9 @@ func refuseBinary(head []byte) error {
 			return fmt.Errorf("%w: the file is %s", errUnknownFormat, kind.advice)
 		}
 	}
-	if bytes.IndexByte(head, 0) >= 0 {
-		return fmt.Errorf("%w: the file is not text; if it is an archive, unpack it first", errUnknownFormat)
+	if text, _, found := bytes.Cut(head, []byte{0}); found {
+		return table.Errorf(1+bytes.Count(text, []byte("\n")),
+			"%w: a zero byte shows that this is not text; if it is an archive, unpack it first", errUnknownFormat)
 	}
 	return nil
 }

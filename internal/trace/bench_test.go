@@ -1,0 +1,61 @@
+package trace
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// repeat makes files of any number of rows; %[1]d is the row's number.
+func repeat(head, row, tail string) func(rows int) string {
+	return func(rows int) string {
+		var text strings.Builder
+		text.WriteString(head)
+		for i := range rows {
+			fmt.Fprintf(&text, row, i+1)
+		}
+		return text.String() + tail
+	}
+}
+
+var generators = map[string]func(rows int) string{
+	"csv":       repeat("task,type,start_seconds,runtime_seconds,peak_memory_bytes\n", "t%[1]d,sort,%[1]d,12.5,1048576\n", ""),
+	"swf":       repeat("", "%[1]d %[1]d 5 100 4 50.5 2048 8 600 -1 1 7 1 3 2 1 -1 -1\n", ""),
+	"nextflow":  repeat("task_id\thash\tname\tsubmit\trealtime\tpeak_rss\n", "%[1]d\taa/%[1]d\tSORT (%[1]d)\t2024-03-14 09:00:00.500\t2m 10s\t1.5 GB\n", ""),
+	"snakemake": repeat("s\th:m:s\tmax_rss\n", "%[1]d.5\t0:00:01\t12.5\n", ""),
+	"slurm":     repeat("JobID|JobName|Start|Elapsed|MaxRSS\n", "%[1]d|sort|2024-03-14T09:00:00|01:00:00|\n%[1]d.0|step||01:00:00|20K\n", ""),
+	"pbs":       repeat("", "03/14/2024 10:00:00;E;%[1]d.head;jobname=sort qtime=1 start=%[1]d Exit_status=0 resources_used.walltime=01:00:00\n", ""),
+	"boinc":     repeat("id,workunitid,server_state,create_time,sent_time,received_time\n", "%[1]d,%[1]d,5,1,2,3\n", ""),
+	"wfformat": repeat(`{"schemaVersion": "1.4", "workflow": {"tasks": [`,
+		`{"name": "t%[1]d", "category": "sort", "runtimeInSeconds": 1, "parents": ["root"]},`+"\n", `{"name": "root"}]}}`),
+}
+
+// BenchmarkRead reports what ten times the rows cost, as a ratio within one run.
+func BenchmarkRead(b *testing.B) {
+	const rows = 20_000
+	for _, format := range slices.Sorted(maps.Keys(generators)) {
+		b.Run(format, func(b *testing.B) {
+			generate := generators[format]
+			folder := folderOf(b, "in", map[string]string{"small": generate(rows), "large": generate(10 * rows)})
+			timed := func(name string, times int) time.Duration {
+				start := time.Now()
+				for range times {
+					if _, err := ReadFile(b.Context(), filepath.Join(folder, name), Options{}); err != nil {
+						b.Fatal(err)
+					}
+				}
+				return time.Since(start)
+			}
+			var small, large time.Duration
+			for b.Loop() {
+				small, large = small+timed("small", 10), large+timed("large", 1)
+			}
+			b.ReportMetric(10*float64(large)/float64(small), "times-for-10x")
+			b.ReportMetric(float64(large.Nanoseconds())/float64(b.N*10*rows), "ns/row")
+		})
+	}
+}

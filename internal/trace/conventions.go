@@ -1,0 +1,80 @@
+package trace
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"snug.dev/snug/internal/table"
+)
+
+// judgeConventions takes the decimal mark and the order of dates from the first cells that show them.
+func (s *sheet) judgeConventions(numbers, dates []int) {
+	s.decimal, s.order = s.opts.Decimal, s.opts.DateOrder
+	for _, cells := range s.Sample() {
+		for _, i := range numbers {
+			if number, _ := cutUnit(cells[i]); s.decimal == table.UnknownDecimal {
+				s.decimal = table.DecimalOf(number)
+			}
+		}
+		for _, i := range dates {
+			if s.order == table.UnknownOrder {
+				s.order = table.OrderOf(cells[i])
+			}
+		}
+	}
+}
+
+// judgeDayNumbers looks for dates that a spreadsheet saved without their format.
+func (s *sheet) judgeDayNumbers(dates []int) {
+	sample := s.Sample()
+	for _, i := range dates {
+		if holdsDayNumbers(sample, i) {
+			s.warnf("column %q is read as a spreadsheet's day numbers; a unit such as :s in --column says otherwise", s.Header[i])
+			s.dayNumbers = true
+		}
+	}
+}
+
+// dayNumber is a date from 1982 to 2064 as a spreadsheet stores it.
+var dayNumber = regexp.MustCompile(`^[3-5]\d{4}([.,]\d+)?$`)
+
+// holdsDayNumbers also wants a fraction finer than anyone would give to seconds.
+func holdsDayNumbers(sample [][]string, column int) bool {
+	fine := false
+	for _, cells := range sample {
+		cell := cells[column]
+		if !table.Missing(cell) && !dayNumber.MatchString(cell) {
+			return false
+		}
+		fine = fine || len(cell) > len("45365.123456")
+	}
+	return fine
+}
+
+// passesOver skips the rows that people add to a table: units under the header, and totals at the end.
+func (s *sheet) passesOver() bool {
+	cells := s.row.Cells
+	first := slices.IndexFunc(cells, func(cell string) bool { return !table.Missing(cell) })
+	hasLetter := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsLetter) }
+	switch {
+	case first < 0:
+		s.skip(s.row.Number, "no values")
+	case s.row.Number == s.HeaderLine+1 && !slices.ContainsFunc(cells, isNoUnit):
+		s.skip(s.row.Number, "units")
+	case totalLabel.MatchString(cells[first]) && !slices.ContainsFunc(cells[first+1:], hasLetter) && s.AtEnd():
+		s.skip(s.row.Number, "totals")
+	default:
+		return false
+	}
+	return true
+}
+
+var totalLabel = regexp.MustCompile(`^(?i:(grand )?totals?):?$`)
+
+// isNoUnit counts only units that change nothing. Any other fails as a number would.
+func isNoUnit(cell string) bool {
+	name := strings.Trim(cell, "()[]")
+	return !table.Missing(name) && !slices.Contains([]string{"%", "s", "seconds", "b", "bytes"}, strings.ToLower(name))
+}
