@@ -38,7 +38,11 @@ func (l Layout) Seal(order protocol.Order, item *Item, warn func(error)) (output
 		if err := l.publish(attempt, order); err != nil {
 			return fmt.Errorf("preparing the output for later tasks: %w", err)
 		}
-		if output, err = l.describe(attempt, order, warn); err != nil {
+		names, err := listFolder(attempt, outName)
+		if err != nil {
+			return fmt.Errorf("listing the output: %w", err)
+		}
+		if output, err = l.describe(attempt, order, names, warn); err != nil {
 			return err
 		}
 		if err := errors.Join(item.record(attempt, "."), flush(attempt, order)); err != nil {
@@ -60,15 +64,12 @@ func (l Layout) Discard() error {
 	})
 }
 
-func (l Layout) describe(attempt *os.Root, order protocol.Order, warn func(error)) (output Output, err error) {
+// describe takes the names of the output's entries.
+func (l Layout) describe(attempt *os.Root, order protocol.Order, names []string, warn func(error)) (output Output, err error) {
 	// Rewritten links resolve from the output's place in the claim.
 	top, out := l.Attempt, outName
 	if order.RunDir != "" {
 		top, out = l.Claim, path.Join(order.Attempt.Dir(order.RunDir), outName)
-	}
-	names, err := listFolder(attempt, outName)
-	if err != nil {
-		return output, fmt.Errorf("listing the output: %w", err)
 	}
 	if order.ListEntries && len(names) > protocol.MaxEntries {
 		return output, fmt.Errorf("the output has %d entries, and a task can fan out over at most %d; group them in folders",
