@@ -56,7 +56,7 @@ func ownCgroup() *cgroup {
 	var r reader
 	var us lineage
 	for pid := os.Getpid(); pid != 0; {
-		p, _ := r.readProcess(pid)
+		p, _ := r.readProcess(pid, process{})
 		us.pids, us.anon = append(us.pids, pid), append(us.anon, p.anon)
 		pid = p.parent
 	}

@@ -111,7 +111,7 @@ func TestMonitorReportsWhatTheCgroupGained(t *testing.T) {
 	mount := fakeCgroups(t, "", v2Files, nil)
 	m := newMonitor(Command{})
 	m.sampler.cgroup, m.killsBefore, m.waitBefore = findCgroup(mount, "0::/\n", wrappedProbe), 1, time.Second
-	m.finder.last = m.sampler.take(0)
+	m.finder.last = m.sampler.take(sample{}, 0)
 	got := m.conclude()
 	if got.PeakMemory != 53e6 || got.MemoryKills != 1 || got.CPUWait != 500*time.Millisecond {
 		t.Errorf("usage = %+v, want 53 MB with the memory-backed files, one kill and a wait of 500ms", got)

@@ -9,12 +9,15 @@ import (
 
 // Sampling is paced by what it costs, so that a large task is sampled less often than a small one.
 const (
-	// steadyRest is the pause after a sample, as a multiple of its CPU time: 0.4% of a core.
-	steadyRest = 250
-	// While memory grows, sampling speeds up until it has used burstCredit and 0.6% of a core.
+	// In a steady state, sampling takes one part in steadyShare of the task's effort.
+	steadyShare = 280
+	// While memory grows, it rests only burstRest times as long as it works, until
+	// it has used burstCredit and one part in burstShare.
 	burstRest   = 4
 	burstCredit = 15 * time.Millisecond
-	burstShare  = 166
+	burstShare  = 220
+	// idleShare makes a task that mostly waits count as busy for one part in idleShare of its time.
+	idleShare = 3
 
 	shortestPause = time.Millisecond
 	longestPause  = 5 * time.Second
@@ -51,7 +54,7 @@ func newMonitor(c Command) *monitor {
 		m.killsBefore, m.waitBefore = group.memoryKills(), group.cpuWait()
 	}
 	m.readBefore, m.writtenBefore = m.sampler.childIO()
-	m.finder.last = m.sampler.take(0)
+	m.finder.last = m.sampler.take(sample{}, 0)
 	return m
 }
 
@@ -59,19 +62,18 @@ func (m *monitor) watch() {
 	// No fault in measuring may take the task down.
 	defer func() { _ = recover(); close(m.done) }()
 
-	self, _ := m.sampler.readProcess(os.Getpid())
+	self, _ := new(reader).readProcess(os.Getpid(), process{})
 	m.finder.inherited = self.highWater
 
-	started, cpuAtStart := time.Now(), ownCPU()
-	var spent time.Duration
+	started, cpuBefore, lastRead := time.Now(), m.finder.last.cpu, ownCPU()
+	var pace pace
 	for {
 		before := m.finder.last.total
-		m.finder.add(m.sampler.take(m.finder.peak))
-		spentBefore := spent
-		spent = ownCPU() - cpuAtStart
-		growing := m.finder.last.total > before+max(before/100, mib/4)
-		pause := nextPause(time.Since(started), spent, spent-spentBefore, growing)
-		spent += m.scratch.lookIfDue(m.finder.last.processes)
+		now := m.sample()
+		pace.elapsed, pace.taskCPU = time.Since(started), now.cpu-cpuBefore
+		cost := ownCPU() - lastRead
+		pause := pace.after(cost, now.total > before+max(before/100, mib/4))
+		lastRead += cost + m.scratch.lookIfDue(now.processes, pace.effort())
 
 		select {
 		case <-time.After(pause):
@@ -82,11 +84,24 @@ func (m *monitor) watch() {
 	}
 }
 
-// nextPause takes the CPU time of all sampling so far, and of the last sample.
-func nextPause(elapsed, spent, cost time.Duration, growing bool) time.Duration {
-	pause := steadyRest * cost
-	if spent < burstCredit+elapsed/burstShare {
-		pause = min(pause, elapsed/4) // A short task gets several samples too.
+func (m *monitor) sample() sample {
+	m.finder.add(m.sampler.take(m.finder.last, m.finder.peak))
+	return m.finder.last
+}
+
+// pace weighs the CPU time spent on sampling against the task's.
+type pace struct{ elapsed, taskCPU, spent time.Duration }
+
+// effort is the task's CPU time, counting at most one core.
+func (p *pace) effort() time.Duration {
+	return min(max(p.taskCPU, p.elapsed/idleShare, 1), p.elapsed+1)
+}
+
+// after takes the CPU time of a sample, and returns the pause before the next.
+func (p *pace) after(cost time.Duration, growing bool) time.Duration {
+	pause := time.Duration(steadyShare * cost.Seconds() * float64(p.elapsed) / p.effort().Seconds())
+	if p.spent += cost; p.spent < burstCredit+p.effort()/burstShare {
+		pause = min(pause, p.elapsed/4) // A short task gets several samples too.
 		if growing {
 			pause = min(pause, burstRest*cost)
 		}
@@ -101,8 +116,7 @@ func ownCPU() time.Duration {
 }
 
 func (m *monitor) conclude() Usage {
-	m.finder.add(m.sampler.take(m.finder.peak))
-	m.scratch.look(m.finder.last.processes)
+	m.scratch.look(m.sample().processes)
 	usage := Usage{PeakMemory: m.finder.result(m.reapedRSS), Scratch: m.scratch.peak, CPUWait: m.sampler.cpuWait}
 	if ceiling := m.finder.last.charge.peak; ceiling > 0 {
 		usage.PeakMemory = min(usage.PeakMemory, ceiling)

@@ -1,5 +1,7 @@
 package measure
 
+import "time"
+
 const (
 	// faultAround is how many pages of a file the kernel maps on one fault, by default.
 	faultAround = 16
@@ -16,6 +18,7 @@ type sample struct {
 	charge charge
 	// faults and diskIO add up all processes, living or reaped.
 	faults, diskIO int64
+	cpu            time.Duration
 	// hugeBytes is what transparent huge pages have supplied, on the whole machine.
 	hugeBytes int64
 }

@@ -6,7 +6,7 @@ import "testing"
 func TestPeakBetweenSamples(t *testing.T) {
 	faultsFor := func(mibs int64) int64 { return mibs * mib / pageSize }
 	alone := func(anon, file, highWater, faults int64) sample {
-		p := process{anon: anon * mib, file: file * mib, highWater: highWater * mib, faults: faults}
+		p := process{anon: anon * mib, file: file * mib, highWater: highWater * mib, activity: activity{faults: faults}}
 		return sample{processes: map[int]process{1: p}, total: p.anon, faults: faults}
 	}
 	inCgroup := func(unreclaimable, cache, peak, diskIO int64) sample {

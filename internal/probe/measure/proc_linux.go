@@ -15,6 +15,8 @@ const (
 
 	// flagForkedNoExec is the kernel's PF_FORKNOEXEC.
 	flagForkedNoExec = 0x40
+	// statTick is the unit of times in /proc/PID/stat.
+	statTick = 10 * time.Millisecond
 )
 
 var pageSize = int64(os.Getpagesize())
@@ -74,13 +76,21 @@ func (t text) field(n int) (number int64) {
 	return number
 }
 
-// process is one look at a process. Sizes are in bytes.
-type process struct {
+// activity is what /proc/PID/stat says of a process.
+type activity struct {
 	parent int
 	// forked says that it has not called exec, and so may share pages with its parent.
 	forked bool
 	// faults counts its minor page faults, and childFaults those of the children that it has reaped.
 	faults, childFaults int64
+	residentPages       int64
+	// cpu includes the children that it has reaped.
+	cpu time.Duration
+}
+
+// process is one look at a process. Sizes are in bytes.
+type process struct {
+	activity
 
 	// anon is resident memory that no file backs. It includes shmem.
 	anon, shmem int64
@@ -90,36 +100,33 @@ type process struct {
 	highWater int64
 	// overhead is its page tables and swapped pages.
 	overhead int64
-
-	// diskIO is what it and its reaped children have moved through the page cache.
-	diskIO int64
-	// cpuWait is the time that its first thread has spent in a run queue.
-	cpuWait time.Duration
 }
 
 func procDir(pid int) string { return "/proc/" + strconv.Itoa(pid) }
 
-// readStat fills in only the fields that /proc/PID/stat holds.
-func (r *reader) readStat(dir string) (process, bool) {
+func (r *reader) readActivity(dir string) (activity, bool) {
 	stat := r.read(dir + "/stat")
 	// The program's name comes first, in brackets, and may hold anything.
 	end := bytes.LastIndexByte(stat, ')')
 	if end < 0 {
-		return process{}, false
+		return activity{}, false
 	}
 	stat = stat[end+1:]
-	return process{
+	return activity{
 		parent: int(stat.field(1)), forked: stat.field(6)&flagForkedNoExec != 0,
-		faults: stat.field(7), childFaults: stat.field(8),
+		faults: stat.field(7), childFaults: stat.field(8), residentPages: stat.field(21),
+		cpu: time.Duration(stat.field(11)+stat.field(12)+stat.field(13)+stat.field(14)) * statTick,
 	}, true
 }
 
-// readProcess reports false for a process that has ended.
-func (r *reader) readProcess(pid int) (process, bool) {
+// readProcess reports false for a process that has ended. It takes the last look at
+// the process, if there was one, to spare reading what cannot have changed.
+func (r *reader) readProcess(pid int, p process) (process, bool) {
 	dir := procDir(pid)
-	p, ok := r.readStat(dir)
-	if !ok {
-		return p, false
+	now, ok := r.readActivity(dir)
+	unchanged := now.faults == p.faults && now.residentPages == p.residentPages && p.highWater > 0
+	if p.activity = now; !ok || unchanged {
+		return p, ok
 	}
 	status := r.read(dir + "/status")
 	p.shmem = status.value("RssShmem:") * kib
@@ -127,12 +134,19 @@ func (r *reader) readProcess(pid int) (process, bool) {
 	p.anon = status.value("VmRSS:")*kib - p.file
 	p.highWater = status.value("VmHWM:") * kib
 	p.overhead = (status.value("VmPTE:") + status.value("VmSwap:")) * kib
-	p.diskIO = diskIO(r.read(dir + "/io"))
-	p.cpuWait = time.Duration(r.read(dir + "/schedstat").field(1))
 	return p, true
 }
 
-func diskIO(io text) int64 { return io.value("read_bytes:") + io.value("write_bytes:") }
+// diskIO returns what a process and its reaped children have moved through the page cache.
+func (r *reader) diskIO(pid int) int64 {
+	io := r.read(procDir(pid) + "/io")
+	return io.value("read_bytes:") + io.value("write_bytes:")
+}
+
+// queueWait returns the time that a process's first thread has spent waiting for a CPU.
+func (r *reader) queueWait(pid int) time.Duration {
+	return time.Duration(r.read(procDir(pid) + "/schedstat").field(1))
+}
 
 // childIO returns the bytes that reaped children have passed to read and write calls.
 // The kernel adds them to this process's total, but to none of its threads.
@@ -161,63 +175,8 @@ func numberedEntries(dir string) []int {
 	return numbers
 }
 
-// family finds this process's descendants.
-type family struct {
-	reader
-	self int
-	// related remembers the verdict on each process. It cannot change, since orphans come to us.
-	related map[int]bool
-	// newestPID shows whether any process has been made since the last search.
-	newestPID int64
-	settled   bool
-	found     []int
-}
-
-func newFamily() *family { return &family{self: os.Getpid()} }
-
-// descendants may include processes that have ended.
-func (f *family) descendants() []int {
-	// A process gets its number a moment before it appears, so search once more after a change.
-	newest := f.read("/proc/loadavg").field(4)
-	unchanged := newest == f.newestPID && newest != 0
-	if unchanged && f.settled {
-		return f.found
-	}
-	f.newestPID, f.settled = newest, unchanged
-
-	known := f.related
-	f.related, f.found = make(map[int]bool, len(known)), nil
-	for _, pid := range numberedEntries("/proc") {
-		if verdict, ok := known[pid]; ok {
-			f.related[pid] = verdict
-		}
-		if verdict, _ := f.judge(pid); verdict {
-			f.found = append(f.found, pid)
-		}
-	}
-	return f.found
-}
-
-// judge is unsure when a process in the line of descent ends under it.
-func (f *family) judge(pid int) (related, sure bool) {
-	if verdict, ok := f.related[pid]; ok || pid == 0 || pid == f.self {
-		return verdict, true
-	}
-	p, ok := f.readStat(procDir(pid))
-	if !ok {
-		return false, false
-	}
-	if related, sure = true, true; p.parent != f.self {
-		related, sure = f.judge(p.parent)
-	}
-	if sure {
-		f.related[pid] = related
-	}
-	return related, sure
-}
-
 // OwnMemory returns the bytes that the calling process holds and that cannot be reclaimed.
 func OwnMemory() int64 {
-	p, _ := new(reader).readProcess(os.Getpid())
+	p, _ := new(reader).readProcess(os.Getpid(), process{})
 	return p.anon + p.overhead
 }

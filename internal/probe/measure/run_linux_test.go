@@ -131,16 +131,18 @@ func TestLeftoversAreStoppedAndReaped(t *testing.T) {
 	}
 }
 
-func TestSamplingKeepsToItsBudget(t *testing.T) {
+func TestSamplingTakesUnderOnePercentOfATenSecondTask(t *testing.T) {
 	for _, cost := range []time.Duration{50 * time.Microsecond, time.Millisecond, 10 * time.Millisecond} {
-		for _, growing := range []bool{false, true} {
-			var elapsed, spent time.Duration
-			for elapsed < 10*time.Second {
-				spent += cost
-				elapsed += cost + nextPause(elapsed, spent, cost, growing)
-			}
-			if spent > elapsed/100 {
-				t.Errorf("samples of %v, growing %v: %v of CPU in %v", cost, growing, spent, elapsed)
+		for _, coreShare := range []float64{1, 0.4} {
+			for _, growing := range []bool{false, true} {
+				var p pace
+				for p.taskCPU < 10*time.Second {
+					p.elapsed += cost + p.after(cost, growing)
+					p.taskCPU = time.Duration(coreShare * float64(p.elapsed))
+				}
+				if p.spent > p.taskCPU/100 {
+					t.Errorf("samples of %v, growing %v: %+v", cost, growing, p)
+				}
 			}
 		}
 	}

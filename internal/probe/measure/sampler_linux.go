@@ -9,6 +9,8 @@ type sampler struct {
 	countSelf bool
 	// hugePage is the size of a transparent huge page.
 	hugePage int64
+	hugeRead time.Time
+	own      process
 
 	// cpuWait is the longest that any one process has waited for a CPU.
 	cpuWait time.Duration
@@ -29,37 +31,40 @@ func newSampler(inContainer bool) *sampler {
 	return s
 }
 
-// take is given the peak so far, so that it can skip work that could not raise it.
-func (s *sampler) take(peak int64) sample {
-	now := sample{processes: map[int]process{}}
-	if s.cgroup != nil {
-		now.charge = s.cgroup.charge()
-	}
-	// Parents are read before their children, so a child that is reaped meanwhile is not counted twice.
-	self, _ := s.readProcess(s.self)
-	now.faults, now.diskIO = self.childFaults, self.diskIO
+// take is given the last sample and the peak so far, so that it can skip work that could change neither.
+func (s *sampler) take(last sample, peak int64) sample {
+	now := sample{processes: make(map[int]process, len(last.processes)), hugeBytes: last.hugeBytes}
+	s.own, _ = s.readProcess(s.self, s.own)
+	now.faults, now.cpu = s.own.childFaults, s.own.cpu
 	for _, pid := range s.descendants() {
-		p, ok := s.readProcess(pid)
+		p, ok := s.readProcess(pid, last.processes[pid])
 		if !ok {
 			continue
 		}
 		now.faults += p.faults + p.childFaults
-		now.diskIO += p.diskIO
-		s.cpuWait = max(s.cpuWait, p.cpuWait)
+		if now.cpu += p.cpu; p.cpu != last.processes[pid].cpu {
+			s.cpuWait = max(s.cpuWait, s.queueWait(pid))
+		}
 		if p.highWater > 0 { // A process that is ending has no memory left to look at.
 			now.processes[pid] = p
 		}
 	}
-	now.hugeBytes = s.read("/proc/vmstat").value("thp_fault_alloc") * s.hugePage
 	dropBorrowers(now.processes)
+	// Huge pages come by faults, so without any the count is read only to keep it fresh.
+	if now.faults != last.faults || time.Since(s.hugeRead) > time.Second {
+		now.hugeBytes, s.hugeRead = s.read("/proc/vmstat").value("thp_fault_alloc")*s.hugePage, time.Now()
+	}
 
-	if s.cgroup != nil {
-		now.total = now.charge.unreclaimable
+	if s.cgroup == nil {
+		if now.total = s.treeMemory(now, peak); s.countSelf {
+			now.total += s.own.anon + s.own.overhead
+		}
 		return now
 	}
-	now.total = s.treeMemory(now, peak)
-	if s.countSelf {
-		now.total += self.anon + self.overhead
+	now.charge, now.diskIO = s.cgroup.charge(), s.diskIO(s.self)
+	now.total = now.charge.unreclaimable
+	for pid := range now.processes {
+		now.diskIO += s.diskIO(pid)
 	}
 	return now
 }
@@ -104,8 +109,7 @@ func (s *sampler) proportionalMemory(now sample) (total int64) {
 		return total
 	}
 	// Before Linux 5.3 there are no such lines.
-	for pid := range now.processes {
-		p, _ := s.readProcess(pid)
+	for _, p := range now.processes {
 		total += p.anon
 	}
 	return total

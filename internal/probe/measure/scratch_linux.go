@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// Beyond scratchCredit, looks take at most one part in scratchShare of a core.
+	// Beyond scratchCredit, looks take at most one part in scratchShare of the task's effort.
 	scratchCredit        = 5 * time.Millisecond
 	scratchShare         = 1000
 	shortestScratchPause = 100 * time.Millisecond
@@ -67,15 +67,15 @@ func newScratchMeter(c Command) *scratchMeter {
 }
 
 // lookIfDue returns the CPU time that it took.
-func (s *scratchMeter) lookIfDue(processes map[int]process) time.Duration {
-	if time.Now().Before(s.due) {
+func (s *scratchMeter) lookIfDue(processes map[int]process, effort time.Duration) time.Duration {
+	if time.Now().Before(s.due) || s.spent > scratchCredit+effort/scratchShare {
 		return 0
 	}
 	before := ownCPU()
 	s.look(processes)
 	cost := ownCPU() - before
 	s.spent += cost
-	s.due = s.started.Add(max((s.spent-scratchCredit)*scratchShare, time.Since(s.started)+shortestScratchPause))
+	s.due = time.Now().Add(shortestScratchPause)
 	return cost
 }
 

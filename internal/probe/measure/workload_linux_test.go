@@ -27,6 +27,7 @@ var workloads = map[string]func(dir string){
 			time.Sleep(5 * time.Millisecond)
 		}
 		linger()
+		linger()
 	},
 	"share": func(string) {
 		allocate()
