@@ -27,6 +27,7 @@ type Options struct {
 	Seed    uint64
 	// Paper asks for the paper's own protocol and tables.
 	Paper bool
+	ScoresOnly bool
 	// Progress may be nil.
 	Progress *Progress
 }

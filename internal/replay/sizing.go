@@ -93,9 +93,13 @@ func replaySizing(ctx context.Context, app *Application, events []event, method 
 	var scores []Score
 	for _, target := range s.targets {
 		score := scoreGrants(method, target, withoutGaps(s.predictions[target]), sizer.rules(target))
-		if method != estimator.BaselineDeclared || score.answered() {
-			scores = append(scores, score)
+		if method == estimator.BaselineDeclared && !score.answered() {
+			continue
 		}
+		if opts.ScoresOnly {
+			score.Predictions = nil
+		}
+		scores = append(scores, score)
 	}
 	return scores, nil
 }

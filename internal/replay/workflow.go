@@ -92,6 +92,11 @@ func Workflow(ctx context.Context, traces []*trace.Trace, opts WorkflowOptions) 
 			}
 			result.Tables = append(result.Tables, tables...)
 		}
+		if opts.ScoresOnly {
+			for i := range result.Scores {
+				result.Scores[i].Predictions = nil
+			}
+		}
 		return result, nil
 	})
 }

@@ -148,7 +148,9 @@ func replayAll(ctx context.Context, jobs []job, opts *options) ([]replay.Result,
 	progress := &replay.Progress{}
 	defer showProgress(opts.streams.Err, progress)()
 	results, err := replay.Map(ctx, jobs, func(ctx context.Context, j job) ([]replay.Result, error) {
-		return j.run(ctx, j.traces, replay.Options{Methods: j.chosen, Seed: opts.seed, Paper: opts.paper, Progress: progress})
+		return j.run(ctx, j.traces, replay.Options{
+			Methods: j.chosen, Seed: opts.seed, Paper: opts.paper, ScoresOnly: len(opts.files()) == 0, Progress: progress,
+		})
 	})
 	return slices.Concat(results...), err
 }

@@ -115,6 +115,19 @@ func TestFilesChooseTheirEvaluations(t *testing.T) {
 	}
 }
 
+func TestBundledTracesAreLabelledWhenSynthetic(t *testing.T) {
+	predictions := filepath.Join(t.TempDir(), "out.csv")
+	stdout := mustExecute(t, "--method", "krr,ratio", "--predictions", predictions)
+	for _, want := range []string{"== sizing: rosetta (synthetic)", "== workflow: rosetta (synthetic)"} {
+		if !strings.Contains(stdout, want) {
+			t.Errorf("%q is missing from:\n%s", want, stdout)
+		}
+	}
+	if !strings.Contains(readFile(t, predictions), "\nsynthetic-rosetta-") {
+		t.Error("the predictions do not name the synthetic runs as such")
+	}
+}
+
 func TestATraceThatDoesNotFitIsNamed(t *testing.T) {
 	folder := t.TempDir()
 	times := writeFile(t, folder, "times.csv", "type,runtime_seconds\nalign,5\n")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"snug.dev/snug/internal/bundled"
 	"snug.dev/snug/internal/cli/traceutil"
 	"snug.dev/snug/internal/trace"
 )
@@ -42,6 +43,18 @@ func (o *options) plan(ctx context.Context) ([]job, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(jobs, func(j job) bool { return len(j.traces) == 0 }), nil
+}
+
+func assignBundled(ctx context.Context, jobs []job) error {
+	traces, err := bundled.Traces(ctx)
+	for _, t := range traces {
+		for i := range jobs {
+			if slices.Contains(t.Evaluations, jobs[i].kind) {
+				jobs[i].traces = append(jobs[i].traces, t.Trace)
+			}
+		}
+	}
+	return err
 }
 
 // assignFiles leaves out, with a warning, a trace that fits no job, unless none does.

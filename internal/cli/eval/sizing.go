@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -38,9 +39,17 @@ its tasks follow one another.`,
 			}
 			return fmt.Errorf("--failure-share must be from 0 to 0.5, such as 0.01 for 1%%, not %g", failureShare)
 		},
-		fits: replay.FitsSizing,
+		fits:  replay.FitsSizing,
+		suits: hasPeaks,
 		run: func(ctx context.Context, traces []*trace.Trace, opts replay.Options) ([]replay.Result, error) {
 			return replay.Sizing(ctx, traces, replay.SizingOptions{Options: opts, FailureShare: failureShare})
 		},
 	}
+}
+
+func hasPeaks(t *trace.Trace) error {
+	if t.Format == trace.SWF {
+		return errors.New("SWF records mean use, and not peaks")
+	}
+	return nil
 }
