@@ -8,10 +8,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
+	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/cri-streaming/pkg/streaming/portforward"
 	"k8s.io/cri-streaming/pkg/streaming/remotecommand"
 	"k8s.io/klog/v2"
@@ -83,25 +84,38 @@ func (w *worker) findRun(name string, previous bool) (*run, error) {
 }
 
 func serveLogs(w *worker, response http.ResponseWriter, request *http.Request) error {
-	var asked corev1.PodLogOptions
-	if err := scheme.ParameterCodec.DecodeParameters(request.URL.Query(), corev1.SchemeGroupVersion, &asked); err != nil {
-		return err
-	}
-	r, err := w.findRun(request.PathValue("container"), asked.Previous)
+	query := request.URL.Query()
+	r, err := w.findRun(request.PathValue("container"), query.Get("previous") == "true")
 	if err != nil {
 		return err
 	}
-	options := logs.Options{Follow: asked.Follow, Timestamps: asked.Timestamps, TailLines: asked.TailLines, LimitBytes: asked.LimitBytes}
-	if asked.SinceTime != nil {
-		options.Since = asked.SinceTime.Time
-	} else if asked.SinceSeconds != nil {
-		options.Since = time.Now().Add(-seconds(*asked.SinceSeconds))
-	}
 	out := flushing{response}
 	if _, err := out.Write(nil); err == nil {
-		_ = r.log.Copy(request.Context(), out, options) // The reader has left, or the pod has.
+		_ = r.log.Copy(request.Context(), out, logOptions(query)) // The reader has left, or the pod has.
 	}
 	return nil
+}
+
+// logOptions reads a query that the API server has validated.
+func logOptions(query url.Values) logs.Options {
+	number := func(name string) *int64 {
+		if n, err := strconv.ParseInt(query.Get(name), 10, 64); err == nil {
+			return &n
+		}
+		return nil
+	}
+	options := logs.Options{
+		Follow:     query.Get("follow") == "true",
+		Timestamps: query.Get("timestamps") == "true",
+		TailLines:  number("tailLines"),
+		LimitBytes: number("limitBytes"),
+	}
+	if since, err := time.Parse(time.RFC3339, query.Get("sinceTime")); err == nil {
+		options.Since = since
+	} else if ago := number("sinceSeconds"); ago != nil {
+		options.Since = time.Now().Add(-seconds(*ago))
+	}
+	return options
 }
 
 type flushing struct{ http.ResponseWriter }

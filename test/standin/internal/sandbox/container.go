@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -143,7 +144,8 @@ func bubblewrap(spec Spec) []string {
 
 	parentsFirst := func(a, b Mount) int { return strings.Compare(a.Target, b.Target) }
 	for _, mount := range slices.SortedStableFunc(slices.Values(spec.Mounts), parentsFirst) {
-		args = append(args, "--bind", mount.Source, mount.Target)
+		// Left to --bind, missing parents would be closed to other users.
+		args = append(args, "--perms", "0755", "--dir", path.Dir(mount.Target), "--bind", mount.Source, mount.Target)
 	}
 	// Read-only comes last, since a mount point may have to be made inside another mount.
 	for _, mount := range spec.Mounts {
@@ -151,7 +153,7 @@ func bubblewrap(spec Spec) []string {
 			args = append(args, "--remount-ro", mount.Target)
 		}
 	}
-	args = append(args, "--dir", spec.Dir)
+	args = append(args, "--perms", "0755", "--dir", spec.Dir)
 	if spec.ReadOnlyRoot {
 		args = append(args, "--remount-ro", "/")
 	}
