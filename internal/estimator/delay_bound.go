@@ -78,8 +78,11 @@ type DelayFit struct {
 	// delays is the window in order, with lower bounds replaced by likely values.
 	delays []float64
 	// open counts the last delays, which are lower bounds beyond every sample.
-	open  int
-	whole delayLaw
+	open int
+	// whole is what fitter made of the window, whose positive delays it saw as fitted.
+	whole  delayLaw
+	fitter delayFitter
+	fitted []float64
 	// partial holds the fits that each leave out one group of delays.
 	partial []delayLaw
 }
@@ -97,7 +100,7 @@ func FitDelays(window []Measure, model DelayModel) (DelayFit, bool) {
 		return f, true
 	}
 	delays := extendOpenDelays(f.delays, f.open, fitter)
-	f.whole = fitDelayLaw(delays, fitter, nil)
+	f.whole, f.fitter, f.fitted = fitDelayLaw(delays, fitter, nil), fitter, positiveDelays(delays)
 	f.partial = jackknife(delays, fitter, f.whole.positive)
 	return f, true
 }

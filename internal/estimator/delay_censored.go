@@ -10,16 +10,17 @@ func usableDelay(m Measure) bool {
 	return m.Certainty != Missing && m.Value >= 0 && !math.IsInf(m.Value, 1)
 }
 
+func compareDelays(a, b Measure) int {
+	return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Certainty, b.Certainty))
+}
+
 // completeDelays sorts a window and replaces each lower bound by one of the delays
 // above it, spread evenly. This is Efron's redistribution to the right, so the
 // result follows the Kaplan-Meier estimate. Delays that end up beyond every sample
 // stay lower bounds: they come last, and open counts them.
 func completeDelays(window []Measure) (sorted []float64, open int) {
 	ordered := slices.DeleteFunc(slices.Clone(window), func(m Measure) bool { return !usableDelay(m) })
-	byLength := func(a, b Measure) int {
-		return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Certainty, b.Certainty))
-	}
-	slices.SortFunc(ordered, byLength)
+	slices.SortFunc(ordered, compareDelays)
 	var replaced int
 	var sampleAbove bool
 	for i := len(ordered) - 1; i >= 0; i-- {
@@ -32,7 +33,7 @@ func completeDelays(window []Measure) (sorted []float64, open int) {
 			replaced++
 		}
 	}
-	slices.SortFunc(ordered, byLength)
+	slices.SortFunc(ordered, compareDelays)
 	sorted = make([]float64, len(ordered))
 	for i, m := range ordered {
 		sorted[i] = m.Value

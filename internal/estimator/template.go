@@ -53,13 +53,13 @@ func (t Template) when(holds bool) Template {
 
 // knownCharacteristics returns the characteristics that a task has.
 func knownCharacteristics(t *Task) Template {
-	return byType.when(!isDefaultJobName(t.Type)) | byUser.when(t.User != "") |
+	return byType.when(!IsDefaultJobName(t.Type)) | byUser.when(t.User != "") |
 		byParameters.when(t.Parameters != "") | bySite.when(t.Site != "") |
 		byQueue.when(t.Queue != "") | byCores.when(t.Cores > 0)
 }
 
-// isDefaultJobName recognises the names that batch systems give to unnamed jobs.
-func isDefaultJobName(name string) bool {
+// IsDefaultJobName recognises the names that batch systems give to unnamed jobs.
+func IsDefaultJobName(name string) bool {
 	switch name {
 	case "", "STDIN", "stdin", "(null)", "sbatch", "wrap":
 		return true

@@ -1,0 +1,77 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/trace"
+)
+
+const minWindow, maxWindow = 10, 100_000
+
+type delayFlags struct {
+	set           *pflag.FlagSet
+	quantile      float64
+	window        int
+	span, timeout time.Duration
+	search        bool
+}
+
+func delaysEvaluation() evaluation {
+	var flags delayFlags
+	return evaluation{
+		kind:  replay.KindDelays,
+		short: "Score upper bounds on queue waits and other delays",
+		long: `Bound each of a job's delays when it begins: distribution (from submission to
+start), progress (to the result) and validation (to its acceptance). The first
+1,000 jobs, or the first half of a shorter trace, are not scored.
+
+weibull, levy, gamma and mixture follow Estrada, Taufer and Reed: they fit a window
+of the delays that ended last, and keep the bound for a span of time. binomial
+takes an order statistic of that window. All five aim at 95% confidence. auto also
+looks at who is waiting and running, and aims at the quantile itself.`,
+		example: `  # Bounds that nine waits in ten should stay within
+  snug eval delays sacct.txt --quantile 0.9
+
+  # The paper's settings and tables, with its decisions against a time-out of four days
+  snug eval delays result.tsv --paper --timeout 96h`,
+		methods:  replay.DelayMethods(),
+		addFlags: flags.add,
+		validate: flags.validate,
+		fits:     replay.FitsDelays,
+		suits:    suitsJobLogs,
+		run: func(ctx context.Context, traces []*trace.Trace, opts replay.Options) ([]replay.Result, error) {
+			return replay.Delays(ctx, traces, replay.DelayOptions{
+				Options: opts, Quantile: flags.quantile, Window: flags.window,
+				Span: flags.span.Seconds(), Search: flags.search, Timeout: flags.timeout.Seconds(),
+			})
+		},
+	}
+}
+
+func (f *delayFlags) add(cmd *cobra.Command) {
+	f.set = cmd.Flags()
+	f.set.Float64Var(&f.quantile, "quantile", 0,
+		"share of delays that a bound should cover (default 0.9; with --paper, 0.98 for distribution)")
+	f.set.IntVar(&f.window, "window", replay.DefaultDelayWindow, "how many of the latest delays a distribution is fitted to")
+	f.set.DurationVar(&f.span, "span", 0, "how long a fitted bound is used (default 12h for distribution, else 36h)")
+	f.set.BoolVar(&f.search, "search", false, "search for the best distribution, quantile and span, as --paper does")
+	f.set.DurationVar(&f.timeout, "timeout", 0,
+		"fixed time-out that --paper compares its decisions with (default: the trace's own, else 168h)")
+}
+
+func (f *delayFlags) validate() error {
+	if f.set.Changed("quantile") && !(f.quantile > 0 && f.quantile < 1) {
+		return fmt.Errorf("--quantile must be between 0 and 1, such as 0.9, not %g", f.quantile)
+	}
+	if f.window < minWindow || f.window > maxWindow {
+		return fmt.Errorf("--window must be from %d to %d, not %d", minWindow, maxWindow, f.window)
+	}
+	return errors.Join(notNegative("--span", f.span), notNegative("--timeout", f.timeout))
+}

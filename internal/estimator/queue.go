@@ -1,0 +1,181 @@
+package estimator
+
+import (
+	"cmp"
+	"container/heap"
+	"math"
+)
+
+// Queue is auto for one delay of one batch system. It bounds the delay of each job
+// that joins, from who else is waiting and running and how such jobs fared lately.
+//
+// A bound is a sum of signs, each a time such as the work that is waiting over the
+// cores that serve it. Each is multiplied by a factor that depends on the job and the
+// load, and is learned by online quantile regression. All moments must be given in order.
+type Queue struct {
+	target Target
+	model  queueModel
+	groups jobTable[queueGroup]
+	habits jobTable[queueHabit]
+	// firstRequest anchors the classes of requested time, so that they follow the trace's scale.
+	firstRequest  float64
+	delays, holds runningMean
+	longest       float64
+	// watched holds the waiting jobs that have not taught the model yet, by when they become late.
+	watched ticketHeap
+}
+
+// Ticket is one job's place in a Queue.
+type Ticket struct {
+	// Bound is in seconds. It is set if Rule is.
+	Bound float64
+	// Rule names the sign that gave the largest part of the bound, and the jobs it was read from.
+	Rule string
+
+	task   *Task
+	groups [numQueueGroups]*queueGroup
+	// expected is a rough guess at how long the job will run.
+	joined, left, cores, expected float64
+
+	lesson *queueLesson
+	late   float64
+	place  int
+}
+
+const (
+	// maxLessons bounds the memory that lessons take. Jobs beyond it are bounded, and teach nothing.
+	maxLessons = 4096
+	// No bound exceeds queueCeiling times the longest delay so far, lest one outage send it out of sight.
+	queueCeiling = 2
+)
+
+// NewQueue returns a Queue whose bounds cover the share q, in (0, 1), of a target's delays.
+func NewQueue(target Target, q float64) *Queue {
+	return &Queue{target: target, model: queueModel{quantile: q}}
+}
+
+// Join bounds the delay that a job begins now. The Queue keeps t, which must not change.
+func (q *Queue) Join(t *Task, now float64) *Ticket {
+	q.reviewLate(now)
+	ticket := &Ticket{task: t, joined: now, cores: cmp.Or(t.Cores, 1), expected: q.habitOf(t).expect(t)}
+	q.firstRequest = cmp.Or(q.firstRequest, t.Declared[Runtime])
+	for i, key := range queueKeys(t, q.firstRequest) {
+		ticket.groups[i] = q.groups.at(key)
+	}
+	// A twentieth of a run keeps the unit of time above zero where nothing waits.
+	if unit := cmp.Or(q.delays.mean+q.holds.mean/20, ticket.expected); unit > 0 {
+		lesson := ticket.read(unit, now)
+		ticket.Bound, ticket.Rule = q.model.bound(lesson)
+		ticket.Bound = min(ticket.Bound, queueCeiling*max(q.longest, 2*ticket.groups[allJobs].meanAge(now), ticket.expected))
+		if len(q.watched) < maxLessons {
+			ticket.lesson, ticket.late = lesson, now+ticket.Bound
+			heap.Push(&q.watched, ticket)
+		}
+	}
+	for _, g := range ticket.groups {
+		g.join(ticket)
+	}
+	return ticket
+}
+
+// Leave ends a job's delay, or with AtLeast cuts it short. After the
+// distribution delay the job counts as running, until Finish.
+func (q *Queue) Leave(ticket *Ticket, now float64, certainty Certainty) {
+	q.reviewLate(now)
+	delay := Measure{now - ticket.joined, certainty}
+	if ticket.lesson != nil {
+		heap.Remove(&q.watched, ticket.place)
+		q.model.review(ticket.lesson, ticket.Bound, delay, true)
+		ticket.lesson = nil
+	}
+	ticket.left, q.longest = now, max(q.longest, delay.Value)
+	q.delays.add(delay.Value, 0)
+	for _, g := range ticket.groups {
+		g.leave(ticket, delay)
+		if q.target == Distribution {
+			g.run(ticket, 1)
+		}
+	}
+	if q.target == Progress {
+		q.habitOf(ticket.task).learn(ticket.task, delay.Value)
+	}
+}
+
+// Finish says that a job has stopped running. It is only for the distribution delay.
+func (q *Queue) Finish(ticket *Ticket, now float64) {
+	for _, g := range ticket.groups {
+		g.run(ticket, -1)
+	}
+	q.holds.add(now-ticket.left, 0)
+	q.habitOf(ticket.task).learn(ticket.task, now-ticket.left)
+}
+
+// reviewLate learns from the jobs that have outwaited their bounds. A quantile
+// needs only the side on which a delay fell, so there is no need to wait for its end.
+func (q *Queue) reviewLate(now float64) {
+	for len(q.watched) > 0 && q.watched[0].late < now {
+		ticket := q.watched[0]
+		if again := q.model.review(ticket.lesson, ticket.Bound, NoLessThan(now-ticket.joined), false); again > 0 {
+			ticket.late = max(now, ticket.joined+again)
+			heap.Fix(&q.watched, 0)
+		} else {
+			heap.Pop(&q.watched)
+			ticket.lesson = nil
+		}
+	}
+}
+
+func (q *Queue) habitOf(t *Task) *queueHabit { return q.habits.at(jobKey(0).text(t.User)) }
+
+// queueHabit is how long one user's jobs run, outright and as a share of the request.
+type queueHabit struct{ seconds, share runningMean }
+
+func (h *queueHabit) learn(t *Task, held float64) {
+	h.seconds.add(held, 0.3)
+	if asked := t.Declared[Runtime]; asked > 0 {
+		h.share.add(min(1, held/asked), 0.2)
+	}
+}
+
+func (h *queueHabit) expect(t *Task) float64 {
+	switch asked := t.Declared[Runtime]; {
+	case asked == 0:
+		return h.seconds.mean
+	case h.share.count == 0:
+		return asked / 2
+	default:
+		return asked * (0.2 + 0.8*h.share.mean)
+	}
+}
+
+// runningMean is a mean in which the newest value has at least a given weight.
+type runningMean struct{ mean, count float64 }
+
+func (r *runningMean) add(value, leastWeight float64) {
+	r.count++
+	r.mean += (value - r.mean) * math.Max(leastWeight, 1/r.count)
+}
+
+// ticketHeap implements heap.Interface.
+type ticketHeap []*Ticket
+
+func (h *ticketHeap) Len() int           { return len(*h) }
+func (h *ticketHeap) Less(i, j int) bool { return (*h)[i].late < (*h)[j].late }
+
+func (h *ticketHeap) Swap(i, j int) {
+	tickets := *h
+	tickets[i], tickets[j] = tickets[j], tickets[i]
+	tickets[i].place, tickets[j].place = i, j
+}
+
+func (h *ticketHeap) Push(entry any) {
+	if ticket, ok := entry.(*Ticket); ok {
+		ticket.place, *h = len(*h), append(*h, ticket)
+	}
+}
+
+func (h *ticketHeap) Pop() any {
+	last := len(*h) - 1
+	(*h)[last], *h = nil, (*h)[:last]
+	return nil
+}

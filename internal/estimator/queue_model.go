@@ -1,0 +1,107 @@
+package estimator
+
+import "math"
+
+// queueModel turns signs into a bound: Σ sign × factor, where each factor is a
+// logistic function of the context.
+type queueModel struct {
+	quantile float64
+	weights  [numQueueSigns][numQueueContext]jobWeight
+	bounds   runningMean
+	// debt is how many more bounds have been broken than were meant to be.
+	debt float64
+}
+
+const (
+	// A sign's factor starts near firstFactor and stays below greatestFactor.
+	firstFactor, greatestFactor = 0.1, 4
+	queueRate                   = 0.06
+	// A job whose bound is ten times longer counts 10^lossWeight times more.
+	lossWeight = 0.65
+	// spentMisses is how much of the allowed share of broken bounds is used: at
+	// a quantile of 0.9, coverage settles at 90.7%.
+	spentMisses = 0.93
+	// Each broken bound too many raises the short bounds by debtRate, up to greatestDebt of them.
+	debtRate, greatestDebt = 0.01, 300
+)
+
+// jobWeight is a weight that is learned by AdaGrad, whose steps do not depend on the
+// size of the gradients. It forgets old ones slowly, so that it can follow a change.
+type jobWeight struct{ value, squares float64 }
+
+func (w *jobWeight) step(gradient, rate float64) {
+	const memory, least = 0.9999, 1e-3
+	w.squares = w.squares*memory + gradient*gradient
+	w.value -= rate * gradient / math.Sqrt(w.squares+least)
+}
+
+// queueTerms holds each sign's part of a bound, and the slope of that part's logarithm.
+type queueTerms struct {
+	parts, slopes [numQueueSigns]float64
+	sum           float64
+}
+
+func (m *queueModel) terms(l *queueLesson) (t queueTerms) {
+	for i, sign := range l.signs {
+		if sign == 0 {
+			continue
+		}
+		var score float64
+		for j, x := range &l.context {
+			score += m.weights[i][j].value * x
+		}
+		share := 1 / (1 + greatestFactor/firstFactor*math.Exp(-score))
+		t.parts[i], t.slopes[i] = l.unit*sign*greatestFactor*share, 1-share
+		t.sum += t.parts[i]
+	}
+	return t
+}
+
+func (m *queueModel) bound(l *queueLesson) (seconds float64, rule string) {
+	t, largest := m.terms(l), 0
+	for i, part := range t.parts {
+		if part > t.parts[largest] {
+			largest = i
+		}
+	}
+	m.bounds.add(t.sum, 0)
+	return m.calibrate(t.sum), queueSignNames[largest]
+}
+
+// calibrate pays the debt off. It moves the short bounds most, where coverage costs least.
+func (m *queueModel) calibrate(seconds float64) float64 {
+	short := m.bounds.mean / 10
+	return seconds * math.Exp(min(m.debt, greatestDebt)*debtRate*short/(short+seconds))
+}
+
+// review learns from a job that was promised a bound and has waited so long. If the
+// model would by now give it longer, it learns nothing yet and returns when to ask again.
+// So a thousand jobs that are late together move the model only as far as they need.
+func (m *queueModel) review(l *queueLesson, promised float64, waited Measure, left bool) (again float64) {
+	if !l.counted {
+		l.counted = true
+		m.debt += oneIf(!left || waited.Value > promised) - (1-m.quantile)*spentMisses
+		m.debt = max(m.debt, -greatestDebt)
+	}
+	t := m.terms(l)
+	bound := t.sum
+	slope := 1 - m.quantile
+	if waited.Value > bound {
+		slope = -m.quantile
+	} else if waited.Certainty != Exact {
+		return 1.05 * bound
+	}
+	if !(t.sum > 0) {
+		return 0
+	}
+	// The pinball loss itself would weigh each job by its bound, and leave the short ones careless.
+	slope *= math.Pow(bound/m.bounds.mean, lossWeight) / t.sum
+	for i, part := range t.parts {
+		if part > 0 {
+			for j, x := range &l.context {
+				m.weights[i][j].step(slope*part*t.slopes[i]*x, queueRate)
+			}
+		}
+	}
+	return 0
+}

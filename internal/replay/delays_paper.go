@@ -1,0 +1,128 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/trace"
+)
+
+// publishedAccuracies are those of the two long traces in Table 4 of Estrada, Taufer and Reed.
+var publishedAccuracies = [estimator.NumTargets]string{
+	estimator.Distribution: "98.0 to 99.6%",
+	estimator.Progress:     "92.0 to 94.1%",
+	estimator.Validation:   "93.9 to 94.1%",
+}
+
+// delayPaperTables returns the tables that Paper and Search ask for. stages follows delayTargets.
+func delayPaperTables(ctx context.Context, t *trace.Trace, stages []*stage, opts DelayOptions) ([]Table, error) {
+	if !opts.Paper && !opts.Search {
+		return nil, nil
+	}
+	search, err := searchTable(ctx, stages, opts.Seed)
+	if err != nil || !opts.Paper {
+		return []Table{search}, err
+	}
+	passes := make([]*boundPass, len(stages))
+	for i, s := range stages {
+		passes[i] = &boundPass{stage: s, method: string(s.model)}
+	}
+	scores, err := Map(ctx, passes, func(ctx context.Context, p *boundPass) (Score, error) {
+		return p.replay(ctx, Options{ScoresOnly: !replicated(t)})
+	})
+	if err != nil {
+		return nil, err
+	}
+	decisions := decisionTable(scores[0].Predictions, scores[1].Predictions, opts)
+	return []Table{projectTable(t), search, accuracyTable(passes), decisions}, nil
+}
+
+// projectTable is the paper's Table 1.
+func projectTable(t *trace.Trace) Table {
+	first, last, sites := math.Inf(1), math.Inf(-1), map[string]bool{}
+	var runtimes []float64
+	var failed int
+	for i := range t.Records {
+		r := &t.Records[i]
+		if timed(r) {
+			first, last = min(first, submittedAt(r)), max(last, startedAt(r)+heldFor(r))
+		}
+		if r.Site != "" {
+			sites[r.Site] = true
+		}
+		if r.Outcome != trace.Succeeded {
+			failed++
+		}
+		runtimes = appendExact(runtimes, r.Measures[estimator.Runtime])
+	}
+	hosts := Absent()
+	if len(sites) > 0 {
+		hosts = Count(len(sites))
+	}
+	table := Table{
+		Title:   "The trace (the paper's Table 1)",
+		Columns: []string{"days", "hosts or sites", "error rate", "instances", "mean runtime (h)", "σ"},
+	}
+	cells := []Cell{
+		Fixed((last-first)/(24*secondsPerHour), 1), hosts,
+		Percent(float64(failed) / float64(len(t.Records))), Count(len(t.Records)),
+	}
+	table.Add(append(cells, meanCells(runtimes, secondsPerHour)...)...)
+	return table
+}
+
+// searchTable is the paper's Table 3, with the runners-up.
+func searchTable(ctx context.Context, stages []*stage, seed uint64) (Table, error) {
+	table := Table{
+		Title: "Best settings of each distribution, best first (the paper's Table 3)",
+		Columns: []string{
+			"delay", "distribution", "quantile", "span (h)", "accuracy", "RMSD (h)", "normalised", "median A²", "A-D passed",
+		},
+		Note: fmt.Sprintf("Of the settings whose accuracy reaches their quantile, the best has the least normalised RMSD, "+
+			"over up to %d windows spread through the trace. The Anderson-Darling test is at the 5%% level.", searchWindows),
+	}
+	for _, s := range stages {
+		found, err := s.search(ctx, seed)
+		if err != nil {
+			return Table{}, err
+		}
+		if len(found) == 0 {
+			table.addAbsent(s.target.String())
+		}
+		for _, f := range found {
+			median := math.NaN()
+			if len(f.statistics) > 0 {
+				median = f.statistics[len(f.statistics)/2]
+			}
+			rmsd, normalised := f.best.gaps.rmsd()
+			table.Add(Text(s.target.String()), Text(string(f.best.model)), Number(f.best.quantile),
+				Number(f.best.span/secondsPerHour), Percent(f.best.accuracy()), Number(rmsd/secondsPerHour),
+				Fixed(normalised, 2), Fixed(median, 2), Percent(float64(f.passed)/float64(len(f.statistics))))
+		}
+	}
+	return table, nil
+}
+
+// accuracyTable is the paper's Table 4.
+func accuracyTable(passes []*boundPass) Table {
+	table := Table{
+		Title:   "The paper's choice of distributions (its Table 4)",
+		Columns: []string{"delay", "distribution", "quantile", "span (h)", "accuracy", "RMSD (h)", "normalised", "in the paper"},
+		Note:    "The last column is the accuracy that Estrada, Taufer and Reed found on their two long traces.",
+	}
+	for _, p := range passes {
+		rmsd, normalised := p.spans.rmsd()
+		table.Add(Text(p.target.String()), Text(p.method), Number(p.quantile), Number(p.span/secondsPerHour),
+			Percent(p.coverage), Number(rmsd/secondsPerHour), Fixed(normalised, 2), Text(publishedAccuracies[p.target]))
+	}
+	return table
+}
+
+// addAbsent appends a row that has a name and no figures.
+func (t *Table) addAbsent(name string) {
+	row := make([]Cell, len(t.Columns))
+	row[0] = Text(name)
+	t.Add(row...)
+}
