@@ -15,7 +15,7 @@ type jury struct {
 
 const (
 	clueClasses = math.MaxUint8 + 1
-	juryRate = 0.07
+	juryRate    = 0.07
 	// With crowdDamping, each of ten open jobs teaches a fifth of what a lone one does.
 	crowdDamping = 0.7
 )
@@ -38,7 +38,7 @@ func newJury() jury {
 	for kind := range ownRequest {
 		for class := range uint8(32) {
 			w := witness{kind: kind, clues: [numClues]uint8{clueAgreement: class, clueRank: class}}
-			j.worths[w.place(clueAgreement)].value = float64(bits.OnesCount8(class&sameProgram))
+			j.worths[w.place(clueAgreement)].value = float64(bits.OnesCount8(class & sameProgram))
 			j.worths[w.place(clueRank)].value = -float64(class%16) / 2
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"snug.dev/snug/internal/replay"
 	"snug.dev/snug/internal/trace"
@@ -16,7 +15,7 @@ import (
 const minWindow, maxWindow = 10, 100_000
 
 type delayFlags struct {
-	set           *pflag.FlagSet
+	given         func(flag string) bool
 	quantile      float64
 	window        int
 	span, timeout time.Duration
@@ -56,18 +55,19 @@ looks at who is waiting and running, and aims at the quantile itself.`,
 }
 
 func (f *delayFlags) add(cmd *cobra.Command) {
-	f.set = cmd.Flags()
-	f.set.Float64Var(&f.quantile, "quantile", 0,
+	set := cmd.Flags()
+	f.given = set.Changed
+	set.Float64Var(&f.quantile, "quantile", 0,
 		"share of delays that a bound should cover (default 0.9; with --paper, 0.98 for distribution)")
-	f.set.IntVar(&f.window, "window", replay.DefaultDelayWindow, "how many of the latest delays a distribution is fitted to")
-	f.set.DurationVar(&f.span, "span", 0, "how long a fitted bound is used (default 12h for distribution, else 36h)")
-	f.set.BoolVar(&f.search, "search", false, "search for the best distribution, quantile and span, as --paper does")
-	f.set.DurationVar(&f.timeout, "timeout", 0,
+	set.IntVar(&f.window, "window", replay.DefaultDelayWindow, "how many of the latest delays a distribution is fitted to")
+	set.DurationVar(&f.span, "span", 0, "how long a fitted bound is used (default 12h for distribution, else 36h)")
+	set.BoolVar(&f.search, "search", false, "search for the best distribution, quantile and span, as --paper does")
+	set.DurationVar(&f.timeout, "timeout", 0,
 		"fixed time-out that --paper compares its decisions with (default: the trace's own, else 168h)")
 }
 
 func (f *delayFlags) validate() error {
-	if f.set.Changed("quantile") && !(f.quantile > 0 && f.quantile < 1) {
+	if f.given("quantile") && !(f.quantile > 0 && f.quantile < 1) {
 		return fmt.Errorf("--quantile must be between 0 and 1, such as 0.9, not %g", f.quantile)
 	}
 	if f.window < minWindow || f.window > maxWindow {

@@ -29,5 +29,5 @@ type evaluation struct {
 }
 
 func evaluations() []evaluation {
-	return []evaluation{sizingEvaluation(), workflowEvaluation()}
+	return []evaluation{sizingEvaluation(), workflowEvaluation(), walltimeEvaluation(), delaysEvaluation()}
 }
