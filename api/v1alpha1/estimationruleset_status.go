@@ -12,7 +12,8 @@ type EstimationRuleSetStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Ready is False if some TaskProfile cannot be read.
+	// Ready is False if some TaskProfile or the selector cannot be read. FallenBack is
+	// present while another engine's task type runs as declared after a failure.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
@@ -63,6 +64,18 @@ type TaskTypeStatus struct {
 	// Usage over the days that the profile keeps.
 	// +optional
 	Usage Usage `json:"usage,omitzero"`
+
+	// The engine that makes its pods, unless snug does.
+	// +optional
+	Engine Engine `json:"engine,omitempty"`
+	// The allowed steps that are not safe for these pods.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	Withheld []Withheld `json:"withheld,omitempty"`
+	// Why its pods run as declared for now, if they do.
+	// +optional
+	Fallback *Fallback `json:"fallback,omitempty"`
 
 	// The rules in use, pinned ones first.
 	// +optional

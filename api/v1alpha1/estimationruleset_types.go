@@ -80,6 +80,11 @@ type EstimationRuleSetSpec struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	ScaleUpWaitSeconds *int32 `json:"scaleUpWaitSeconds,omitempty"`
+
+	// Which pods of other engines are covered, and what may be done to them. This needs
+	// the webhook, and the label snug.dev/webhook=enabled on the namespace.
+	// +optional
+	Pods *Coverage `json:"pods,omitempty"`
 }
 
 // Mode says whether snug acts on its estimates.

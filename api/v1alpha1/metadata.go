@@ -31,6 +31,33 @@ const (
 	AnnotationStarted = "snug.dev/started"
 )
 
+// Labels and annotations of the webhook.
+const (
+	// LabelWebhook opts a namespace in, with the value "enabled".
+	LabelWebhook = "snug.dev/webhook"
+	// LabelWatched is on the covered pods of other engines. The webhook watches no other pods.
+	LabelWatched = "snug.dev/watched"
+	// AnnotationFollows names the rule set from which snug copied this one.
+	AnnotationFollows = "snug.dev/follows"
+	// AnnotationCopied is a digest of the copied spec. An edited copy no longer follows.
+	AnnotationCopied = "snug.dev/copied"
+)
+
+// Annotations by which the author of another engine's pod overrides what snug makes of it.
+const (
+	AnnotationApplication = "snug.dev/application"
+	AnnotationTaskType    = "snug.dev/task-type"
+	AnnotationRun         = "snug.dev/run"
+	// AnnotationAttempt counts from 0.
+	AnnotationAttempt = "snug.dev/attempt"
+	// AnnotationContainer names the container that does the work.
+	AnnotationContainer = "snug.dev/container"
+	// AnnotationInputSize is a quantity of bytes.
+	AnnotationInputSize = "snug.dev/input-size"
+	// AnnotationProbe keeps the probe out with the value "false".
+	AnnotationProbe = "snug.dev/probe"
+)
+
 const (
 	// Finalizer keeps a pod until its outcome is recorded.
 	Finalizer = "snug.dev/outcome"

@@ -83,6 +83,10 @@ type TaskProfileSpec struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=62
 	Days []DailyUsage `json:"days,omitempty"`
+
+	// What is remembered about the pods, where another engine makes them.
+	// +optional
+	Engine *EngineHistory `json:"engine,omitempty"`
 }
 
 // Moments sums up sizes that are not kept one by one.

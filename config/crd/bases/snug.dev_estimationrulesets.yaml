@@ -365,6 +365,152 @@ spec:
                 maxItems: 256
                 type: array
                 x-kubernetes-list-type: atomic
+              pods:
+                description: |-
+                  Which pods of other engines are covered, and what may be done to them. This needs
+                  the webhook, and the label snug.dev/webhook=enabled on the namespace.
+                properties:
+                  allow:
+                    description: |-
+                      What snug may change. With none it only watches, and learns runtimes and memory kills.
+                      Probe adds the probe, which measures memory, CPU and disk. Requests, Limits and
+                      Deadlines set those values, and have no effect in Recommend mode.
+                    items:
+                      description: Step is one kind of change to another engine's
+                        pod.
+                      enum:
+                      - Probe
+                      - Requests
+                      - Limits
+                      - Deadlines
+                      maxLength: 32
+                      type: string
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: set
+                    x-kubernetes-validations:
+                    - message: 'a limit follows its request: allow Requests as well
+                        as Limits'
+                      rule: '!(''Limits'' in self) || ''Requests'' in self'
+                  engines:
+                    description: The engines to cover. Defaults to all of them.
+                    items:
+                      description: |-
+                        Engine is a program that makes pods. Job includes CronJobs, and Pod is any other
+                        pod that has the annotation snug.dev/task-type.
+                      enum:
+                      - Argo
+                      - Tekton
+                      - Nextflow
+                      - Airflow
+                      - Snakemake
+                      - JobSet
+                      - Job
+                      - Pod
+                      maxLength: 32
+                      type: string
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: set
+                  entrypoints:
+                    description: |-
+                      What images run when a container has no command. A webhook cannot see that, so such
+                      a container gets the probe only if its image is listed. The first match applies.
+                    items:
+                      description: Entrypoint is what an image runs by default.
+                      properties:
+                        args:
+                          description: The image's CMD, for containers that have no
+                            args either.
+                          items:
+                            maxLength: 1024
+                            type: string
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        command:
+                          description: The image's ENTRYPOINT. Leave it out if the
+                            image has none.
+                          items:
+                            maxLength: 1024
+                            type: string
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        image:
+                          description: The image as pods name it. A final * matches
+                            any ending, as in "quay.io/biocontainers/*".
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                      required:
+                      - image
+                      type: object
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  minObservations:
+                    default: 5
+                    description: How often a resource must have been measured for
+                      a task type before snug sizes it.
+                    format: int32
+                    maximum: 50
+                    minimum: 1
+                    type: integer
+                  selector:
+                    description: |-
+                      The pods to cover, by their labels. {} covers every task in the namespace. Where several
+                      rule sets match, the one named after the pod's application applies, and else the one
+                      whose selector has the most terms.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              maxItems: 256
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        maxItems: 256
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                required:
+                - selector
+                type: object
               scaleUpWaitSeconds:
                 description: |-
                   How long a size that fits no node waits for a larger node to be added, before
@@ -377,7 +523,9 @@ spec:
             description: What has been learned.
             properties:
               conditions:
-                description: Ready is False if some TaskProfile cannot be read.
+                description: |-
+                  Ready is False if some TaskProfile or the selector cannot be read. FallenBack is
+                  present while another engine's task type runs as declared after a failure.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -621,11 +769,57 @@ spec:
                       maxItems: 3
                       type: array
                       x-kubernetes-list-type: atomic
+                    engine:
+                      description: The engine that makes its pods, unless snug does.
+                      enum:
+                      - Argo
+                      - Tekton
+                      - Nextflow
+                      - Airflow
+                      - Snakemake
+                      - JobSet
+                      - Job
+                      - Pod
+                      maxLength: 32
+                      type: string
                     failuresCaused:
                       description: How many attempts have run out of a size or a deadline
                         that snug chose.
                       format: int64
                       type: integer
+                    fallback:
+                      description: Why its pods run as declared for now, if they do.
+                      properties:
+                        count:
+                          description: How often the task type has fallen back. Each
+                            time lasts twice as long as the last.
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        reason:
+                          description: Which pod failed, and how.
+                          maxLength: 1024
+                          type: string
+                        successesNeeded:
+                          description: How many more tasks must succeed before pods
+                            are sized again. At zero the fallback is over.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        time:
+                          description: When the last such failure happened.
+                          format: date-time
+                          type: string
+                        withoutProbe:
+                          description: Whether the probe is left out too, because
+                            it may have been the cause.
+                          type: boolean
+                      required:
+                      - count
+                      - reason
+                      - successesNeeded
+                      - time
+                      type: object
                     name:
                       description: The task type.
                       type: string
@@ -771,6 +965,32 @@ spec:
                               type: integer
                           type: object
                       type: object
+                    withheld:
+                      description: The allowed steps that are not safe for these pods.
+                      items:
+                        description: Withheld is a step that the owner allowed and
+                          that snug does not take, or takes only in part.
+                        properties:
+                          reason:
+                            description: Why it is not safe.
+                            maxLength: 1024
+                            type: string
+                          step:
+                            description: The step.
+                            enum:
+                            - Probe
+                            - Requests
+                            - Limits
+                            - Deadlines
+                            maxLength: 32
+                            type: string
+                        required:
+                        - reason
+                        - step
+                        type: object
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-type: atomic
                   required:
                   - name
                   - observations

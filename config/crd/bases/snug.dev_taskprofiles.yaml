@@ -159,6 +159,132 @@ spec:
                 maxItems: 62
                 type: array
                 x-kubernetes-list-type: atomic
+              engine:
+                description: What is remembered about the pods, where another engine
+                  makes them.
+                properties:
+                  countedUntil:
+                    description: When the newest pod that was counted ended. After
+                      a restart, only later ones are counted.
+                    format: date-time
+                    type: string
+                  fallback:
+                    description: The latest return to declared values. Remove it to
+                      have pods sized again at once.
+                    properties:
+                      count:
+                        description: How often the task type has fallen back. Each
+                          time lasts twice as long as the last.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      reason:
+                        description: Which pod failed, and how.
+                        maxLength: 1024
+                        type: string
+                      successesNeeded:
+                        description: How many more tasks must succeed before pods
+                          are sized again. At zero the fallback is over.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      time:
+                        description: When the last such failure happened.
+                        format: date-time
+                        type: string
+                      withoutProbe:
+                        description: Whether the probe is left out too, because it
+                          may have been the cause.
+                        type: boolean
+                    required:
+                    - count
+                    - reason
+                    - successesNeeded
+                    - time
+                    type: object
+                  name:
+                    description: The engine that made the last pod.
+                    enum:
+                    - Argo
+                    - Tekton
+                    - Nextflow
+                    - Airflow
+                    - Snakemake
+                    - JobSet
+                    - Job
+                    - Pod
+                    maxLength: 32
+                    type: string
+                  setbacks:
+                    description: The latest failures, oldest first, by which the engine's
+                      retries are sized.
+                    items:
+                      description: Setback is one failed attempt at a task.
+                      properties:
+                        pod:
+                          description: A digest of the pod's UID.
+                          maxLength: 16
+                          type: string
+                        task:
+                          description: A digest of what the attempt shares with its
+                            retries.
+                          maxLength: 16
+                          type: string
+                        time:
+                          description: When it failed.
+                          format: date-time
+                          type: string
+                        tooSmall:
+                          description: What it ran out of, if anything.
+                          properties:
+                            deadlineSeconds:
+                              description: A deadline, in seconds.
+                              format: int64
+                              type: integer
+                            diskBytes:
+                              description: Scratch disk, in bytes.
+                              format: int64
+                              type: integer
+                            memoryBytes:
+                              description: Memory, in bytes.
+                              format: int64
+                              type: integer
+                          type: object
+                      required:
+                      - pod
+                      - task
+                      - time
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  withheld:
+                    description: The steps that were withheld from the last pod.
+                    items:
+                      description: Withheld is a step that the owner allowed and that
+                        snug does not take, or takes only in part.
+                      properties:
+                        reason:
+                          description: Why it is not safe.
+                          maxLength: 1024
+                          type: string
+                        step:
+                          description: The step.
+                          enum:
+                          - Probe
+                          - Requests
+                          - Limits
+                          - Deadlines
+                          maxLength: 32
+                          type: string
+                      required:
+                      - reason
+                      - step
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               failuresCaused:
                 description: How many attempts have run out of a size or a deadline
                   that snug chose.

@@ -1,0 +1,174 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Coverage says which pods of other engines a rule set covers, and what may be done to them.
+type Coverage struct {
+	// The pods to cover, by their labels. {} covers every task in the namespace. Where several
+	// rule sets match, the one named after the pod's application applies, and else the one
+	// whose selector has the most terms.
+	Selector metav1.LabelSelector `json:"selector"`
+
+	// The engines to cover. Defaults to all of them.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=16
+	Engines []Engine `json:"engines,omitempty"`
+
+	// What snug may change. With none it only watches, and learns runtimes and memory kills.
+	// Probe adds the probe, which measures memory, CPU and disk. Requests, Limits and
+	// Deadlines set those values, and have no effect in Recommend mode.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:XValidation:rule="!('Limits' in self) || 'Requests' in self",message="a limit follows its request: allow Requests as well as Limits"
+	Allow []Step `json:"allow,omitempty"`
+
+	// How often a resource must have been measured for a task type before snug sizes it.
+	// +optional
+	// +kubebuilder:default=5
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=50
+	MinObservations int32 `json:"minObservations,omitempty"`
+
+	// What images run when a container has no command. A webhook cannot see that, so such
+	// a container gets the probe only if its image is listed. The first match applies.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	Entrypoints []Entrypoint `json:"entrypoints,omitempty"`
+}
+
+// Engine is a program that makes pods. Job includes CronJobs, and Pod is any other
+// pod that has the annotation snug.dev/task-type.
+// +kubebuilder:validation:Enum=Argo;Tekton;Nextflow;Airflow;Snakemake;JobSet;Job;Pod
+// +kubebuilder:validation:MaxLength=32
+type Engine string
+
+// The engines.
+const (
+	EngineArgo      Engine = "Argo"
+	EngineTekton    Engine = "Tekton"
+	EngineNextflow  Engine = "Nextflow"
+	EngineAirflow   Engine = "Airflow"
+	EngineSnakemake Engine = "Snakemake"
+	EngineJobSet    Engine = "JobSet"
+	EngineJob       Engine = "Job"
+	EnginePod       Engine = "Pod"
+)
+
+// Step is one kind of change to another engine's pod.
+// +kubebuilder:validation:Enum=Probe;Requests;Limits;Deadlines
+// +kubebuilder:validation:MaxLength=32
+type Step string
+
+// The steps.
+const (
+	StepProbe     Step = "Probe"
+	StepRequests  Step = "Requests"
+	StepLimits    Step = "Limits"
+	StepDeadlines Step = "Deadlines"
+)
+
+// Entrypoint is what an image runs by default.
+type Entrypoint struct {
+	// The image as pods name it. A final * matches any ending, as in "quay.io/biocontainers/*".
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=512
+	Image string `json:"image"`
+
+	// The image's ENTRYPOINT. Leave it out if the image has none.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=1024
+	Command []string `json:"command,omitempty"`
+
+	// The image's CMD, for containers that have no args either.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=1024
+	Args []string `json:"args,omitempty"`
+}
+
+// Withheld is a step that the owner allowed and that snug does not take, or takes only in part.
+type Withheld struct {
+	// The step.
+	Step Step `json:"step"`
+	// Why it is not safe.
+	// +kubebuilder:validation:MaxLength=1024
+	Reason string `json:"reason"`
+}
+
+// EngineHistory is what a TaskProfile remembers about another engine's pods, beside their measurements.
+type EngineHistory struct {
+	// The engine that made the last pod.
+	// +optional
+	Name Engine `json:"name,omitempty"`
+
+	// When the newest pod that was counted ended. After a restart, only later ones are counted.
+	// +optional
+	CountedUntil metav1.Time `json:"countedUntil,omitzero"`
+
+	// The steps that were withheld from the last pod.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	Withheld []Withheld `json:"withheld,omitempty"`
+
+	// The latest failures, oldest first, by which the engine's retries are sized.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	Setbacks []Setback `json:"setbacks,omitempty"`
+
+	// The latest return to declared values. Remove it to have pods sized again at once.
+	// +optional
+	Fallback *Fallback `json:"fallback,omitempty"`
+}
+
+// Setback is one failed attempt at a task.
+type Setback struct {
+	// A digest of what the attempt shares with its retries.
+	// +kubebuilder:validation:MaxLength=16
+	Task string `json:"task"`
+	// A digest of the pod's UID.
+	// +kubebuilder:validation:MaxLength=16
+	Pod string `json:"pod"`
+	// When it failed.
+	Time metav1.Time `json:"time"`
+	// What it ran out of, if anything.
+	// +optional
+	TooSmall Shortfall `json:"tooSmall,omitzero"`
+}
+
+// Fallback is a task type's return to its declared values, after a failure that snug may have caused.
+type Fallback struct {
+	// When the last such failure happened.
+	Time metav1.Time `json:"time"`
+	// Which pod failed, and how.
+	// +kubebuilder:validation:MaxLength=1024
+	Reason string `json:"reason"`
+	// Whether the probe is left out too, because it may have been the cause.
+	// +optional
+	WithoutProbe bool `json:"withoutProbe,omitempty"`
+	// How many more tasks must succeed before pods are sized again. At zero the fallback is over.
+	// +kubebuilder:validation:Minimum=0
+	SuccessesNeeded int32 `json:"successesNeeded"`
+	// How often the task type has fallen back. Each time lasts twice as long as the last.
+	// +kubebuilder:validation:Minimum=1
+	Count int32 `json:"count"`
+}
+
+// Active reports whether pods are still to run as declared. A nil Fallback is not active.
+func (f *Fallback) Active() bool { return f != nil && f.SuccessesNeeded > 0 }
+
+// ConditionFallenBack is on a rule set while some of its task types run as declared after a failure.
+const ConditionFallenBack = "FallenBack"
+
+// Reasons in the conditions of a rule set that covers other engines' pods.
+const (
+	ReasonSuspectFailure  = "SuspectFailure"
+	ReasonInvalidSelector = "InvalidSelector"
+)

@@ -1,0 +1,46 @@
+package engines
+
+import (
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/pods"
+)
+
+var (
+	notInLabel = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
+	// The API server draws five characters from these; schedulers append a time or a number.
+	generatedSuffix = regexp.MustCompile(`-([bcdfghjklmnpqrstvwxz2456789]{5}|[0-9]+)$`)
+)
+
+// TaskType returns the task type that an engine's pods have for a task of this name in its traces.
+func TaskType(engine v1alpha1.Engine, name string) string {
+	if engine != v1alpha1.EngineNextflow {
+		return name
+	}
+	// Nextflow makes a label of the process name: RNA:ALIGN:STAR becomes RNA_ALIGN_STAR.
+	name = name[:min(len(name), validation.LabelValueMaxLength)]
+	return strings.Trim(notInLabel.ReplaceAllString(name, "_"), "._-")
+}
+
+// Application returns the application of a pipeline. Where the pipeline's own
+// name is not fit for a rule set, a digest keeps pipelines from sharing one.
+func Application(pipeline string) string {
+	const longest, digestLength = validation.DNS1123LabelMaxLength, 5
+	plain := strings.Trim(notInName.ReplaceAllString(strings.ToLower(pipeline), "-"), "-")
+	if pipeline == "" || plain == pipeline && len(plain) <= longest {
+		return pipeline
+	}
+	plain = plain[:min(len(plain), longest-digestLength-1)]
+	return strings.TrimLeft(strings.TrimRight(plain, "-")+"-"+pods.Digest(pipeline)[:digestLength], "-")
+}
+
+// stem returns what the runs of one thing share in their names, and whether there was a suffix to cut.
+func stem(name string) (string, bool) {
+	cut := generatedSuffix.ReplaceAllString(name, "")
+	return cut, cut != name
+}
