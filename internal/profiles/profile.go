@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -73,21 +72,9 @@ func Encode(tp *v1alpha1.TaskProfile, profile *estimator.Profile) error {
 // Application is what has been learned about each of an application's task types, by name.
 type Application map[string]*estimator.Profile
 
-// TypicalUse lets the estimator spend its margins where they cost least in the application.
-// The profiles are taken by name, since a sum of floats depends on its order.
-func (a Application) TypicalUse() float64 {
-	return estimator.TypicalUse(func(yield func(*estimator.Profile) bool) {
-		for _, taskType := range slices.Sorted(maps.Keys(a)) {
-			if !yield(a[taskType]) {
-				return
-			}
-		}
-	})
-}
-
 // Sizers returns a function that gives the Sizer of any task type, known or not.
 func (a Application) Sizers(policy *sizing.Policy, limits sizing.Limits) func(taskType string) *sizing.Sizer {
-	sizers, typicalUse := map[string]*sizing.Sizer{}, a.TypicalUse()
+	sizers, typicalUse := map[string]*sizing.Sizer{}, estimator.TypicalUse(maps.Values(a))
 	return func(taskType string) *sizing.Sizer {
 		if sizers[taskType] == nil {
 			profile := a[taskType]
