@@ -55,6 +55,7 @@ func newMonitor(c Command) *monitor {
 	}
 	m.readBefore, m.writtenBefore = m.sampler.childIO()
 	m.finder.last = m.sampler.take(sample{}, 0)
+	lowerOwnHighWater()
 	return m
 }
 

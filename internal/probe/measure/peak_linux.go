@@ -2,12 +2,8 @@ package measure
 
 import "time"
 
-const (
-	// faultAround is how many pages of a file the kernel maps on one fault, by default.
-	faultAround = 16
-	// fewSightings is the count of samples below which a task was too short to be followed.
-	fewSightings = 4
-)
+// faultAround is how many pages of a file the kernel maps on one fault, by default.
+const faultAround = 16
 
 // sample is one look at the whole task. Its counters only grow.
 type sample struct {
@@ -36,8 +32,6 @@ type peakFinder struct {
 	likeliestExit growth
 	// inherited is the caller's own mark, which a child starts out with and which hides a lower one.
 	inherited int64
-	// sightings counts the samples that found a process.
-	sightings int
 }
 
 // growth is what is known about a process's growth after it was last seen.
@@ -47,6 +41,10 @@ type growth struct {
 	faulted int64
 	// others is what the rest of the task held meanwhile.
 	others int64
+	// peers counts the processes that ran beside it and ended with it, and may have grown too.
+	peers int64
+	// peersHeld is what they held when last seen.
+	peersHeld int64
 }
 
 // anonAt returns the anonymous memory of the process at the moment that it reached highWater.
@@ -59,6 +57,12 @@ func (g growth) anonAt(highWater int64) int64 {
 	return g.from.anon + min(max(anon, 0), grown)
 }
 
+// totalAt returns what the whole task held, if no process went past highWater.
+func (g growth) totalAt(highWater int64) int64 {
+	anon := g.anonAt(highWater)
+	return g.others + anon + min(g.peers*anon, max(0, g.peersHeld+g.capacity()-anon))
+}
+
 func (g growth) capacity() int64 { return g.from.anon + g.faulted }
 
 func (f *peakFinder) add(now sample) {
@@ -66,8 +70,10 @@ func (f *peakFinder) add(now sample) {
 	huge := now.hugeBytes - f.last.hugeBytes
 	// What the living do not explain was faulted in by processes that have ended.
 	exitFaults := now.faults - f.last.faults
+	// Processes that live side by side, and peak between the same two samples, are taken to peak at once.
+	together := min(f.last.total, now.total)
 	for pid, p := range now.processes {
-		before := f.last.processes[pid]
+		before, known := f.last.processes[pid]
 		faults := p.faults - before.faults
 		exitFaults -= faults
 		f.seenHighWater = max(f.seenHighWater, p.highWater)
@@ -77,13 +83,17 @@ func (f *peakFinder) add(now sample) {
 		if p.highWater > before.highWater {
 			g := growth{from: before, faulted: faults*pageSize + huge}
 			others := max(0, min(f.last.total-before.anon, now.total-p.anon))
-			f.peak = max(f.peak, others+min(g.anonAt(p.highWater), p.highWater-p.file))
+			spike := min(g.anonAt(p.highWater), p.highWater-p.file)
+			f.peak = max(f.peak, others+spike)
+			if known {
+				together += max(0, spike-max(before.anon, p.anon))
+			}
 		}
 	}
+	f.peak = max(f.peak, together)
 	if exitFaults > 0 {
 		f.noteExit(now, exitFaults*pageSize+huge)
 	}
-	f.sightings += min(len(now.processes), 1)
 	f.last = now
 }
 
@@ -98,12 +108,25 @@ func (f *peakFinder) cgroupSpike(now sample) int64 {
 
 func (f *peakFinder) noteExit(now sample, faulted int64) {
 	exit := growth{faulted: faulted}
+	parents := map[int]bool{}
+	for _, p := range f.last.processes {
+		parents[p.parent] = true
+	}
+	var workers int64
 	for pid, p := range f.last.processes {
-		if _, alive := now.processes[pid]; !alive && p.anon+p.file > exit.from.anon+exit.from.file {
+		if _, alive := now.processes[pid]; alive {
+			continue
+		}
+		if p.anon+p.file > exit.from.anon+exit.from.file {
 			exit.from = p
 		}
+		if !parents[pid] { // A parent, such as a shell, mostly waits.
+			workers++
+		}
 	}
+	exit.peers = max(0, workers-1)
 	exit.others = max(0, min(f.last.total-exit.from.anon, now.total))
+	exit.peersHeld = max(0, f.last.total-exit.from.anon-exit.others)
 	if exit.capacity() > f.likeliestExit.capacity() {
 		f.likeliestExit = exit
 	}
@@ -114,9 +137,9 @@ func (f *peakFinder) result(reapedHighWater int64) int64 {
 	exit := f.likeliestExit
 	switch {
 	case reapedHighWater > max(f.seenHighWater, f.inherited):
-		return max(f.peak, exit.others+exit.anonAt(reapedHighWater))
-	case reapedHighWater > f.seenHighWater && f.sightings < fewSightings:
-		// Its page faults are all that is known of it.
+		return max(f.peak, exit.totalAt(reapedHighWater))
+	case reapedHighWater > f.seenHighWater:
+		// The mark may be the inherited one, so it is only a ceiling.
 		return max(f.peak, exit.others+min(exit.capacity(), reapedHighWater))
 	}
 	return f.peak

@@ -14,6 +14,10 @@ func TestPeakBetweenSamples(t *testing.T) {
 	}
 	withHugePages := alone(10, 5, 175, 80)
 	withHugePages.hugeBytes = 160 * mib
+	three := func(one sample) sample {
+		p := one.processes[1]
+		return sample{processes: map[int]process{1: p, 2: p, 3: p}, total: 3 * one.total, faults: 3 * one.faults}
+	}
 	besideAnother := alone(10, 5, 175, faultsFor(160))
 	besideAnother.total += 50 * mib
 
@@ -28,6 +32,8 @@ func TestPeakBetweenSamples(t *testing.T) {
 		"160 mapped amid many faults":         {alone(10, 5, 15, 0), alone(10, 165, 175, faultsFor(900)), 175, 10},
 		"160 allocated beside another's 50":   {sample{processes: alone(10, 5, 15, 0).processes, total: 60 * mib}, besideAnother, 175, 220},
 		"160 allocated just before exit":      {alone(10, 500, 510, 0), sample{faults: faultsFor(160)}, 670, 170},
+		"three each allocated and freed 160":  {three(alone(10, 5, 15, 0)), three(alone(10, 5, 175, faultsFor(160))), 175, 510},
+		"three each allocated 160 and ended":  {three(alone(10, 5, 15, 0)), sample{faults: faultsFor(480)}, 175, 510},
 		"160 mapped just before exit":         {alone(10, 5, 15, 0), sample{faults: faultsFor(10)}, 175, 10},
 		"many small processes came and went":  {alone(10, 5, 15, 0), sample{faults: faultsFor(900)}, 15, 10},
 		"the cgroup saw 300 come and go":      {inCgroup(10, 100, 110, 0), inCgroup(10, 100, 410, 0), 0, 310},
