@@ -63,7 +63,7 @@ func (r *Run) inputFromSource(t *task, index int) amount {
 		if entries := source.status.Entries; entries != nil {
 			return known(protocol.Entries{Count: int(entries.Count), Sizes: entries.Sizes}.Size(index))
 		}
-		return source.totalOutput().times(1 / float64(max(1, t.outlook.Items)))
+		return source.totalOutput().times(1 / float64(max(1, t.outlook.items)))
 	}
 	first, count := t.Counterpart(t.Source, index)
 	sum, unfinished := known(0), 0
@@ -84,7 +84,7 @@ func (r *Run) inputFromSource(t *task, index int) amount {
 
 // totalOutput is the outputs that exist plus an estimate of those that do not.
 func (t *task) totalOutput() amount {
-	return known(t.status.Sums.OutputBytes).plus(t.outlook.output.times(float64(t.outlook.Remaining)))
+	return known(t.status.Sums.OutputBytes).plus(t.outlook.output.times(float64(t.outlook.remaining)))
 }
 
 // order tells the probe how to prepare an attempt. A pod that is only waiting has no inputs yet.

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"math"
-	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -14,14 +13,14 @@ import (
 // itemsSampled is how many of a task's remaining items stand for all of them.
 const itemsSampled = 8
 
-// Outlook is what is expected of a task's remaining items.
-type Outlook struct {
-	// Items is the task's total, which is a guess until its fan-out is known.
-	Items, Remaining int
-	// HasHistory is false if nothing is known about the task type's time.
-	HasHistory bool
-	// Typical is the mean over the remaining items.
-	Typical v1alpha1.Needs
+// outlook is what is expected of a task's remaining items.
+type outlook struct {
+	// items is the task's total, which is a guess until its fan-out is known.
+	items, remaining int
+	// hasHistory is false if nothing is known about the task type's time.
+	hasHistory bool
+	// typical is the mean over the remaining items.
+	typical v1alpha1.Needs
 
 	output amount
 	// mean and longest are times from an item's release to its finish.
@@ -44,8 +43,8 @@ func (r *Run) lookAhead() {
 		if !counted {
 			total = t.guessTotal()
 		}
-		t.outlook = Outlook{Items: total, Remaining: max(0, total-t.succeeded.Len())}
-		if t.outlook.Remaining > 0 && total <= maxItems {
+		t.outlook = outlook{items: total, remaining: max(0, total-t.succeeded.Len())}
+		if t.outlook.remaining > 0 && total <= maxItems {
 			r.sampleItems(t)
 		}
 	}
@@ -54,7 +53,7 @@ func (r *Run) lookAhead() {
 // guessTotal divides what the lister is expected to leave by the usual size of an entry.
 func (t *task) guessTotal() int {
 	if t.Origin != t.Task {
-		return t.of(t.Origin).outlook.Items * t.Width()
+		return t.of(t.Origin).outlook.items * t.Width()
 	}
 	var sizes []float64
 	for _, o := range t.sizer.Profile.Observations() {
@@ -71,13 +70,13 @@ func (t *task) guessTotal() int {
 
 func (r *Run) sampleItems(t *task) {
 	o := &t.outlook
-	n := min(itemsSampled, o.Remaining)
+	n := min(itemsSampled, o.remaining)
 	var sums estimator.Amounts
 	var has [estimator.NumTargets]bool
 	input := known(0)
 	for k := range n {
-		// Items run in order, so those that remain are at the end, give or take a few.
-		task := r.describe(t, o.Items-o.Remaining+(2*k+1)*o.Remaining/(2*n)).Task()
+		// items run in order, so those that remain are at the end, give or take a few.
+		task := r.describe(t, o.items-o.remaining+(2*k+1)*o.remaining/(2*n)).Task()
 		input = input.plus(amount{task.InputBytes, task.InputKnown})
 		for _, target := range []estimator.Target{estimator.Runtime, estimator.Memory, estimator.Output} {
 			estimate, ok := t.sizer.Profile.Estimate(task, target, t.sizer.Settings())
@@ -86,9 +85,9 @@ func (r *Run) sampleItems(t *task) {
 		length := t.length(task)
 		o.mean, o.longest = o.mean.plus(length.times(1/float64(n))), o.longest.atLeast(length)
 	}
-	o.HasHistory, o.output = has[estimator.Runtime], amount{sums[estimator.Output], has[estimator.Output]}
-	o.Typical = needsOf(input.times(1/float64(n)), amount{sums[estimator.Memory], has[estimator.Memory]}, o.output)
-	o.Typical.RuntimeMilliseconds = sizing.Seconds(sums[estimator.Runtime]).Milliseconds()
+	o.hasHistory, o.output = has[estimator.Runtime], amount{sums[estimator.Output], has[estimator.Output]}
+	o.typical = needsOf(input.times(1/float64(n)), amount{sums[estimator.Memory], has[estimator.Memory]}, o.output)
+	o.typical.RuntimeMilliseconds = sizing.Seconds(sums[estimator.Runtime]).Milliseconds()
 }
 
 // length is the time from an item's release to its accepted result.
@@ -121,38 +120,4 @@ func needsOf(input, memory, output amount) v1alpha1.Needs {
 		needs.Output = sizing.BytesQuantity(sizing.Whole(output.bytes))
 	}
 	return needs
-}
-
-// forecast is the longer of the critical path and of all the work spread over the slots.
-// It is nil while no remaining task has any history.
-func (r *Run) forecast() *v1alpha1.Forecast {
-	var forecast v1alpha1.Forecast
-	var work, path span
-	slots := float64(r.parallelism())
-	ends := make([]span, len(r.tasks))
-	for i, t := range r.tasks {
-		o := t.outlook
-		if o.Remaining > 0 && !o.HasHistory {
-			forecast.TasksWithoutHistory++
-		}
-		var elapsed time.Duration
-		for _, it := range t.items {
-			if live := it.live(); len(live) > 0 {
-				elapsed += min(live[0].Elapsed(r.seen.Now), sizing.Seconds(o.mean.likely))
-			}
-		}
-		left := o.mean.times(float64(o.Remaining)).plus(span{-elapsed.Seconds(), -elapsed.Seconds()})
-		for _, parent := range t.Parents() {
-			ends[i] = ends[i].atLeast(ends[parent.Position])
-		}
-		ends[i] = ends[i].plus(left.times(1 / max(1, min(slots, float64(o.Remaining)))))
-		work, path = work.plus(left), path.atLeast(ends[i])
-	}
-	if work.latest == 0 {
-		return nil
-	}
-	total := path.atLeast(work.times(1 / slots))
-	forecast.FinishTime = *stamp(r.seen.Now.Add(sizing.Seconds(total.likely) + time.Second))
-	forecast.LatestFinishTime = *stamp(r.seen.Now.Add(sizing.Seconds(total.latest) + time.Second))
-	return &forecast
 }

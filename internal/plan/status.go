@@ -91,7 +91,7 @@ func (s *scheduler) reportTask(t *task, failing bool) {
 		status.Phase = v1alpha1.PhasePending
 	}
 	if !status.Phase.Finished() {
-		status.FinishTime, status.Estimated = nil, t.outlook.Typical
+		status.FinishTime, status.Estimated = nil, t.outlook.typical
 	} else if status.FinishTime == nil {
 		status.FinishTime = s.now()
 	}

@@ -34,7 +34,7 @@ type task struct {
 	done    bool
 	note    *pods.Note
 	sizer   *sizing.Sizer
-	outlook Outlook
+	outlook outlook
 }
 
 // item is one index of a task.
