@@ -9,12 +9,13 @@ export VERSION = $(shell hack/version.sh)
 export CGO_ENABLED = 0
 
 # The stand-in kubelet builds only on Linux.
-MODULES = . hack/image $(if $(filter Linux,$(shell uname)),test/standin)
+STANDIN = $(if $(filter Linux,$(shell uname)),test/standin)
+MODULES = . hack/image $(STANDIN)
 each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 against_cluster = SNUG_E2E_KUBECONFIG="$(CURDIR)/bin/kubeconfig"
 
 .NOTPARALLEL:
-.PHONY: help demo test build cluster cluster-down deploy e2e vet lint generate verify bench bench-operator soak dist
+.PHONY: help demo test build cluster cluster-down deploy e2e vet lint generate verify bench bench-operator soak dist dist-test
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-16s%s\n", $$1, $$2}' Makefile
@@ -40,6 +41,7 @@ deploy: ## Install snug in the local cluster; or push to IMAGE and install in CO
 
 e2e: build deploy ## Run real programs on the local cluster
 	$(against_cluster) go test -v -count 1 -timeout 20m ./test/e2e/...
+	$(if $(STANDIN),$(against_cluster) go test -C $(STANDIN) -count 1 -parallel 8 ./conformance)
 
 vet: ## Compile and vet every module
 	@$(call each_module,go build ./... && go vet ./...)
@@ -64,3 +66,6 @@ soak: ## Run the fault test on 1,000 seeds
 
 dist: ## Write the release files to dist/ (VERSION, PLATFORMS, IMAGE)
 	@hack/dist.sh $(if $(IMAGE),'$(IMAGE)')
+
+dist-test: ## Build a release from a clone of the last commit, and install it in every way on a cluster of its own
+	SNUG_RELEASE_TEST=true go test -C test/standin -v -count 1 -timeout 30m ./release

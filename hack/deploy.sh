@@ -12,7 +12,11 @@ source "$(dirname "$0")/lib.sh"
 image="" context="" bases=(default)
 while (($#)); do
 	case $1 in
-	--image) image=${2:?--image needs a name} && shift ;;
+	--image)
+		image=$(with_tag "${2:-}")
+		check_platforms
+		shift
+		;;
 	--context) context=${2:?--context needs a name} && shift ;;
 	--webhook) bases+=(webhook) ;;
 	*) die "usage: hack/deploy.sh [--image NAME [--context NAME]] [--webhook]" ;;
@@ -32,19 +36,15 @@ fi
 
 say "Building the image"
 if [[ -n $image ]]; then
-	folders=()
-	for architecture in $(linux_architectures); do
-		folders+=("$(build_for_image "$architecture")")
-	done
-	((${#folders[@]})) || die "PLATFORMS names no Linux platform"
-	image=$(image_tool push "$image" "${folders[@]}")
+	build_for_platforms
+	image=$(image_tool push "$image" "${image_folders[@]}")
 	image_id=${image##*:}
 	say "Pushed $image"
 else
 	archive=$("$root/hack/image.sh" snug)
 	"$root/hack/cluster.sh" load "$archive"
 	image=snug:dev
-	image_id=$(sha256 <"$archive" | cut -c-64)
+	image_id=$(sha256 "$archive" | cut -c-64)
 fi
 
 # The annotation replaces the pods when the image has changed under the same name.

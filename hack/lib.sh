@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # Other scripts use the variables.
 # What the scripts in this folder share. Source it; do not run it.
 set -euo pipefail
 
@@ -56,10 +56,26 @@ image_tool() {
 
 platforms=${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64}
 
-linux_architectures() {
+check_platforms() {
 	for platform in $platforms; do
-		[[ $platform != linux/* ]] || echo "${platform#linux/}"
+		[[ $platform =~ ^(linux|darwin)/(amd64|arm64)$ ]] ||
+			die "PLATFORMS holds '$platform', but takes linux/amd64, linux/arm64, darwin/amd64 and darwin/arm64"
 	done
+	[[ $platforms == *linux/* ]] || die "PLATFORMS needs a Linux platform, for the image"
+}
+
+# build_for_platforms sets image_folders to build_for_image's folder for each Linux platform.
+build_for_platforms() {
+	image_folders=()
+	for platform in $platforms; do
+		[[ $platform != linux/* ]] || image_folders+=("$(build_for_image "${platform#linux/}")")
+	done
+}
+
+# with_tag IMAGE checks an image's name, and prints it with the version as its tag if it has none.
+with_tag() {
+	[[ $1 =~ ^[a-z0-9][A-Za-z0-9._:/-]*$ ]] || die "IMAGE is '$1', but must look like registry.example.com/snug:1.2.3"
+	if [[ ${1##*/} == *:* ]]; then echo "$1"; else echo "$1:${VERSION:-dev}"; fi
 }
 
 # render IMAGE FOLDER... prints the manifests of some folders of config, set to run IMAGE.

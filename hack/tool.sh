@@ -37,7 +37,7 @@ build_go_tool() {
 
 go_tool() {
 	local version path
-	version=$(sha256 <"$root/hack/tools/$1/go.mod" | cut -c-12)
+	version=$(sha256 "$root/hack/tools/$1/go.mod" | cut -c-12)
 	path=$cache/$1-$version/$1
 	cached "$path" build_go_tool "$1" "$path"
 }
@@ -61,7 +61,7 @@ from_kubernetes_release() {
 	url=$kubernetes_releases/v$kubernetes_version/bin/linux/$(go env GOHOSTARCH)/$1
 	download --output "$scratch/bin/$1" "$url"
 	want=$(download "$url.sha256")
-	[[ $(sha256 <"$scratch/bin/$1") == "${want:0:64} "* ]] || die "$url does not match its checksum"
+	[[ $(sha256 "$scratch/bin/$1") == "${want:0:64} "* ]] || die "$url does not match its checksum"
 	chmod +x "$scratch/bin/$1"
 }
 

@@ -1,10 +1,10 @@
 package main
 
 import (
-	"archive/tar"
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -72,12 +72,25 @@ func release(image, archive string, dirs []string) error {
 	if err != nil {
 		return err
 	}
+	return archiveFolder(scratch, archive)
+}
+
+func archiveFolder(folder, archive string) error {
+	files := contents{entries: map[string]entry{}}
+	err := filepath.WalkDir(folder, func(path string, found fs.DirEntry, err error) error {
+		if err == nil && !found.IsDir() {
+			files.entries[strings.TrimPrefix(path, folder)] = entry{source: path}
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	file, err := os.Create(archive)
 	if err != nil {
 		return err
 	}
-	files := tar.NewWriter(file)
-	return errors.Join(files.AddFS(os.DirFS(scratch)), files.Close(), file.Close())
+	return errors.Join(files.writeTar(file), file.Close())
 }
 
 // push logs in as Docker or Podman would.

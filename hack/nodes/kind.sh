@@ -2,7 +2,7 @@
 # NODE=kind: real kubelets in Docker.
 
 # The name follows the state folder, so that it is never that of another kind cluster.
-kind_name=snug-$(echo "$cluster_dir" | sha256 | cut -c-8)
+kind_name=snug-$(echo "$cluster_dir" | sha256 - | cut -c-8)
 
 kind() {
 	local path

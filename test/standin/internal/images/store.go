@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"net/url"
@@ -17,13 +15,14 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
-	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
 	"snug.dev/snug/test/standin/internal/sandbox"
 )
 
 // ErrNotLoaded means that the store has no image of that name.
 var ErrNotLoaded = errors.New("the image is not loaded")
+
+var platform = v1.Platform{OS: "linux", Architecture: runtime.GOARCH}
 
 // Store is a folder with a folder for each image and a link for each name. Both appear
 // by a rename, so one process can load while another reads.
@@ -56,55 +55,26 @@ func (s Store) Get(image string) (Image, error) {
 	return found, json.Unmarshal(config, &found.Config)
 }
 
-// Load adds the images of an archive in the format of `docker save`, and returns their names.
-func (s Store) Load(archive string) ([]string, error) {
-	manifest, err := tarball.LoadManifest(func() (io.ReadCloser, error) { return os.Open(archive) })
-	if err != nil {
-		return nil, fmt.Errorf("%s is not an archive of images, as `docker save` writes: %w", archive, err)
-	}
-	var names []string
-	for _, entry := range manifest {
-		names = append(names, entry.RepoTags...)
-	}
-	if len(names) == 0 {
-		return nil, fmt.Errorf("no image in %s has a name", archive)
-	}
-	for _, image := range names {
-		if err := s.loadOne(archive, image); err != nil {
-			return nil, fmt.Errorf("loading %s from %s: %w", image, archive, err)
-		}
-	}
-	return names, nil
-}
-
-func (s Store) loadOne(archive, image string) error {
-	tag, err := name.NewTag(image)
-	if err != nil {
-		return err
-	}
-	found, err := tarball.ImageFromPath(archive, &tag)
-	if err != nil {
-		return err
-	}
-	return s.add(tag, found)
-}
-
 // Pull fetches an image from a registry on loopback. The stand-in reaches no other.
 func (s Store) Pull(ctx context.Context, image string) error {
 	ref, err := name.ParseReference(image)
 	if err != nil {
 		return err
 	}
-	host := (&url.URL{Host: ref.Context().RegistryStr()}).Hostname()
-	if host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if !onLoopback(ref.Context().RegistryStr()) {
 		return errors.New("the stand-in kubelet pulls only from a registry on loopback; " +
 			"load the image with hack/cluster.sh load, and use imagePullPolicy IfNotPresent")
 	}
-	found, err := remote.Image(ref, remote.WithContext(ctx), remote.WithPlatform(v1.Platform{OS: "linux", Architecture: runtime.GOARCH}))
+	found, err := remote.Image(ref, remote.WithContext(ctx), remote.WithPlatform(platform))
 	if err != nil {
 		return err
 	}
 	return s.add(ref, found)
+}
+
+func onLoopback(registry string) bool {
+	host := (&url.URL{Host: registry}).Hostname()
+	return host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
 func (s Store) link(ref name.Reference) string {

@@ -1,0 +1,25 @@
+# Every task's pod also runs this image, to get the probe, so every namespace must be able to pull it.
+image:
+  repository: snug
+  # The chart's appVersion if empty.
+  tag: ""
+
+# These three apply to snug's own pods.
+imagePullSecrets: []
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+
+manager:
+  # One leads, and any others stand by.
+  replicas: 1
+  resources:
+    requests:
+      cpu: 100m
+      memory: 256Mi
+    limits:
+      memory: 1Gi
+
+webhook:
+  # Sizes other engines' pods, in namespaces that opt in.
+  enabled: false
