@@ -14,14 +14,16 @@ import (
 func TestRelease(t *testing.T) {
 	u := newUser(t)
 	u.step("build", build)
-	u.step("binary", binary)
-	u.types(`make -C "$CLONE" cluster; "$CLONE/hack/cluster.sh" load snug_${V}_image.tar`)
+	u.types(`make -C "$CLONE" cluster
+		"$CLONE/hack/cluster.sh" load snug_${V}_image.tar
+		mkdir bin; cp -P "$CLONE/bin/kubectl" bin/`)
 	u.step("manifest", manifest)
 	u.step("metrics", metrics)
 	u.step("roles", roles)
 	u.types(`kubectl delete -f install.yaml --timeout 3m`)
 	u.step("chart", chart)
 	u.step("registry", ownRegistry)
+	u.step("binary", binary)
 }
 
 func build(u user) {
@@ -35,8 +37,7 @@ func build(u user) {
 }
 
 func binary(u user) {
-	u.types(`mkdir bin; tar -C bin -xzf snug_${V}_linux_$ARCH.tar.gz; ln -s "$("$CLONE/hack/tool.sh" kubectl)" bin/
-		mv "$CLONE" "$CLONE.away"`)
+	u.types(`tar -C bin -xzf snug_${V}_linux_$ARCH.tar.gz; mv "$CLONE" "$CLONE.away"`)
 	defer u.types(`mv "$CLONE.away" "$CLONE"`)
 	u.sees(`snug version`, version)
 	u.sees(`kubectl snug version`, version)
