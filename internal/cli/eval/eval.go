@@ -26,6 +26,7 @@ type options struct {
 	seed        uint64
 	paper       bool
 	predictions string
+	report      string
 	format      cmdutil.Format
 }
 
@@ -76,6 +77,7 @@ func newCommand(streams cmdutil.Streams, evaluations []evaluation) *cobra.Comman
 	flags.Uint64Var(&opts.seed, "seed", 1, "seed of every random draw")
 	flags.BoolVar(&opts.paper, "paper", false, "follow the protocol of the evaluation's paper, if it has one, and print its tables")
 	flags.StringVar(&opts.predictions, "predictions", "", "write a CSV `FILE` with a row for each task, method and target")
+	flags.StringVar(&opts.report, "report", "", "write the results, with charts, to one HTML `FILE`")
 	opts.reading.AddFlags(flags)
 	cmdutil.AddFormatFlag(cmd, &opts.format)
 	// Registration fails only for a flag that does not exist.

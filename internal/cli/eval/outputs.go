@@ -16,6 +16,7 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/traceutil"
 	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/report"
 )
 
 // file is an output that a flag asks for.
@@ -27,6 +28,7 @@ type file struct {
 func (o *options) files() []file {
 	all := []file{
 		{"--predictions", o.predictions, replay.WritePredictions},
+		{"--report", o.report, report.Write},
 	}
 	return slices.DeleteFunc(all, func(f file) bool { return f.path == "" })
 }

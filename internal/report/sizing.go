@@ -1,0 +1,85 @@
+package report
+
+import (
+	"fmt"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/report/chart"
+	"snug.dev/snug/internal/report/page"
+)
+
+func sizingFinding(result replay.Result) string {
+	if s, ok := savingOf(result); ok {
+		return s.method + " " + s.clause()
+	}
+	all := contests(result)
+	if len(all) == 0 {
+		return nothingScored
+	}
+	score := all[0].featured()
+	return fmt.Sprintf("%s would have used %s of the %s that it reserved.",
+		score.Method, percent(score.Sizing.Used/(score.Sizing.Used+score.Sizing.Wasted)), nouns[all[0].target])
+}
+
+// sizingFigures shows use and rules for the heaviest task types, then each method's waste.
+func sizingFigures(result replay.Result) []page.Figure {
+	all := contests(result)
+	if len(all) == 0 {
+		return nil
+	}
+	first := all[0]
+	for _, c := range all {
+		if c.target == estimator.Memory {
+			first = c
+		}
+	}
+	var figures []page.Figure
+	for _, tasks := range heaviestTypes(first.featured().Predictions, maxFigures-len(all)) {
+		figures = append(figures, grantFigure(first, tasks))
+	}
+	for _, c := range all {
+		figures = append(figures, wasteFigure(c))
+	}
+	return figures
+}
+
+func grantFigure(c contest, tasks []replay.Prediction) page.Figure {
+	plot := newUsagePlot(c.target, tasks)
+	method := c.featured().Method
+	plot.addDots("first grant by "+method, chart.Accent, func(p replay.Prediction) (float64, bool) {
+		if !p.Scored {
+			return 0, false
+		}
+		return p.Grants[0], true
+	})
+	plot.addDots("used", chart.Muted, func(p replay.Prediction) (float64, bool) { return p.Actual, !p.Scored || len(p.Grants) == 1 })
+	plot.addDots("outgrew its grant", chart.Alert, func(p replay.Prediction) (float64, bool) { return p.Actual, p.Scored && len(p.Grants) > 1 })
+	plot.addRules(method, chart.Accent, rulesOf(c.featured(), tasks[0].Record.Type))
+	if tree, ok := c.find(string(estimator.RegressionTree)); ok && tree.Method != method {
+		plot.addRules(tree.Method, chart.Second, rulesOf(tree, tasks[0].Record.Type))
+	}
+	return plot.figure()
+}
+
+func rulesOf(score replay.Score, taskType string) []estimator.Rule {
+	for _, rules := range score.Rules {
+		if rules.Type == taskType {
+			return rules.Rules
+		}
+	}
+	return nil
+}
+
+func wasteFigure(c contest) page.Figure {
+	write, caption := memoryTime, "Reserved and not used, and the share of tasks that outgrew their first grant."
+	if c.target == estimator.CPU {
+		write = func(coreHours float64) string { return amount(coreHours) + " core-h" }
+	}
+	figure := page.Figure{Title: "Wasted " + nouns[c.target] + " by method", Caption: []string{caption}}
+	figure.Drawing = c.bars(func(s replay.Score) string { return write(s.Sizing.Wasted) + " · " + percent(s.Sizing.FailureShare) })
+	if declared, ok := c.find(estimator.BaselineDeclared); ok && declared.Tasks < c.featured().Tasks {
+		figure.Caption = append(figure.Caption, fmt.Sprintf("declared covers only the %s tasks that declare a size.", count(declared.Tasks)))
+	}
+	return figure
+}
