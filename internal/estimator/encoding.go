@@ -39,7 +39,7 @@ func (p *Profile) UnmarshalBinary(data []byte) error {
 	if end < len(storeHeader) || end > maxStoredBytes || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
 		return errDamagedProfile
 	}
-	var loaded Profile
+	loaded := Profile{forest: new(forest)}
 	c := coder{data: data[len(storeHeader):end], reading: true}
 	loaded.code(&c)
 	if c.require(len(c.data) == 0); c.err == nil {
@@ -54,6 +54,8 @@ func (p *Profile) code(c *coder) {
 	p.kept = p.kept.code(c, p.observed)
 	for target := range NumTargets {
 		l := &p.learners[target]
+		f := &l.follower
+		c.amounts(maxAmount, &f.grant, &f.use, &f.input, &f.votes, &f.enough)
 		l.samples = float64(c.count(uint64(l.samples), p.observed))
 		if l.samples > 0 {
 			l.code(c)
@@ -132,7 +134,11 @@ func (l *learner) code(c *coder) {
 		s := &l.scores[i]
 		c.amounts(maxSum, &s.pointLoss, &s.boundLoss, &s.overshoot, &s.overshoots)
 	}
-	l.tally.code(c)
+	for i, level := range l.levels {
+		l.levels[i] = uint32(c.count(uint64(level), math.MaxUint32))
+	}
+	l.auto.code(c)
+	l.templates.code(c)
 }
 
 func (t *tally) code(c *coder) {

@@ -9,13 +9,13 @@ const (
 	wildMass = 0.1
 	// The tails start at this quantile of the neighbours.
 	tailStart = 0.9
-	tailLow   = 0.5
+	tailLow   = 0.8
 	tailHigh  = 0.95
 	// The parts of the near tail's scale.
-	priorScale     = 0.1
+	priorScale     = 0.04
 	timePrior      = 0.5
 	leastScale     = 0.001
-	spreadScale    = 0.3
+	spreadScale    = 0.1
 	overshootScale = 0.5
 	gapScale       = 0.1
 	wildScale      = 1.0
@@ -33,6 +33,7 @@ const (
 type forecast struct {
 	near  []neighbour // by rising value
 	trend trend
+	level float64
 	// median, samples and largest describe the exact neighbours. Largest is a log size.
 	median, samples, largest float64
 	start                    float64
@@ -48,18 +49,25 @@ func (t tail) beyond(excess float64) float64 {
 }
 
 // forecast returns a forecast without tails. It has no neighbours if the view sees no sample.
-func (v *view) forecast(s store, task *record, target Target, room *scratch) forecast {
-	near, bounds := v.neighbours(s, task, target, room)
+func (v *view) forecast(q question, room *scratch) forecast {
+	task := q.task
+	near, bounds := v.neighbours(q, room)
 	if len(near) == 0 {
 		return forecast{}
 	}
 	f := forecast{near: near, largest: math.Inf(-1)}
-	if v.sloped && task.inputKnown {
+	if v.shape > 0 && task.inputKnown {
 		f.trend = fitTrend(near)
+		if v.shape == 2 && f.trend.meanInput > 0 && f.trend.meanValue > 0 {
+			f.trend.slope, f.trend.trust = f.trend.meanValue/f.trend.meanInput, ratioTrust
+		}
+		if f.trend.slope > 0 {
+			f.level = f.trend.at(task.input)
+		}
 	}
 	var squares float64
 	for i, n := range near {
-		n.value = f.trend.carry(n.value, n.from.input, task.input)
+		n.value = f.trend.carry(n.value, n.from.input, f.level)
 		squares += n.weight * n.weight
 		if n.from.size > f.largest {
 			f.largest = n.from.size
@@ -71,16 +79,16 @@ func (v *view) forecast(s store, task *record, target Target, room *scratch) for
 		near[i] = n
 	}
 	f.median, f.samples = f.quantile(0.5), 1/squares
-	f.respect(bounds, task)
+	f.respect(bounds)
 	return f
 }
 
 // respect puts each lower bound that is above the median beyond every sample. The
 // others say nothing new. So a lower bound can raise a quantile, and never lower one.
-func (f *forecast) respect(bounds []neighbour, task *record) {
+func (f *forecast) respect(bounds []neighbour) {
 	total := 1.0
 	for _, b := range bounds {
-		if b.value = f.trend.carry(b.value, b.from.input, task.input); b.value >= f.median {
+		if b.value = f.trend.carry(b.value, b.from.input, f.level); b.value >= f.median {
 			b.value = max(boundGrowth*b.value, f.near[len(f.near)-1].value)
 			f.near, total = append(f.near, b), total+b.weight
 		}
@@ -105,6 +113,9 @@ func (f *forecast) quantile(q float64) float64 {
 // addTails widens the forecast by all that is not known: few samples, scattered
 // neighbours, the view's past overshoots, and an input beyond the neighbours'.
 func (f *forecast) addTails(task *record, target Target, history float64, score *viewScore) {
+	for i := range f.near {
+		f.near[i].weight = (1-flat)*f.near[i].weight + flat/float64(len(f.near))
+	}
 	f.start = f.quantile(tailStart)
 	var spread, gap float64
 	if high := f.quantile(tailHigh); high > 0 {
@@ -118,16 +129,25 @@ func (f *forecast) addTails(task *record, target Target, history float64, score 
 		prior = priorScale
 	}
 	f.close = tail{
-		mass: tailMass / (f.samples + tailMass),
-		scale: leastScale + prior/history + spreadScale*spread +
+		mass: tailMass / (f.samples + tailMass + extraN*min(history, 48)),
+		scale: leastScale + prior/history + spreadScale*spread/(1+topScale*f.samples) +
 			overshootScale*score.overshoot/(score.overshoots+1) + gapScale*gap,
 	}
-	f.wild = tail{mass: min(0.3, (wildMass+wildLearn*score.overshoot)/(min(history, wildWindow)+1)), scale: wildScale}
+	if bayes > 0 {
+		f.close.scale = leastScale + gapScale*gap + (bayes*(prior/history+spreadScale*spread)+overshootScale*score.overshoot)/(bayes+score.overshoots)
+	}
+	f.wild = tail{mass: min(0.3, (wildMass+wildLearn*score.overshoot)/(min(history, wildWindow)+1)), scale: wildScale + wildSpread*spread}
 	f.close.mass *= 1 - f.wild.mass
 }
 
 const (
 	wildWindow = 200.0
+	flat       = 0.1
+	wildSpread = 2.0
+	topScale   = 0.0
+	extraN     = 0.0
+	ratioTrust = 1.0
+	bayes      = 0.0
 )
 
 // step is one of the values that a forecast could be rounded up to.

@@ -5,13 +5,16 @@ import "math"
 const (
 	// A failure is priced at failurePrice times what the task uses, plus typicalPrice
 	// times what the application's average task uses, on top of the memory that it wastes.
-	failurePrice = 0.5
+	failurePrice = 0.1
 	typicalPrice = 4.0
 	// retryPrice does the same for the failure of a later rung.
 	retryPrice = 0.5
 	// A first rung that ignores the price must cut waste by gambleGain, on gambleAfter samples.
-	gambleGain  = 2.5
-	gambleAfter = 50.0
+	trialSize   = 0.05
+	trialSaving = 0.05
+	trialGain   = 1.3
+	typPow      = 1.0
+	gambleAfter = 100.0
 	maxRungs    = 5
 )
 
@@ -53,11 +56,23 @@ func (c *curve) weighed(typicalUse, history float64) int {
 	if typicalUse > 0 && c.time > 0 {
 		typical = typicalUse / c.time
 	}
-	careful, bold := c.cheapest(failurePrice*c.mean+typicalPrice*typical, 1), c.cheapest(0, 1)
-	if history >= gambleAfter && c.waste(careful) > gambleGain*c.waste(bold) {
-		return bold
+	careful := c.cheapest(failurePrice*c.mean+typicalPrice*math.Pow(typical/c.mean, typPow)*c.mean, 1)
+	small := curve{steps: c.steps[:0]}
+	for c.steps[len(small.steps)].value < trialSize*c.steps[careful].value {
+		small.steps = c.steps[:len(small.steps)+1]
+	}
+	if len(small.steps) > 0 && history >= gambleAfter {
+		if trial := small.cheapest(0, 1); c.waste(careful)-c.waste(trial) > trialSaving*typical &&
+			c.waste(c.cheapestFrom(len(small.steps))) > trialGain*c.waste(trial) {
+			return trial
+		}
 	}
 	return careful
+}
+
+func (c *curve) cheapestFrom(i int) int {
+	rest := curve{steps: c.steps[i:]}
+	return i + rest.cheapest(0, 1)
 }
 
 func (c *curve) waste(first int) float64 { return c.steps[first].value + c.steps[first].rest - c.mean }

@@ -15,6 +15,7 @@ type Profile struct {
 	// use sums memory × runtime over the tasks that timed counts.
 	use, timed float64
 	learners   [NumTargets]learner
+	forest     *forest
 }
 
 // Observe learns from one finished attempt. A measure that is negative or not
@@ -26,48 +27,54 @@ func (p *Profile) Observe(o Observation) {
 	}
 	r.serial = p.observed
 	p.kept.settle(r)
-	for target, certainty := range r.certainty {
-		if certainty == Exact {
-			p.learners[target].learn(question{p.kept, r, Target(target)}, 0)
+	for target := range NumTargets {
+		l := &p.learners[target]
+		if r.certainty[target] == Exact {
+			l.learn(question{kept: p.kept, task: r, target: target}, amountOrZero(o.TypicalUse))
+		}
+		if r.certainty[target] != Missing && (target == Memory || target == CPU) {
+			l.follower.observe(r, target)
 		}
 	}
 	if r.certainty[Memory] == Exact && r.certainty[Runtime] == Exact {
 		p.use, p.timed = p.use+r.values[Memory]*r.values[Runtime], p.timed+1
 	}
-	p.kept, p.observed = p.kept.add(r), p.observed+1
+	p.kept, p.observed, p.forest = p.kept.add(r), p.observed+1, new(forest)
 }
 
 // Estimate answers for a task that has not run yet. It reports false until the
 // target has been measured exactly.
 func (p *Profile) Estimate(t Task, target Target, s Settings) (Estimate, bool) {
-	if target >= NumTargets {
-		return Estimate{}, false
+	s = s.checked()
+	q, l := question{kept: p.kept, task: newRecord(Observation{Task: t}), target: target}, &p.learners[target]
+	if s.Method == RegressionTree {
+		return p.estimateByTree(q.task.observation().Task, target, s)
 	}
-	q, l := question{p.kept, newRecord(Observation{Task: t}), target}, &p.learners[target]
-	var room scratch
-	a, ok := l.answer(q, &room)
+	method, room := l.answerAuto, borrowScratch()
+	defer scratches.Put(room)
+	if s.Method == WeightedTemplates {
+		method = l.answerTemplates
+	}
+	a, ok := method(q, room)
 	if !ok {
 		return Estimate{}, false
 	}
-	e := a.estimate(q.task, s.checked(), &l.tally)
+	e := a.estimate(q.task, s)
 	e.Extrapolated = q.extrapolates()
 	return e, true
 }
 
-// Rules lists the rules in use for a target, in order of input size.
-func (p *Profile) Rules(target Target, s Settings) []Rule {
-	if len(p.kept) == 0 {
-		return nil
-	}
-	if e, ok := p.Estimate(p.kept[len(p.kept)-1].observation().Task, target, s); ok {
-		return []Rule{e.Rule}
-	}
-	return nil
-}
-
-// Accuracy reports how estimates of a target have fared.
+// Accuracy reports how a method's estimates of a target have fared, whether or not
+// the method was in use.
 func (p *Profile) Accuracy(target Target, s Settings) Accuracy {
-	return p.learners[target].tally.accuracy(target, s.checked())
+	switch s = s.checked(); s.Method {
+	case RegressionTree:
+		return p.treeAccuracy(target, s)
+	case WeightedTemplates:
+		return p.learners[target].templates.accuracy(target, s)
+	default:
+		return p.learners[target].auto.accuracy(target, s)
+	}
 }
 
 // Observations returns the observations that are kept, oldest first.

@@ -32,30 +32,30 @@ func (s store) add(r *record) store {
 	return append(s, r)
 }
 
-// settle marks the lower bounds that r makes obsolete, and reports whether there were any.
-func (s store) settle(r *record) (retried bool) {
+// settle marks the lower bounds that r makes obsolete.
+func (s store) settle(r *record) {
 	for i, old := range s {
 		if r.retries(old) {
 			settled := *old
 			settled.settled = true
-			s[i], retried = &settled, true
+			s[i] = &settled
 		}
 	}
-	return retried
 }
 
 // before leaves out the tasks of r's run that ended after r was submitted, since
 // they were not there to be learned from when r was sized.
 func (s store) before(r *record) store {
-	for r.submitted > 0 && len(s) > 0 {
-		last := s[len(s)-1]
-		ended := last.submitted + last.values[Runtime]
-		if last.common.Run != r.common.Run || last.submitted < r.submitted && ended <= r.submitted*(1+1e-12) {
+	known := len(s)
+	for i := len(s) - 1; i >= 0 && r.submitted > 0 && s[i].common.Run == r.common.Run; i-- {
+		ended := s[i].submitted + s[i].values[Runtime]
+		if s[i].submitted >= r.submitted || ended > r.submitted*(1+1e-12) {
+			known = i
+		} else if s[i].certainty[Runtime] != Missing {
 			break
 		}
-		s = s[:len(s)-1]
 	}
-	return s
+	return s[:known]
 }
 
 // thinned drops a sixteenth of the records: old ones whose variant has others of nearly

@@ -71,9 +71,13 @@ func (t *tally) accuracy(target Target, s Settings) Accuracy {
 			missed = t.grant[riskIndex(s.FailureShare)]
 		}
 	}
-	a := Accuracy{Scored: int(min(t.scored, math.MaxInt32)), Covered: max(0, 1-missed/t.weight)}
-	if t.actual > 0 {
-		a.Error = t.errors / t.actual
+	return newAccuracy(t.scored, t.errors, t.actual, max(0, 1-missed/t.weight))
+}
+
+func newAccuracy(scored uint64, errors, actual, covered float64) Accuracy {
+	a := Accuracy{Scored: int(min(scored, math.MaxInt32)), Covered: covered}
+	if actual > 0 {
+		a.Error = errors / actual
 	}
 	return a
 }

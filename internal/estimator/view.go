@@ -3,6 +3,7 @@ package estimator
 import (
 	"math"
 	"slices"
+	"sync"
 )
 
 // A view is one opinion on which past tasks resemble a new one. A past task weighs
@@ -15,28 +16,39 @@ type view struct {
 	tolerance float64
 	memory    float64
 	// otherRun and otherVariant discount tasks from another run, and with other characteristics.
-	otherRun, otherVariant float64
+	otherRun float64
+	// byTemplate keeps only the tasks that are similar under the weighted templates' choice.
+	byTemplate bool
 	// sloped moves each past task along a fitted line to the new task's input size.
-	sloped bool
+	shape    float64
+	off      float64
+	handicap float64
 }
 
-const numViews = 6
+const (
+	lineView    = 0
+	historyView = 2
+	numViews    = 6
+)
 
 var views = [numViews]view{
-	{kind: "similar", tolerance: 0.1, memory: 100, otherRun: 1, otherVariant: 0.01},
-	{kind: "line", tolerance: 1, memory: 100, otherRun: 1, otherVariant: 0.01, sloped: true},
-	{kind: "history", tolerance: 2, memory: 200, otherRun: 1, otherVariant: 1},
-	{kind: "recent", tolerance: 0.2, memory: 4, otherRun: 0.1, otherVariant: 0.01},
-	{kind: "nearest", tolerance: 0.00001, memory: 1000, otherRun: 1, otherVariant: 0.01},
-	{kind: "local line", tolerance: 0.05, memory: 30, otherRun: 0.3, otherVariant: 0.01, sloped: true},
+	{kind: "line", tolerance: 1, memory: 100, otherRun: 1, shape: 1},
+	{kind: "ratio", tolerance: 0.001, memory: 300, otherRun: 1, shape: 2, handicap: 1},
+	{kind: "history", tolerance: 2, memory: 200, otherRun: 1, byTemplate: true, handicap: 1},
+	{kind: "recent", tolerance: 0.2, memory: 4, otherRun: 0.1, handicap: 1},
+	{kind: "nearest", tolerance: 0.00001, memory: 1000, otherRun: 1, handicap: 1},
+	{kind: "local line", tolerance: 0.05, memory: 30, otherRun: 0.3, shape: 1, handicap: 1},
 }
 
 const (
 	// These bound the work of one estimate.
 	maxNeighbours = 48
 	maxBounds     = 16
+	// Tasks with other parameters count for little, and those of another user or place for less than usual.
+	otherParameters = 0.01
+	otherPlace      = 0.2
 	// faintest is the least weight that counts, as a share of the greatest.
-	faintest = 0.004
+	faintest = 0.001
 )
 
 // scratch is the memory that one estimate works in.
@@ -44,6 +56,15 @@ type scratch struct {
 	near   [maxNeighbours + maxBounds]neighbour
 	bounds [maxBounds]neighbour
 	steps  [maxNeighbours + maxBounds + maxTailSteps]step
+}
+
+var scratches sync.Pool
+
+func borrowScratch() *scratch {
+	if room, ok := scratches.Get().(*scratch); ok {
+		return room
+	}
+	return new(scratch)
 }
 
 // neighbour is a past task, as evidence about a new one.
@@ -54,7 +75,8 @@ type neighbour struct {
 
 // weigh gives each record its weight for a task, negative for a lower bound and zero
 // without a measure. It returns the greatest weight of a sample.
-func (v *view) weigh(s store, task *record, target Target, weights []float64) (heaviest float64) {
+func (v *view) weigh(q question, weights []float64) (heaviest float64) {
+	s, task, target := q.kept, q.task, q.target
 	if len(s) == 0 {
 		return 0
 	}
@@ -66,7 +88,7 @@ func (v *view) weigh(s store, task *record, target Target, weights []float64) (h
 			continue
 		}
 		if r.common != last {
-			last, discount = r.common, v.discount(r.common, task.common)
+			last, discount = r.common, v.discount(r.common, q)
 		}
 		distance := math.Abs(r.size-task.size) + math.Abs(r.sharedSize-task.sharedSize)
 		d := (1 + distance*perSize) * (1 + float64(int64(newest-r.serial))*perAge)
@@ -80,22 +102,30 @@ func (v *view) weigh(s store, task *record, target Target, weights []float64) (h
 	return heaviest
 }
 
-func (v *view) discount(past, task *Task) float64 {
-	discount := 1.0
-	if past.Run != task.Run {
-		discount *= v.otherRun
+func (v *view) discount(past *Task, q question) float64 {
+	shared, discount := byType|agreement(past, q.task.common), 1.0
+	if past.Run != q.task.common.Run {
+		discount = v.otherRun
 	}
-	if past.Parameters != task.Parameters {
-		discount *= v.otherVariant
+	switch {
+	case v.byTemplate && !q.template.within(shared):
+		return 0
+	case v.byTemplate:
+		return discount
+	case !byParameters.within(shared):
+		return discount * otherParameters
+	case !(byUser | bySite | byQueue).within(shared):
+		return discount * otherPlace
 	}
 	return discount
 }
 
 // neighbours returns the heaviest samples, and the newest lower bounds of any
 // weight. The samples' weights sum to one.
-func (v *view) neighbours(s store, task *record, target Target, room *scratch) (near, bounds []neighbour) {
+func (v *view) neighbours(q question, room *scratch) (near, bounds []neighbour) {
+	s, target := q.kept, q.target
 	var weights [storeCapacity]float64
-	heaviest := v.weigh(s, task, target, weights[:])
+	heaviest := v.weigh(q, weights[:])
 	if heaviest == 0 {
 		return nil, nil
 	}

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
@@ -35,6 +36,7 @@ type profileSizer struct {
 }
 
 func (s profileSizer) size(task estimator.Task, target estimator.Target) (estimator.Estimate, bool) {
+	s.settings.TypicalUse = estimator.TypicalUse(maps.Values(s.profiles))
 	return s.estimate(task, target, s.settings)
 }
 

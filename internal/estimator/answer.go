@@ -1,0 +1,134 @@
+package estimator
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// cpuQuantile places a CPU request near typical use: too little only slows a task.
+	cpuQuantile = 0.6
+	// heldKind names the rule that holds back a program whose use follows its grant.
+	heldKind = "follows grant"
+)
+
+// earlyMargins are the least factors over the largest neighbour after 1, 2, 3 and 4 samples.
+var earlyMargins = [...]float64{2, 1.6, 1.4, 1.25}
+
+// question asks about one target of one task.
+type question struct {
+	kept   store
+	task   *record
+	target Target
+	// template is the weighted templates' choice, for a view that goes by it.
+	template Template
+}
+
+// extrapolates reports whether the task's input is over twice the largest, or under
+// half the smallest, that has a sample.
+func (q question) extrapolates() bool {
+	reaches := func(direction float64) bool {
+		return slices.ContainsFunc(q.kept, func(r *record) bool {
+			return r.certainty[q.target] == Exact && r.inputKnown && direction*(q.task.size-r.size) <= math.Ln2
+		})
+	}
+	return q.task.inputKnown && (!reaches(1) || !reaches(-1))
+}
+
+// answer is all that follows from a question, before settings are applied.
+type answer struct {
+	forecast
+	curve
+	target Target
+	point  float64
+	basis  basis
+	// history counts the target's samples so far, and ceiling caps the first grant.
+	history, ceiling float64
+	tally            *tally
+}
+
+// basis is what stands behind a number.
+type basis struct {
+	kind    string
+	samples int
+	// growth is the share by which the number rises with each byte of input.
+	growth float64
+}
+
+func (f *forecast) basis(kind string) basis {
+	b := basis{kind: kind, samples: len(f.near)}
+	if f.trend.slope > 0 {
+		b.growth = f.trend.slope / f.level
+	}
+	return b
+}
+
+// floor is the least bound or grant while samples are few.
+func (a *answer) floor() float64 {
+	if n := int(a.history); n <= len(earlyMargins) {
+		return earlyMargins[n-1] * a.near[len(a.near)-1].value
+	}
+	return 0
+}
+
+func (a *answer) upper(risk float64) float64 {
+	return max(a.bound(a.tally.upper.corrected(risk, a.tally.weight)), a.point, a.floor())
+}
+
+func (a *answer) firstGrant(s Settings) float64 {
+	var first int
+	switch {
+	case a.target == CPU:
+		return positiveGrant(CPU, min(a.quantile(cpuQuantile), a.ceiling))
+	case s.FailureShare > 0:
+		first = a.cheapest(0, a.tally.grant.corrected(s.FailureShare, a.tally.weight))
+	case a.target == Disk:
+		first = a.cheapest(0, a.tally.grant.corrected(defaultFailureShare, a.tally.weight))
+	default:
+		first = a.weighed(s.TypicalUse, a.history)
+	}
+	return positiveGrant(a.target, min(max(a.steps[first].value*(1+rungMargin), a.floor()), a.ceiling))
+}
+
+// positiveGrant replaces zero, which no doubling would raise, with a byte or a millicore.
+func positiveGrant(target Target, grant float64) float64 {
+	switch {
+	case grant > 0:
+		return grant
+	case target == CPU:
+		return 0.001
+	}
+	return 1
+}
+
+func (a *answer) estimate(task *record, s Settings) Estimate {
+	e := Estimate{Point: a.point, Upper: a.upper(1 - s.Quantile)}
+	number, b := e.Point, a.basis
+	if a.target.hasLadder() {
+		number = a.firstGrant(s)
+		e.Ladder = a.ladder(number)
+	}
+	if number == a.ceiling {
+		b.kind, b.growth = heldKind, 0
+	}
+	e.Rule = Rule{Kind: b.kind, From: math.Inf(-1), To: math.Inf(1), Slope: b.growth * number, Samples: b.samples}
+	if rest := number - e.Rule.Slope*task.input; math.Abs(rest) > 1e-9*number {
+		e.Rule.Intercept = rest
+	}
+	return e
+}
+
+// score enters in the method's tally how this answer would have fared under each setting.
+func (a *answer) score(actual, typicalUse float64) {
+	t := a.tally
+	for i, risk := range tallyRisks {
+		countMiss(&t.upper[i], actual > a.upper(risk))
+		if a.target.hasLadder() {
+			countMiss(&t.grant[i], actual > a.firstGrant(Settings{FailureShare: risk}))
+		}
+	}
+	if a.target.hasLadder() {
+		countMiss(&t.weighed, actual > a.firstGrant(Settings{TypicalUse: typicalUse}))
+	}
+	t.add(a.point, actual)
+}

@@ -1,0 +1,70 @@
+package estimator
+
+import (
+	"math"
+	"sync"
+)
+
+// forest holds the regression trees of one state of the store, each built on first use.
+type forest [NumTargets]struct {
+	once sync.Once
+	tree *Tree
+}
+
+// tree returns nil if the target has no sample.
+func (p *Profile) tree(target Target) *Tree {
+	if p.forest == nil {
+		return nil
+	}
+	slot := &p.forest[target]
+	slot.once.Do(func() { slot.tree = BuildTree(p.Observations(), target, CorrelationThreshold) })
+	return slot.tree
+}
+
+func (p *Profile) estimateByTree(task Task, target Target, s Settings) (Estimate, bool) {
+	tree := p.tree(target)
+	if tree == nil {
+		return Estimate{}, false
+	}
+	e := tree.Estimate(task, s)
+	if !target.hasLadder() {
+		return e, true
+	}
+	if target == CPU {
+		s.FailureShare = 1 - cpuQuantile
+		e.Ladder = tree.Estimate(task, s).Ladder
+	}
+	if e.Ladder[0] == 0 {
+		e.Ladder = []float64{positiveGrant(target, e.Ladder[len(e.Ladder)-1])}
+	}
+	if ceiling := p.learners[target].follower.ceiling(); ceiling < e.Ladder[0] && !e.Extrapolated {
+		e.Ladder = append([]float64{ceiling}, e.Ladder...)
+		e.Rule.Kind, e.Rule.Slope, e.Rule.Intercept = heldKind, 0, ceiling
+		return e, true
+	}
+	e.Rule.Intercept += e.Ladder[0] - e.Point // so that the rule gives the first rung
+	return e, true
+}
+
+// treeAccuracy builds a tree without the newest quarter of the store, and scores it
+// on that quarter. A new tree for every observation would cost too much.
+func (p *Profile) treeAccuracy(target Target, s Settings) Accuracy {
+	split := len(p.kept) * 3 / 4
+	older := Profile{kept: p.kept[:split], forest: new(forest)}
+	var scored, covered, errors, total float64
+	for _, r := range p.kept[split:] {
+		e, ok := older.estimateByTree(r.observation().Task, target, s)
+		if !ok || r.certainty[target] != Exact {
+			continue
+		}
+		actual, bound := r.values[target], e.Upper
+		if target.hasLadder() {
+			bound = e.Ladder[0]
+		}
+		if actual <= bound {
+			covered++
+		}
+		scored, errors, total = scored+1, errors+math.Abs(e.Point-actual), total+actual
+	}
+	return newAccuracy(uint64(scored), errors, total, covered/max(scored, 1))
+}
