@@ -27,6 +27,7 @@ type Options struct {
 	Seed    uint64
 	// Paper asks for the paper's own protocol and tables.
 	Paper bool
+	// ScoresOnly leaves out Score.Predictions, which are most of a long replay's memory.
 	ScoresOnly bool
 	// Progress may be nil.
 	Progress *Progress
