@@ -5,49 +5,129 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/version"
 )
 
 // Main runs the command line and returns its exit code.
 func Main(ctx context.Context, args []string, streams cmdutil.Streams) int {
 	root := newRoot(streams)
+	if strings.HasPrefix(filepath.Base(args[0]), "kubectl-") {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl snug"}
+		rewriteExamples(root)
+	}
 	root.SetArgs(args[1:])
 	cmd, err := root.ExecuteContextC(ctx)
-	if err == nil {
+	switch {
+	case err == nil:
 		return cmdutil.ExitOK
-	}
-	if ctx.Err() != nil {
+	case ctx.Err() != nil:
 		return cmdutil.ExitInterrupted
 	}
+	return reportError(streams, cmd, err)
+}
+
+func reportError(streams cmdutil.Streams, cmd *cobra.Command, err error) int {
 	exit, ok := errors.AsType[*cmdutil.ExitError](err)
 	if !ok {
 		exit = &cmdutil.ExitError{Code: cmdutil.ExitFailure, Err: err}
 	}
-	if exit.Err != nil {
-		_, _ = fmt.Fprintf(streams.Err, "snug: %v\n", err)
-		if exit.Code == cmdutil.ExitUsage {
-			_, _ = fmt.Fprintf(streams.Err, "See '%s --help'.\n", cmd.CommandPath())
-		}
+	if exit.Err == nil {
+		return exit.Code
+	}
+	prefix := "snug: "
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		streams.Notef("%s%s", prefix, line)
+		prefix = "      "
+	}
+	if exit.Code == cmdutil.ExitUsage {
+		streams.Notef("See '%s --help'.", cmd.CommandPath())
+	} else if meta.IsNoMatchError(err) {
+		streams.Notef("snug does not seem to be installed in this cluster.")
 	}
 	return exit.Code
 }
 
 func newRoot(streams cmdutil.Streams) *cobra.Command {
 	root := &cobra.Command{
-		Use:           "snug",
-		Short:         "Size workflow tasks from what earlier tasks used",
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:   "snug",
+		Short: "Size workflow tasks from what earlier tasks used",
+		Long: `snug measures every task of a pipeline, learns how its needs follow its input,
+and sizes each pod just before it runs.
+
+Exit codes: 0 done, 1 the command failed, 2 a mistake in flags or arguments,
+3 the Workflow that was followed failed, 130 interrupted.`,
+		Example: `  snug run wordcount.yaml --watch
+  snug explain wordcount
+  snug eval`,
+		SilenceUsage:               true,
+		SilenceErrors:              true,
+		SuggestionsMinimumDistance: 2,
+		PersistentPreRunE:          checkFlags,
 	}
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return cmdutil.UsageError(err) })
-	root.AddCommand(clusterCommands(streams)...)
-	root.AddCommand(evaluationCommands(streams)...)
-	root.AddCommand(traceCommands(streams)...)
+	addGroup(root, "Run Workflows:", workflowCommands(streams)...)
+	addGroup(root, "Use what has been learned:", applicationCommands(streams)...)
+	addGroup(root, "Work with traces, without a cluster:", append(evaluationCommands(streams), traceCommands(streams)...)...)
+	addGroup(root, "Operate snug:", operatorCommands(streams)...)
+	root.AddCommand(version.NewCommand(streams))
+	root.InitDefaultCompletionCmd()
+	refuseUnknownCommands(root)
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// checkFlags runs cobra's own checks early, to mark their complaints as usage errors.
+func checkFlags(cmd *cobra.Command, _ []string) error {
+	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+		return cmdutil.UsageError(err)
+	}
+	return nil
+}
+
+// refuseUnknownCommands makes a misspelt command a usage error, where cobra might print help and succeed.
+func refuseUnknownCommands(cmd *cobra.Command) {
+	for _, child := range cmd.Commands() {
+		refuseUnknownCommands(child)
+	}
+	if cmd.Runnable() {
+		return
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.Args = cmdutil.Args(func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+			return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(similar, " or "))
+		}
+		return fmt.Errorf("unknown command %q", args[0])
+	})
+}
+
+var invocation = regexp.MustCompile(`(?m)(^\s*|\| |\$\()snug `)
+
+// rewriteExamples has examples call the program by the name under which it was started.
+func rewriteExamples(cmd *cobra.Command) {
+	cmd.Example = invocation.ReplaceAllString(cmd.Example, "${1}"+cmd.Root().DisplayName()+" ")
+	for _, child := range cmd.Commands() {
+		rewriteExamples(child)
+	}
 }

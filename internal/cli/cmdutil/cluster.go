@@ -3,8 +3,11 @@ package cmdutil
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,18 +19,22 @@ import (
 type Cluster struct {
 	kubeconfig string
 	overrides  clientcmd.ConfigOverrides
+	cmd        *cobra.Command
 }
 
 // AddFlags adds --kubeconfig and --context.
 func (c *Cluster) AddFlags(cmd *cobra.Command) {
+	c.cmd = cmd
 	cmd.Flags().StringVar(&c.kubeconfig, "kubeconfig", "", "path to the kubeconfig file")
 	cmd.Flags().StringVar(&c.overrides.CurrentContext, "context", "", "the kubeconfig context to use")
+	CompleteFlag(cmd, "context", c.completeContexts)
 }
 
 // AddNamespacedFlags adds --kubeconfig, --context and -n.
 func (c *Cluster) AddNamespacedFlags(cmd *cobra.Command) {
 	c.AddFlags(cmd)
 	cmd.Flags().StringVarP(&c.overrides.Context.Namespace, "namespace", "n", "", "the namespace, if not the context's")
+	CompleteFlag(cmd, "namespace", c.completeNamespaces)
 }
 
 func (c *Cluster) loader() clientcmd.ClientConfig {
@@ -56,6 +63,10 @@ type Connection struct {
 	Namespace string
 	// NamespaceGiven says that Namespace came from -n and not from the context.
 	NamespaceGiven bool
+	// Core is for what the other client cannot do: logs and exec.
+	Core corev1client.CoreV1Interface
+
+	cluster *Cluster
 }
 
 // Connect makes a client that reads straight from the API server.
@@ -64,12 +75,44 @@ func (c *Cluster) Connect() (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	connection := &Connection{Config: config}
+	config.WarningHandler = warningWriter{Streams{Err: c.cmd.ErrOrStderr()}}
+	connection := &Connection{Config: config, cluster: c}
 	if connection.Namespace, connection.NamespaceGiven, err = c.loader().Namespace(); err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
 	if connection.WithWatch, err = client.NewWithWatch(config, client.Options{Scheme: scheme.New()}); err != nil {
 		return nil, fmt.Errorf("connecting to the cluster: %w", err)
 	}
+	if connection.Core, err = corev1client.NewForConfig(config); err != nil {
+		return nil, fmt.Errorf("connecting to the cluster: %w", err)
+	}
 	return connection, nil
 }
+
+type warningWriter struct{ Streams }
+
+func (w warningWriter) HandleWarningHeader(_ int, _, message string) { w.Warnf("%s", message) }
+
+// Suggest returns a command line of snug's that reaches the same cluster and namespace.
+func (c *Connection) Suggest(args ...string) string {
+	flag := func(name, value string) {
+		if value != "" {
+			args = append(args, name, value)
+		}
+	}
+	if c.NamespaceGiven {
+		flag("-n", c.Namespace)
+	}
+	flag("--context", c.cluster.overrides.CurrentContext)
+	flag("--kubeconfig", c.cluster.kubeconfig)
+	line := c.cluster.cmd.Root().DisplayName()
+	for _, arg := range args {
+		if !plainWord.MatchString(arg) {
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+		line += " " + arg
+	}
+	return line
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:@=-]+$`)

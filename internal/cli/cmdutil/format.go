@@ -1,11 +1,13 @@
 package cmdutil
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 )
@@ -27,8 +29,7 @@ func AddFormatFlag(cmd *cobra.Command, format *Format, extra ...Format) {
 		flag.choices = append(flag.choices, string(name))
 	}
 	cmd.Flags().VarP(flag, "output", "o", "output format: "+strings.Join(flag.choices, ", "))
-	// Registration fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(flag.choices, cobra.ShellCompDirectiveNoFileComp))
+	CompleteFlag(cmd, "output", cobra.FixedCompletions(flag.choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
 type formatFlag struct {
@@ -49,9 +50,28 @@ func (f *formatFlag) Set(name string) error {
 }
 
 // WriteJSON prints a result as indented JSON.
-func WriteJSON[T any](w io.Writer, result T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
+func WriteJSON[T any](w io.Writer, result T) error { return writeJSON(w, result, "  ") }
+
+// WriteJSONLine prints one record of a stream as JSON, on one line.
+func WriteJSONLine[T any](w io.Writer, record T) error { return writeJSON(w, record, "") }
+
+func writeJSON[T any](w io.Writer, value T, indent string) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", indent)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// The encoder escapes only the control characters of ASCII.
+	safe := make([]byte, 0, text.Len())
+	for _, r := range text.String() {
+		if r != '\n' && steers(r) {
+			safe = fmt.Appendf(safe, `\u%04x`, r)
+		} else {
+			safe = utf8.AppendRune(safe, r)
+		}
+	}
+	_, err := w.Write(safe)
+	return err
 }

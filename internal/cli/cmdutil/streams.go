@@ -2,6 +2,7 @@
 package cmdutil
 
 import (
+	"fmt"
 	"io"
 	"os"
 
@@ -14,6 +15,14 @@ type Streams struct {
 	Out io.Writer
 	Err io.Writer
 }
+
+// Notef prints one line to standard error.
+func (s Streams) Notef(format string, args ...any) {
+	fmt.Fprintln(s.Err, Printable(fmt.Sprintf(format, args...)))
+}
+
+// Warnf prints one line to standard error, marked as a warning.
+func (s Streams) Warnf(format string, args ...any) { s.Notef("warning: "+format, args...) }
 
 // IsTerminal reports whether w is a terminal.
 func IsTerminal(w io.Writer) bool {

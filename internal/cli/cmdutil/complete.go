@@ -1,0 +1,112 @@
+package cmdutil
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/api/v1alpha1"
+)
+
+// completionPatience is how long a shell may hang on a cluster that does not answer.
+const completionPatience = 5 * time.Second
+
+var workflowKind = v1alpha1.GroupVersion.WithKind("Workflow")
+
+// CompleteFlag has a shell complete the value of a flag.
+func CompleteFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	// Registration fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, complete)
+}
+
+// A Namer lists what an argument can be, given the arguments before it. It returns nothing if it fails.
+type Namer func(ctx context.Context, c *Connection, before []string) []string
+
+// Complete has a shell complete each argument from the Namer at its position.
+func (c *Cluster) Complete(namers ...Namer) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) >= len(namers) {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return c.offer(cmd, namers[len(args)], args, typed)
+	}
+}
+
+func (c *Cluster) offer(cmd *cobra.Command, namer Namer, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	c.overrides.Timeout = completionPatience.String()
+	connection, err := c.Connect()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return startingWith(typed, namer(cmd.Context(), connection, args))
+}
+
+func startingWith(typed string, names []string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) || name != Printable(name) })
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// WorkflowNames is the Namer of Workflows.
+func WorkflowNames(ctx context.Context, c *Connection, _ []string) []string {
+	return c.names(ctx, workflowKind)
+}
+
+// TaskNames is the Namer of the tasks of the Workflow in the first argument.
+func TaskNames(ctx context.Context, c *Connection, before []string) []string {
+	wf, err := c.Workflow(ctx, before[0])
+	if err != nil {
+		return nil
+	}
+	names := make([]string, len(wf.Spec.Tasks))
+	for i, task := range wf.Spec.Tasks {
+		names[i] = task.Name
+	}
+	return names
+}
+
+// ApplicationNames is the Namer of applications that have a rule set or a profile.
+func ApplicationNames(ctx context.Context, c *Connection, _ []string) []string {
+	names := c.names(ctx, v1alpha1.GroupVersion.WithKind("EstimationRuleSet"))
+	for _, profile := range c.names(ctx, v1alpha1.GroupVersion.WithKind("TaskProfile")) {
+		application, _, _ := strings.Cut(profile, ".")
+		names = append(names, application)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (c *Cluster) completeNamespaces(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return c.offer(cmd, func(ctx context.Context, c *Connection, _ []string) []string {
+		return c.names(ctx, corev1.SchemeGroupVersion.WithKind("Namespace"))
+	}, args, typed)
+}
+
+func (c *Cluster) completeContexts(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	config, _ := c.loader().RawConfig() // Without a kubeconfig there is nothing to offer.
+	return startingWith(typed, slices.Sorted(maps.Keys(config.Contexts)))
+}
+
+// names lists the objects of a kind, newest first, and nothing if it cannot.
+func (c *Connection) names(ctx context.Context, kind schema.GroupVersionKind) []string {
+	var list metav1.PartialObjectMetadataList
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	if c.List(ctx, &list, client.InNamespace(c.Namespace)) != nil {
+		return nil
+	}
+	slices.SortStableFunc(list.Items, func(a, b metav1.PartialObjectMetadata) int {
+		return b.CreationTimestamp.Compare(a.CreationTimestamp.Time)
+	})
+	names := make([]string, len(list.Items))
+	for i := range list.Items {
+		names[i] = list.Items[i].Name
+	}
+	return names
+}

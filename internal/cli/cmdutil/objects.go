@@ -1,0 +1,117 @@
+package cmdutil
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/graph"
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/profiles"
+)
+
+// Key names an object in the connection's namespace.
+func (c *Connection) Key(name string) client.ObjectKey {
+	return client.ObjectKey{Namespace: c.Namespace, Name: name}
+}
+
+// Workflow gets a Workflow by its name, which may follow a kind as in kubectl's output.
+// If there is none, the error names the latest runs of a file that has this name.
+func (c *Connection) Workflow(ctx context.Context, name string) (*v1alpha1.Workflow, error) {
+	name = name[strings.LastIndex(name, "/")+1:]
+	wf := &v1alpha1.Workflow{}
+	if err := c.Get(ctx, c.Key(name), wf); !apierrors.IsNotFound(err) {
+		return wf, err
+	}
+	problem := fmt.Sprintf("there is no Workflow %q in the namespace %s", name, c.Namespace)
+	similar := slices.DeleteFunc(c.names(ctx, workflowKind), func(other string) bool { return !strings.HasPrefix(other, name) })
+	if len(similar) > 0 {
+		problem += "; these begin so, newest first: " + FirstFew(similar)
+	}
+	return nil, errors.New(problem)
+}
+
+// ConnectTo connects, and gets the Workflow that a command is about.
+func (c *Cluster) ConnectTo(ctx context.Context, workflow string) (*Connection, *v1alpha1.Workflow, error) {
+	connection, err := c.Connect()
+	if err != nil {
+		return nil, nil, err
+	}
+	wf, err := connection.Workflow(ctx, workflow)
+	return connection, wf, err
+}
+
+// Over reports whether a Workflow has ended. One whose retry the operator has yet to see has not.
+func Over(wf *v1alpha1.Workflow) bool {
+	return wf.Status.Phase == v1alpha1.PhaseSucceeded || wf.Status.Phase == v1alpha1.PhaseFailed && wf.Status.RetryRound >= wf.Spec.RetryRound
+}
+
+// FindTask returns a Workflow's task, or an error that lists those that it has.
+func FindTask(g graph.Graph, name string) (*graph.Task, error) {
+	names := make([]string, len(g))
+	for i, task := range g {
+		if task.Name == name {
+			return task, nil
+		}
+		names[i] = task.Name
+	}
+	return nil, fmt.Errorf("the Workflow has no task %q: choose one of %s", name, FirstFew(names))
+}
+
+// TaskStatus returns a task's progress, which is empty until the Workflow has started.
+func TaskStatus(wf *v1alpha1.Workflow, name string) v1alpha1.TaskStatus {
+	for _, status := range wf.Status.Tasks {
+		if status.Name == name {
+			return status
+		}
+	}
+	return v1alpha1.TaskStatus{Name: name, Phase: v1alpha1.PhasePending}
+}
+
+// PodsOf selects the pods of one run.
+func PodsOf(wf *v1alpha1.Workflow) client.MatchingLabels {
+	return client.MatchingLabels{v1alpha1.LabelWorkflow: wf.Name, v1alpha1.LabelRun: pods.RunID(wf)}
+}
+
+// RuleSet returns an application's rule set. If there is none it returns the default, which has no UID.
+func (c *Connection) RuleSet(ctx context.Context, application string) (*v1alpha1.EstimationRuleSet, error) {
+	ruleSet := &v1alpha1.EstimationRuleSet{}
+	err := c.Get(ctx, c.Key(application), ruleSet)
+	if apierrors.IsNotFound(err) {
+		ruleSet.Namespace, ruleSet.Name = c.Namespace, application
+		ruleSet.Spec.Mode, ruleSet.Spec.Method = v1alpha1.ModeEnforce, v1alpha1.MethodAuto
+		return ruleSet, nil
+	}
+	return ruleSet, err
+}
+
+// Profiles returns an application's TaskProfiles, opened and in the order of their names.
+func (c *Connection) Profiles(ctx context.Context, application string) ([]profiles.Opened, error) {
+	var list v1alpha1.TaskProfileList
+	if err := c.List(ctx, &list, client.InNamespace(c.Namespace)); err != nil {
+		return nil, fmt.Errorf("listing TaskProfiles: %w", err)
+	}
+	var opened []profiles.Opened
+	for i := range list.Items {
+		if list.Items[i].Spec.Application == application {
+			opened = append(opened, profiles.Open(&list.Items[i]))
+		}
+	}
+	slices.SortFunc(opened, func(a, b profiles.Opened) int { return cmp.Compare(a.Object.Name, b.Object.Name) })
+	return opened, nil
+}
+
+// Managers returns the operator's pods that have not ended, in any namespace.
+func (c *Connection) Managers(ctx context.Context) ([]corev1.Pod, error) {
+	var list corev1.PodList
+	err := c.List(ctx, &list, client.MatchingLabels{"app.kubernetes.io/name": "snug", "app.kubernetes.io/component": "manager"})
+	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pods.Terminal(&pod) }), err
+}

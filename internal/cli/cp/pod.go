@@ -1,0 +1,84 @@
+package cp
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/graph"
+	"snug.dev/snug/internal/indexset"
+	"snug.dev/snug/internal/packed"
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/probe/protocol"
+)
+
+// longestCopy ends a pod whose command was killed before it could remove it.
+const longestCopy = 24 * time.Hour
+
+// holdingPod builds a pod that links the tasks' accepted outputs, and then waits to be asked for them.
+func holdingPod(factory pods.Factory, tasks graph.Graph) (*corev1.Pod, error) {
+	wf := factory.Workflow
+	order := protocol.Order{RunDir: wf.Status.Workspace.Path}
+	for _, task := range tasks {
+		inputs, err := accepted(task, cmdutil.TaskStatus(wf, task.Name))
+		if err != nil {
+			return nil, fmt.Errorf("the status of task %s is damaged: %w", task.Name, err)
+		}
+		order.Inputs = append(order.Inputs, inputs...)
+	}
+	pod := factory.Errand("", protocol.Hold, tasks[len(tasks)-1].Template, order)
+	pod.GenerateName = pods.RunName(wf) + "-cp-"
+	// Blocking an owner's deletion takes a right that only the operator has.
+	pod.OwnerReferences[0].BlockOwnerDeletion = nil
+	pod.Spec.ActiveDeadlineSeconds = new(int64(longestCopy.Seconds()))
+	hold := &pod.Spec.Containers[0]
+	for i := range hold.VolumeMounts {
+		hold.VolumeMounts[i].ReadOnly = hold.VolumeMounts[i].MountPath == protocol.WorkspaceDir
+	}
+	stage := hold.DeepCopy()
+	stage.Name, stage.Command = v1alpha1.StageContainer, []string{protocol.ImageProbe, protocol.Stage}
+	pod.Spec.InitContainers = []corev1.Container{*stage}
+	return pod, nil
+}
+
+// accepted names the outputs of each unbroken run of items that succeeded.
+func accepted(task *graph.Task, status v1alpha1.TaskStatus) ([]protocol.Input, error) {
+	succeeded, err := indexset.Parse(status.SucceededIndexes)
+	if err != nil {
+		return nil, err
+	}
+	winners, err := packed.Decode(status.Winners)
+	if err != nil {
+		return nil, err
+	}
+	if succeeded.Len() == 0 {
+		return []protocol.Input{{Task: task.Name, FannedOut: task.FannedOut()}}, nil
+	}
+	var inputs []protocol.Input
+	for first, count := range succeeded.Ranges() {
+		own := packed.Table{}
+		for index := first; index < first+count; index++ {
+			own[index] = winners[index]
+		}
+		inputs = append(inputs, protocol.Input{Task: task.Name, FannedOut: task.FannedOut(), First: first, Count: count, Winners: own.Encode()})
+	}
+	return inputs, nil
+}
+
+// probeImage returns the image from which the newest of a Workflow's pods took the probe, or "".
+func probeImage(wf *v1alpha1.Workflow, all []corev1.Pod) string {
+	slices.SortFunc(all, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	for _, pod := range all {
+		_, ours := pods.IDOf(wf, &pod)
+		for _, container := range pod.Spec.InitContainers {
+			if ours && container.Name == v1alpha1.StageContainer {
+				return container.Image
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,115 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/sizing"
+)
+
+// sizedPod is why one pod got its size, and what came of it.
+type sizedPod struct {
+	Pod         string `json:"pod"`
+	Application string `json:"application"`
+	TaskType    string `json:"taskType"`
+	Item        string `json:"item,omitempty"`
+	InputBytes  *int64 `json:"inputBytes,omitempty"`
+	// Waiting says that the pod is still gated, so that its size may change.
+	Waiting     bool             `json:"waiting,omitempty"`
+	Declared    sizing.Grant     `json:"declared"`
+	Granted     sizing.Grant     `json:"granted"`
+	Recommended sizing.Grant     `json:"recommended"`
+	Reason      string           `json:"reason"`
+	Outcome     v1alpha1.Outcome `json:"outcome,omitempty"`
+	Message     string           `json:"message,omitempty"`
+	Used        *use             `json:"used,omitempty"`
+}
+
+type use struct {
+	MemoryBytes         int64 `json:"memoryBytes"`
+	CPUMilliseconds     int64 `json:"cpuMilliseconds"`
+	DiskBytes           int64 `json:"diskBytes"`
+	RuntimeMilliseconds int64 `json:"runtimeMilliseconds"`
+}
+
+func (o *options) explainPod(pod *corev1.Pod) error {
+	if pod.Annotations[v1alpha1.AnnotationSizing] == "" {
+		return fmt.Errorf("snug has not sized the pod %s: it is no Workflow's task, and no rule set covered it", pod.Name)
+	}
+	note, err := pods.NoteOf(pod)
+	if err != nil {
+		return err
+	}
+	a := pods.Read(pod, note, v1alpha1.TaskContainer, time.Now())
+	p := sizedPod{
+		Pod: pod.Name, Application: note.Application, TaskType: note.TaskType, Item: pod.Annotations[v1alpha1.AnnotationItem],
+		InputBytes: a.InputBytes(), Waiting: pods.Gated(pod),
+		Declared: note.Declared, Granted: a.Grant, Recommended: note.Recommended, Reason: pod.Annotations[v1alpha1.AnnotationReason],
+		Outcome: a.Outcome, Message: a.Message,
+	}
+	if r := a.Report; r != nil {
+		p.Item = cmp.Or(p.Item, r.Item)
+		p.Used = &use{a.PeakMemory(), r.CPUMillis, r.ScratchBytes, r.RuntimeMillis}
+	}
+	if o.format == cmdutil.JSON {
+		return cmdutil.WriteJSON(o.streams.Out, p)
+	}
+	var text strings.Builder
+	p.write(&text)
+	_, err = io.WriteString(o.streams.Out, text.String())
+	return err
+}
+
+func (p sizedPod) write(w *strings.Builder) {
+	field := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(w, "%-13s%s\n", label, cmdutil.Printable(value))
+		}
+	}
+	field("Pod:", p.Pod)
+	field("Application:", p.Application)
+	field("Task type:", p.TaskType)
+	field("Item:", p.Item)
+	if p.InputBytes != nil {
+		field("Input:", cmdutil.Size(*p.InputBytes))
+	} else {
+		field("Input:", "size not known")
+	}
+	field("Outcome:", strings.TrimSuffix(string(p.Outcome)+": "+p.Message, ": "))
+	if p.Waiting {
+		field("Waiting:", "for its inputs, so its size may still change")
+	}
+	label := "Why:"
+	for reason := range strings.SplitSeq(p.Reason, "; ") {
+		field(label, reason)
+		label = ""
+	}
+
+	rows := [][]string{grantRow("declared", p.Declared), grantRow("granted", p.Granted)}
+	if p.Recommended != p.Granted && p.Recommended != p.Declared && !p.Waiting {
+		rows = append(rows, grantRow("recommended", p.Recommended))
+	}
+	if u := p.Used; u != nil {
+		millicores := 1000 * u.CPUMilliseconds / max(1, u.RuntimeMilliseconds)
+		rows = append(rows, []string{
+			"used", cmdutil.Size(u.MemoryBytes), "", cmdutil.Cores(millicores), cmdutil.Size(u.DiskBytes), cmdutil.Milliseconds(u.RuntimeMilliseconds),
+		})
+	}
+	writeSection(w, []string{"", "MEMORY", "LIMIT", "CPU", "DISK", "TIME"}, rows)
+}
+
+func grantRow(label string, g sizing.Grant) []string {
+	return []string{
+		label, cmdutil.Amount(g.Memory.Request, cmdutil.Size), cmdutil.Amount(g.Memory.Limit, cmdutil.Size),
+		cmdutil.Amount(g.CPU.Request, cmdutil.Cores), cmdutil.Amount(g.Disk.Request, cmdutil.Size),
+		cmdutil.Amount(1000*g.Deadline, cmdutil.Milliseconds),
+	}
+}

@@ -1,0 +1,113 @@
+package logs
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"snug.dev/snug/internal/cli/cmdutil"
+)
+
+// longestLine is where a line is broken in two, unless the log is passed on as it is.
+const longestLine = 64 << 10
+
+// printer writes whole lines from any number of logs at once.
+type printer struct {
+	sync.Mutex
+	out io.Writer
+	// labelled has each line begin with its item.
+	json, terminal, labelled bool
+}
+
+// record is one line of -o json.
+type record struct {
+	Task    string `json:"task"`
+	Item    string `json:"item,omitempty"`
+	Index   int    `json:"index"`
+	Attempt int    `json:"attempt"`
+	Pod     string `json:"pod"`
+	Line    string `json:"line"`
+}
+
+func (p *printer) print(a attempt, log io.Reader) error {
+	if !p.json && !p.terminal && !p.labelled {
+		_, err := io.Copy(p, log)
+		return err
+	}
+	return eachLine(log, func(line string) error {
+		if p.json {
+			return cmdutil.WriteJSONLine(p, record{a.Task, a.item, a.Index, a.Number, a.pod.Name, line})
+		}
+		if p.terminal {
+			line = forTerminal(line)
+		}
+		if p.labelled {
+			line = "[" + cmdutil.Printable(a.label()) + "] " + line
+		}
+		_, err := fmt.Fprintln(p, line)
+		return err
+	})
+}
+
+func (p *printer) Write(data []byte) (int, error) {
+	p.Lock()
+	defer p.Unlock()
+	return p.out.Write(data)
+}
+
+func eachLine(log io.Reader, use func(string) error) error {
+	lines := bufio.NewReaderSize(log, longestLine)
+	for {
+		line, _, err := lines.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := use(string(line)); err != nil {
+			return err
+		}
+	}
+}
+
+var controlSequence = regexp.MustCompile("\x1b\\[[0-?]*[ -/]*[@-~]")
+
+// forTerminal keeps a line's tabs, and drops its colours and whatever else could steer a terminal.
+func forTerminal(line string) string {
+	columns := strings.Split(controlSequence.ReplaceAllString(line, ""), "\t")
+	for i, column := range columns {
+		columns[i] = cmdutil.Printable(column)
+	}
+	return strings.Join(columns, "\t")
+}
+
+// Tail returns the last lines that a task's pod has written, fit for a terminal.
+func Tail(ctx context.Context, c *cmdutil.Connection, podName string, count int) ([]string, error) {
+	pod := &corev1.Pod{}
+	if err := c.Get(ctx, c.Key(podName), pod); err != nil {
+		return nil, err
+	}
+	container, _ := loggingContainer(pod)
+	if container == "" {
+		return nil, nil
+	}
+	log, err := c.Core.Pods(c.Namespace).GetLogs(podName, &corev1.PodLogOptions{Container: container, TailLines: new(int64(count))}).Stream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	var lines []string
+	err = eachLine(log, func(line string) error {
+		const longestShown = 500
+		lines = append(lines[max(0, len(lines)-count+1):], fmt.Sprintf("%.*s", longestShown, forTerminal(line)))
+		return nil
+	})
+	return lines, err
+}

@@ -1,0 +1,158 @@
+package run
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/table"
+)
+
+const (
+	// An API server takes 3 MiB at most, but a file also has comments and indentation.
+	maxFileBytes = 16 << 20
+	maxDocuments = 100
+)
+
+// manifest is what a file asks for.
+type manifest struct {
+	workflow *v1alpha1.Workflow
+	source   document
+	ruleSets []ruleSet
+	// sheets says where items came from, by the path of their list.
+	sheets map[string]*sheet
+}
+
+// ruleSet is untyped, so that applying it touches only the fields that its file sets.
+type ruleSet struct {
+	object *unstructured.Unstructured
+	source document
+}
+
+// readAll reads text in any common encoding.
+func readAll(r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(table.Decode(r), maxFileBytes+1))
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxFileBytes>>20)
+	}
+	return text, err
+}
+
+// parseManifest reads one Workflow and any rule sets, from YAML or JSON.
+func parseManifest(file string, text []byte) (*manifest, error) {
+	documents, err := splitDocuments(file, text)
+	if err != nil {
+		return nil, err
+	}
+	m := &manifest{sheets: map[string]*sheet{}}
+	for _, d := range documents {
+		if err := m.add(d); err != nil {
+			return nil, err
+		}
+	}
+	if m.workflow == nil {
+		return nil, fmt.Errorf("%s holds no Workflow", file)
+	}
+	return m, nil
+}
+
+var documentStart = regexp.MustCompile(`(?m)^---(?:[ \t\r]|$)`)
+
+func splitDocuments(file string, text []byte) ([]document, error) {
+	starts := documentStart.FindAllIndex(text, maxDocuments+1)
+	if len(starts) > maxDocuments {
+		return nil, fmt.Errorf("%s holds more than the limit of %d documents", file, maxDocuments)
+	}
+	var documents []document
+	from := 0
+	for _, start := range append(starts, []int{len(text)}) {
+		// Blank lines take the place of what came before, so that parsers count lines as an editor does.
+		padding := bytes.Repeat([]byte("\n"), bytes.Count(text[:from], []byte("\n")))
+		documents = append(documents, document{file, slices.Concat(padding, text[from:start[0]])})
+		from = start[0]
+	}
+	return documents, nil
+}
+
+func (m *manifest) add(d document) error {
+	data, err := yaml.YAMLToJSONStrict(d.text)
+	if err != nil {
+		return fmt.Errorf("%s: %w", d.file, err)
+	}
+	var kind *metav1.TypeMeta
+	switch err := json.Unmarshal(data, &kind); {
+	case err != nil:
+		return d.fault("", "expected a Workflow, with apiVersion, kind, metadata and spec")
+	case kind == nil:
+		return nil
+	case kind.Kind == "":
+		return d.fault("kind", "is missing: write kind: Workflow")
+	case kind.Kind != "Workflow" && kind.Kind != "EstimationRuleSet":
+		return d.fault("kind", fmt.Sprintf("only a Workflow and EstimationRuleSets can be run, not %q: apply it with kubectl from another file", kind.Kind))
+	case kind.APIVersion != v1alpha1.GroupVersion.String():
+		return d.fault("apiVersion", fmt.Sprintf("must be %s, not %q", v1alpha1.GroupVersion, kind.APIVersion))
+	case kind.Kind == "Workflow":
+		return m.addWorkflow(d, data)
+	}
+	return m.addRuleSet(d, data)
+}
+
+// addWorkflow keeps only what describes a new run, so that the output of kubectl get can be run again.
+func (m *manifest) addWorkflow(d document, data []byte) error {
+	if m.workflow != nil {
+		return d.fault("kind", "this is a second Workflow: give each a file of its own")
+	}
+	written, err := decode[v1alpha1.Workflow](d, data)
+	if err != nil {
+		return err
+	}
+	m.source, m.workflow = d, &v1alpha1.Workflow{
+		ObjectMeta: metav1.ObjectMeta{
+			GenerateName: cmp.Or(written.GenerateName, cmp.Or(written.Name, written.Spec.Application, "workflow")+"-"),
+			Namespace:    written.Namespace, Labels: written.Labels, Annotations: ownAnnotations(written.Annotations),
+		},
+		Spec: written.Spec,
+	}
+	m.workflow.Spec.RetryRound = 0
+	return nil
+}
+
+func (m *manifest) addRuleSet(d document, data []byte) error {
+	written, err := decode[v1alpha1.EstimationRuleSet](d, data)
+	if err != nil {
+		return err
+	}
+	if written.Name == "" {
+		return d.fault("metadata.name", "is missing: name the rule set after its application")
+	}
+	object := &unstructured.Unstructured{}
+	if err := object.UnmarshalJSON(data); err != nil {
+		return d.fault("", err.Error())
+	}
+	delete(object.Object, "metadata")
+	delete(object.Object, "status")
+	object.SetName(written.Name)
+	object.SetNamespace(written.Namespace)
+	object.SetLabels(written.Labels)
+	object.SetAnnotations(ownAnnotations(written.Annotations))
+	m.ruleSets = append(m.ruleSets, ruleSet{object, d})
+	return nil
+}
+
+func ownAnnotations(annotations map[string]string) map[string]string {
+	maps.DeleteFunc(annotations, func(key, _ string) bool {
+		return key == v1alpha1.AnnotationStarted || key == corev1.LastAppliedConfigAnnotation
+	})
+	return annotations
+}

@@ -1,0 +1,195 @@
+// Package run is the command that submits a Workflow.
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/watch"
+	"snug.dev/snug/internal/graph"
+	"snug.dev/snug/internal/probe/protocol"
+)
+
+type options struct {
+	streams            cmdutil.Streams
+	cluster            cmdutil.Cluster
+	format             cmdutil.Format
+	file               string
+	parameters, sheets pairs
+	nameColumn         string
+	watch, dryRun      bool
+}
+
+// NewCommand returns "snug run".
+func NewCommand(streams cmdutil.Streams) *cobra.Command {
+	o := &options{streams: streams, parameters: pairs{form: "name=value"}, sheets: pairs{form: "task=file"}}
+	cmd := &cobra.Command{
+		Use:   "run FILE",
+		Short: "Submit a Workflow, and print its name",
+		Long: `Submit the Workflow in a YAML or JSON file, or with - in standard input, and print its name.
+
+The name gets a suffix, so a file can be run again. EstimationRuleSets in the same
+file are applied first. Nothing is created unless everything is valid.
+
+A sample sheet is CSV, with any common separator and encoding, and has one row for
+each item. The column name, item, sample, sample_id, sample_name or id names the
+item, and input_size gives the size of its data. Any other column, such as fastq_1,
+reaches the task as $SNUG_ITEM_FASTQ_1.`,
+		Example: `  # Run a Workflow and follow it to its end
+  snug run wordcount.yaml --watch
+
+  # Set a parameter, and run the task "reads" once for each row of a sheet
+  snug run align.yaml -p genome=hg38 --items reads=samples.csv
+
+  # See each task's estimated size and time, and create nothing
+  snug run align.yaml --dry-run`,
+		Args:              cmdutil.Args(cobra.ExactArgs(1)),
+		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.nameColumn != "" && len(o.sheets.all) == 0 {
+				return cmdutil.UsageError(errors.New("--name-column needs --items"))
+			}
+			o.file = args[0]
+			return o.run(cmd.Context())
+		},
+	}
+	o.cluster.AddNamespacedFlags(cmd)
+	cmdutil.AddFormatFlag(cmd, &o.format)
+	flags := cmd.Flags()
+	flags.VarP(&o.parameters, "parameter", "p", "set a parameter; may be repeated")
+	flags.Var(&o.sheets, "items", "run a task once for each row of a sample sheet; may be repeated")
+	flags.StringVar(&o.nameColumn, "name-column", "", "the heading of the column that names a sheet's items")
+	flags.BoolVarP(&o.watch, "watch", "w", false, "follow the run to its end, and exit with 3 if it fails")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "check the Workflow and estimate its sizes and times, and create nothing")
+	cmd.MarkFlagsMutuallyExclusive("watch", "dry-run")
+	return cmd
+}
+
+func (o *options) run(ctx context.Context) error {
+	m, err := o.load()
+	if err != nil {
+		return err
+	}
+	if _, err := graph.Compile(&m.workflow.Spec); err != nil {
+		return placed(err, m.fault)
+	}
+	connection, err := o.cluster.Connect()
+	if err != nil {
+		return err
+	}
+	if err := m.chooseNamespace(connection); err != nil {
+		return err
+	}
+	rehearsed, err := m.rehearse(ctx, connection)
+	if err != nil {
+		return err
+	}
+	if o.dryRun {
+		return o.preview(ctx, connection, rehearsed)
+	}
+	if err := m.submit(ctx, connection, o.streams); err != nil {
+		return err
+	}
+	return watch.Announce(ctx, connection, m.workflow, watch.Options{Streams: o.streams, Format: o.format, Follow: o.watch})
+}
+
+// load reads the file, and puts the parameters and the sheets into its Workflow.
+func (o *options) load() (*manifest, error) {
+	file, text, err := o.read(o.file)
+	if err != nil {
+		return nil, err
+	}
+	m, err := parseManifest(file, text)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range o.parameters.all {
+		if !m.setParameter(p.name, p.value) {
+			o.streams.Warnf("%s declares no parameter %q; tasks get it as $%s", file, p.name, protocol.EnvParamPrefix+graph.EnvSuffix(p.name))
+		}
+	}
+	for _, p := range o.sheets.all {
+		if err := o.loadSheet(m, p.name, p.value); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func (o *options) loadSheet(m *manifest, task, path string) error {
+	position, fields, err := m.itemsTarget(task)
+	if err != nil {
+		return cmdutil.UsageError(fmt.Errorf("--items: %w", err))
+	}
+	file, text, err := o.read(path)
+	if err != nil {
+		return err
+	}
+	s, err := parseSheet(text, sheetLayout{o.nameColumn, fields})
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	s.file = file
+	m.setItems(position, s)
+
+	variables := []string{fmt.Sprintf("$%s (column %q)", protocol.EnvItem, s.nameColumn)}
+	for _, key := range s.fields {
+		if key != "" {
+			variables = append(variables, "$"+protocol.EnvFieldPrefix+graph.EnvSuffix(key))
+		}
+	}
+	o.streams.Notef("%s: %s for the task %s, with %s", file, cmdutil.Count(len(s.items), "item"), task, strings.Join(variables, ", "))
+	for _, warning := range s.warnings {
+		o.streams.Warnf("%s: %s", file, warning)
+	}
+	return nil
+}
+
+// read returns a file's text, and its name for messages.
+func (o *options) read(path string) (name string, text []byte, err error) {
+	name, in := "standard input", o.streams.In
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", nil, err
+		}
+		defer file.Close()
+		name, in = path, file
+	}
+	if text, err = readAll(in); err != nil {
+		return "", nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return name, text, nil
+}
+
+// pairs is a flag that takes name=value any number of times. A value may hold commas and equals signs.
+type pairs struct {
+	form string
+	all  []pair
+}
+
+type pair struct{ name, value string }
+
+func (p *pairs) String() string { return "" }
+
+func (p *pairs) Type() string { return p.form }
+
+func (p *pairs) Set(text string) error {
+	name, value, ok := strings.Cut(text, "=")
+	if !ok || name == "" {
+		return fmt.Errorf("write it as %s", p.form)
+	}
+	for _, earlier := range p.all {
+		if earlier.name == name {
+			return fmt.Errorf("%s is given twice", name)
+		}
+	}
+	p.all = append(p.all, pair{name, value})
+	return nil
+}

@@ -1,0 +1,219 @@
+package run
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/table"
+)
+
+// maxItems is the bound on forEach.items.
+const maxItems = 20_000
+
+// nameColumns are the headings that can name a sheet's items, best first.
+var nameColumns = []string{"name", "item", "sample", "sample_id", "sample_name", "id"}
+
+// sheet is the items of a sample sheet.
+type sheet struct {
+	file  string
+	items []v1alpha1.Item
+	// lines holds the line of each item.
+	lines []int
+	// nameColumn is the heading of the column that named the items.
+	nameColumn string
+	// fields holds each column's key among an item's fields, or "" if it is not one.
+	fields   []string
+	warnings []string
+}
+
+// sheetLayout says what is known about a sheet before it is read.
+type sheetLayout struct {
+	// nameColumn is empty if it is to be found.
+	nameColumn string
+	// fields are those of the items that the sheet replaces. A heading that differs
+	// from one only in letter case and punctuation gives that field.
+	fields []string
+}
+
+func parseSheet(text []byte, layout sheetLayout) (*sheet, error) {
+	reader, name, err := layout.findHeader(text)
+	if err != nil {
+		return nil, err
+	}
+	s := &sheet{nameColumn: reader.Header[name]}
+	size := findSizeColumn(reader)
+	if err := s.nameFields(reader, layout, size.index); err != nil {
+		return nil, err
+	}
+	lineOf := map[string]int{}
+	for {
+		row, err := reader.Next()
+		switch {
+		case errors.Is(err, io.EOF) && len(s.items) == 0:
+			return nil, table.Errorf(reader.HeaderLine, "no rows follow the header")
+		case errors.Is(err, io.EOF):
+			return s, nil
+		case err != nil:
+			return nil, err
+		case len(s.items) == maxItems:
+			return nil, table.Errorf(row.Number, "a task takes at most %d items from a sheet: split it, or fan out with forEach.outputOf", maxItems)
+		}
+		item := v1alpha1.Item{Name: row.Cells[name], Fields: s.fieldsOf(row)}
+		if item.Name == "" {
+			return nil, table.Errorf(row.Number, "the column %q is empty, but has to name the item", s.nameColumn)
+		}
+		if other, taken := lineOf[item.Name]; taken {
+			return nil, table.Errorf(row.Number, "%q is also the name on line %d: give each row its own, or choose another --name-column", item.Name, other)
+		}
+		if item.InputSize, err = size.read(row); err != nil {
+			return nil, table.Errorf(row.Number, "column %q: %w", reader.Header[size.index], err)
+		}
+		lineOf[item.Name] = row.Number
+		s.items, s.lines = append(s.items, item), append(s.lines, row.Number)
+	}
+}
+
+// findHeader insists on a heading that it knows, since the first row of a sheet without a header would be lost.
+func (l sheetLayout) findHeader(text []byte) (*table.Reader, int, error) {
+	// These are how ZIP and OLE files begin.
+	if bytes.HasPrefix(text, []byte("PK\x03\x04")) || bytes.HasPrefix(text, []byte("\xd0\xcf\x11\xe0")) {
+		return nil, 0, errors.New("this is a workbook and not text: save the sheet as CSV")
+	}
+	candidates := nameColumns
+	if l.nameColumn != "" {
+		candidates = []string{l.nameColumn}
+	}
+	for _, candidate := range candidates {
+		reader, err := table.NewReader(table.NewLines(bytes.NewReader(text)), table.Options{
+			Known: func(key string) bool { return key == table.Key(candidate) },
+		})
+		if err != nil {
+			return nil, 0, err
+		}
+		if column, ok := reader.Column(table.Key(candidate)); ok && reader.Separator != table.Spaces {
+			return reader, column, nil
+		}
+	}
+	if l.nameColumn != "" {
+		return nil, 0, fmt.Errorf("no column has the heading %q that --name-column asks for", l.nameColumn)
+	}
+	return nil, 0, fmt.Errorf("no column names the items: give one the heading %s, or choose one with --name-column",
+		strings.Join(nameColumns, ", "))
+}
+
+var notInKey = regexp.MustCompile(`[^a-z0-9]+`)
+
+func (s *sheet) nameFields(reader *table.Reader, layout sheetLayout, sizeColumn int) error {
+	if err := reader.CheckUnique(func(string) bool { return true }); err != nil {
+		return err
+	}
+	s.fields = make([]string, len(reader.Header))
+	for i, heading := range reader.Header {
+		if i == sizeColumn || heading == s.nameColumn && table.Key(heading) == "name" {
+			continue
+		}
+		s.fields[i] = strings.Trim(notInKey.ReplaceAllString(strings.ToLower(heading), "_"), "_")
+		if known := slices.IndexFunc(layout.fields, func(key string) bool { return table.Key(key) == table.Key(heading) }); known >= 0 {
+			s.fields[i] = layout.fields[known]
+		}
+		switch other := slices.Index(s.fields[:i], s.fields[i]); {
+		case s.fields[i] != "" && other >= 0:
+			return table.Errorf(reader.HeaderLine, "columns %q and %q give the same variable: rename one of them", reader.Header[other], heading)
+		case s.fields[i] == "" && heading != s.nameColumn && holdsData(reader, i):
+			s.warnings = append(s.warnings, fmt.Sprintf("column %d is left out, since its heading has no ASCII letter or digit to name a variable", i+1))
+		}
+	}
+	for _, key := range layout.fields {
+		if !slices.Contains(s.fields, key) {
+			s.warnings = append(s.warnings, fmt.Sprintf("there is no column %q, which the Workflow's own items have", key))
+		}
+	}
+	return nil
+}
+
+func holdsData(reader *table.Reader, column int) bool {
+	return slices.ContainsFunc(reader.Sample(), func(cells []string) bool { return cell(cells, column) != "" })
+}
+
+func cell(cells []string, column int) string {
+	if column < 0 || column >= len(cells) {
+		return ""
+	}
+	return cells[column]
+}
+
+func (s *sheet) fieldsOf(row table.Row) map[string]v1alpha1.Value {
+	fields := map[string]v1alpha1.Value{}
+	for i, key := range s.fields {
+		if key != "" {
+			fields[key] = v1alpha1.Value(cell(row.Cells, i))
+		}
+	}
+	return fields
+}
+
+// sizeColumn gives each item's inputSize. Its heading may end in a unit, as in "Input size (MB)".
+type sizeColumn struct {
+	// index is negative if the sheet has no such column.
+	index int
+	unit  string
+	mark  table.Decimal
+}
+
+var (
+	sizeHeading = regexp.MustCompile(`^input(?:size|bytes|sizebytes|size([kmgt]i?b?))$`)
+	sizeCell    = regexp.MustCompile(`(?i)^(.*?)\s*([kmgtp]i?b?|b)?$`)
+)
+
+func findSizeColumn(reader *table.Reader) sizeColumn {
+	for i, heading := range reader.Header {
+		match := sizeHeading.FindStringSubmatch(table.Key(heading))
+		if match == nil {
+			continue
+		}
+		column := sizeColumn{index: i, unit: match[1]}
+		for _, cells := range reader.Sample() {
+			number, _ := cutUnit(cell(cells, i))
+			column.mark = cmp.Or(column.mark, table.DecimalOf(number))
+		}
+		return column
+	}
+	return sizeColumn{index: -1}
+}
+
+func cutUnit(text string) (number, unit string) {
+	if match := sizeCell.FindStringSubmatch(text); match != nil {
+		return match[1], match[2]
+	}
+	return text, ""
+}
+
+// read returns nil for a row that gives no size. As in Kubernetes, a prefix is decimal unless it has an i.
+func (c sizeColumn) read(row table.Row) (*resource.Quantity, error) {
+	text := cell(row.Cells, c.index)
+	if table.Missing(text) {
+		return nil, nil
+	}
+	number, unit := cutUnit(text)
+	value, err := table.ParseNumber(number, c.mark)
+	if err != nil {
+		return nil, fmt.Errorf("%w: write a size such as 1500000, 1.5G or 200Mi", err)
+	}
+	factor, err := humanize.ParseBytes("1" + cmp.Or(unit, c.unit))
+	size := math.Round(value * float64(factor))
+	if err != nil || size < 0 || size > humanize.EiByte {
+		return nil, fmt.Errorf("%q is not a size from 0 to 1Ei", text)
+	}
+	return resource.NewQuantity(int64(size), resource.BinarySI), nil
+}
