@@ -20,7 +20,7 @@ func newSizer(method string, failureShare float64) (sizer, []estimator.Target, e
 	switch {
 	case runsInCluster(method):
 		settings := estimator.Settings{Method: estimator.Method(method), FailureShare: failureShare}
-		return profileSizer{profiles{}, settings}, sizingTargets, nil
+		return &profileSizer{profiles: profiles{}, settings: settings}, sizingTargets, nil
 	case method == estimator.BaselineDeclared:
 		return declaredSizer{}, sizingTargets, nil
 	case slices.Contains(estimator.Baselines(), method):
@@ -30,17 +30,29 @@ func newSizer(method string, failureShare float64) (sizer, []estimator.Target, e
 	}
 }
 
+// freshTypes is how many task types an application can have with TypicalUse worked out
+// after every observation. Beyond that it lags a little, so that the cost stays linear.
+const freshTypes = 256
+
 type profileSizer struct {
-	profiles
+	profiles profiles
 	settings estimator.Settings
+	// stale counts the observations that settings.TypicalUse does not reflect.
+	stale int
 }
 
-func (s profileSizer) size(task estimator.Task, target estimator.Target) (estimator.Estimate, bool) {
-	s.settings.TypicalUse = estimator.TypicalUse(maps.Values(s.profiles))
-	return s.estimate(task, target, s.settings)
+func (s *profileSizer) observe(o estimator.Observation) {
+	s.profiles.observe(o)
+	if s.stale++; s.stale*freshTypes >= len(s.profiles) {
+		s.settings.TypicalUse, s.stale = estimator.TypicalUse(maps.Values(s.profiles)), 0
+	}
 }
 
-func (s profileSizer) rules(target estimator.Target) []TypeRules {
+func (s *profileSizer) size(task estimator.Task, target estimator.Target) (estimator.Estimate, bool) {
+	return s.profiles.estimate(task, target, s.settings)
+}
+
+func (s *profileSizer) rules(target estimator.Target) []TypeRules {
 	return s.profiles.rules(target, s.settings)
 }
 
