@@ -225,5 +225,6 @@ func (w *worker) confirmDeletion(ctx context.Context) error {
 	}
 	options := metav1.NewDeleteOptions(0)
 	options.Preconditions = metav1.NewUIDPreconditions(string(w.pod.UID))
-	return w.kubelet.Client.CoreV1().Pods(w.pod.Namespace).Delete(ctx, w.pod.Name, *options)
+	// The deletion ends ctx, perhaps before the answer is read.
+	return w.kubelet.Client.CoreV1().Pods(w.pod.Namespace).Delete(context.WithoutCancel(ctx), w.pod.Name, *options)
 }
