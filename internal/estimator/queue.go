@@ -3,7 +3,6 @@ package estimator
 import (
 	"cmp"
 	"container/heap"
-	"math"
 )
 
 // Queue is auto for one delay of one batch system. It bounds the delay of each job
@@ -20,7 +19,7 @@ type Queue struct {
 	// firstRequest anchors the classes of requested time, so that they follow the trace's scale.
 	firstRequest  float64
 	delays, holds runningMean
-	longest       float64
+	tail          delayTail
 	// watched holds the waiting jobs that have not taught the model yet, by when they become late.
 	watched ticketHeap
 }
@@ -42,12 +41,8 @@ type Ticket struct {
 	place  int
 }
 
-const (
-	// maxLessons bounds the memory that lessons take. Jobs beyond it are bounded, and teach nothing.
-	maxLessons = 4096
-	// No bound exceeds queueCeiling times the longest delay so far, lest one outage send it out of sight.
-	queueCeiling = 2
-)
+// maxLessons bounds the memory that learning takes. Jobs beyond it are answered, and teach nothing.
+const maxLessons = 4096
 
 // NewQueue returns a Queue whose bounds cover the share q, in (0, 1), of a target's delays.
 func NewQueue(target Target, q float64) *Queue {
@@ -66,7 +61,7 @@ func (q *Queue) Join(t *Task, now float64) *Ticket {
 	if unit := cmp.Or(q.delays.mean+q.holds.mean/20, ticket.expected); unit > 0 {
 		lesson := ticket.read(unit, now)
 		ticket.Bound, ticket.Rule = q.model.bound(lesson)
-		ticket.Bound = min(ticket.Bound, queueCeiling*max(q.longest, 2*ticket.groups[allJobs].meanAge(now), ticket.expected))
+		ticket.Bound = min(ticket.Bound, q.ceiling(ticket, now))
 		if len(q.watched) < maxLessons {
 			ticket.lesson, ticket.late = lesson, now+ticket.Bound
 			heap.Push(&q.watched, ticket)
@@ -76,6 +71,17 @@ func (q *Queue) Join(t *Task, now float64) *Ticket {
 		g.join(ticket)
 	}
 	return ticket
+}
+
+// ceiling keeps an outage or a flood of jobs, which multiplies every sign at once, from
+// sending bounds out of sight. It is twice the longest of: a delay that is seldom exceeded
+// (by one job in 500 at a quantile of 0.9), what jobs like this one took lately, its own
+// runtime, and a multiple of how long the waiting jobs have waited.
+func (q *Queue) ceiling(t *Ticket, now float64) float64 {
+	beyond := 1 - q.model.quantile
+	odds := q.model.quantile / beyond
+	return 2 * max(q.tail.exceededBy(beyond*beyond/5), t.groups[usersJobsOfShape].latest.mean,
+		t.expected, odds/4*t.groups[allJobs].meanAge(now))
 }
 
 // Leave ends a job's delay, or with AtLeast cuts it short. After the
@@ -88,7 +94,8 @@ func (q *Queue) Leave(ticket *Ticket, now float64, certainty Certainty) {
 		q.model.review(ticket.lesson, ticket.Bound, delay, true)
 		ticket.lesson = nil
 	}
-	ticket.left, q.longest = now, max(q.longest, delay.Value)
+	ticket.left = now
+	q.tail.add(delay.Value)
 	q.delays.add(delay.Value, 0)
 	for _, g := range ticket.groups {
 		g.leave(ticket, delay)
@@ -126,35 +133,6 @@ func (q *Queue) reviewLate(now float64) {
 }
 
 func (q *Queue) habitOf(t *Task) *queueHabit { return q.habits.at(jobKey(0).text(t.User)) }
-
-// queueHabit is how long one user's jobs run, outright and as a share of the request.
-type queueHabit struct{ seconds, share runningMean }
-
-func (h *queueHabit) learn(t *Task, held float64) {
-	h.seconds.add(held, 0.3)
-	if asked := t.Declared[Runtime]; asked > 0 {
-		h.share.add(min(1, held/asked), 0.2)
-	}
-}
-
-func (h *queueHabit) expect(t *Task) float64 {
-	switch asked := t.Declared[Runtime]; {
-	case asked == 0:
-		return h.seconds.mean
-	case h.share.count == 0:
-		return asked / 2
-	default:
-		return asked * (0.2 + 0.8*h.share.mean)
-	}
-}
-
-// runningMean is a mean in which the newest value has at least a given weight.
-type runningMean struct{ mean, count float64 }
-
-func (r *runningMean) add(value, leastWeight float64) {
-	r.count++
-	r.mean += (value - r.mean) * math.Max(leastWeight, 1/r.count)
-}
 
 // ticketHeap implements heap.Interface.
 type ticketHeap []*Ticket

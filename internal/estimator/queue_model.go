@@ -14,15 +14,15 @@ type queueModel struct {
 
 const (
 	// A sign's factor starts near firstFactor and stays below greatestFactor.
-	firstFactor, greatestFactor = 0.1, 4
-	queueRate                   = 0.06
+	firstFactor, greatestFactor = 0.05, 8
+	queueRate                   = 0.09
 	// A job whose bound is ten times longer counts 10^lossWeight times more.
-	lossWeight = 0.65
+	lossWeight = 0.8
 	// spentMisses is how much of the allowed share of broken bounds is used: at
 	// a quantile of 0.9, coverage settles at 90.7%.
 	spentMisses = 0.93
 	// Each broken bound too many raises the short bounds by debtRate, up to greatestDebt of them.
-	debtRate, greatestDebt = 0.01, 300
+	debtRate, greatestDebt = 0.01, 800
 )
 
 // jobWeight is a weight that is learned by AdaGrad, whose steps do not depend on the
@@ -30,7 +30,7 @@ const (
 type jobWeight struct{ value, squares float64 }
 
 func (w *jobWeight) step(gradient, rate float64) {
-	const memory, least = 0.9999, 1e-3
+	const memory, least = 0.9999, 0.05
 	w.squares = w.squares*memory + gradient*gradient
 	w.value -= rate * gradient / math.Sqrt(w.squares+least)
 }
@@ -78,24 +78,23 @@ func (m *queueModel) calibrate(seconds float64) float64 {
 // model would by now give it longer, it learns nothing yet and returns when to ask again.
 // So a thousand jobs that are late together move the model only as far as they need.
 func (m *queueModel) review(l *queueLesson, promised float64, waited Measure, left bool) (again float64) {
-	if !l.counted {
+	// A delay that was cut short within its bound neither kept nor broke it.
+	if broken := !left || waited.Value > promised; !l.counted && (broken || waited.Certainty == Exact) {
 		l.counted = true
-		m.debt += oneIf(!left || waited.Value > promised) - (1-m.quantile)*spentMisses
-		m.debt = max(m.debt, -greatestDebt)
+		m.debt = max(m.debt+oneIf(broken)-(1-m.quantile)*spentMisses, -greatestDebt)
 	}
 	t := m.terms(l)
-	bound := t.sum
 	slope := 1 - m.quantile
-	if waited.Value > bound {
+	if waited.Value > t.sum {
 		slope = -m.quantile
 	} else if waited.Certainty != Exact {
-		return 1.05 * bound
+		return 1.05 * t.sum
 	}
 	if !(t.sum > 0) {
 		return 0
 	}
 	// The pinball loss itself would weigh each job by its bound, and leave the short ones careless.
-	slope *= math.Pow(bound/m.bounds.mean, lossWeight) / t.sum
+	slope *= math.Pow(t.sum/m.bounds.mean, lossWeight) / t.sum
 	for i, part := range t.parts {
 		if part > 0 {
 			for j, x := range &l.context {

@@ -179,10 +179,6 @@ func (t *Ticket) read(unit, now float64) *queueLesson {
 		logOf(l.signs[usersJobs*numGroupSigns+workWaiting]),
 		logOf(l.signs[usersJobsOfShape*numGroupSigns+latestDelays]),
 	}
-	// A sign that is many times the usual delay is seldom borne out in full.
-	for i, sign := range l.signs {
-		l.signs[i] = sign / math.Cbrt(1+sign)
-	}
 	return l
 }
 

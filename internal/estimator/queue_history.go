@@ -1,0 +1,61 @@
+package estimator
+
+import (
+	"cmp"
+	"math"
+)
+
+// queueHabit is how long one user's jobs run, outright and as a share of the request.
+type queueHabit struct{ seconds, share runningMean }
+
+func (h *queueHabit) learn(t *Task, held float64) {
+	h.seconds.add(held, 0.3)
+	if asked := t.Declared[Runtime]; asked > 0 {
+		h.share.add(min(1, held/asked), 0.2)
+	}
+}
+
+func (h *queueHabit) expect(t *Task) float64 {
+	switch asked := t.Declared[Runtime]; {
+	case asked == 0:
+		return h.seconds.mean
+	case h.share.count == 0:
+		return asked / 2
+	default:
+		return asked * (0.2 + 0.8*h.share.mean)
+	}
+}
+
+// runningMean is a mean in which the newest value has at least a given weight.
+type runningMean struct{ mean, count float64 }
+
+func (r *runningMean) add(value, leastWeight float64) {
+	r.count++
+	r.mean += (value - r.mean) * max(leastWeight, 1/r.count)
+}
+
+// tailOctaves is how many powers of two a delayTail covers on each side of its first delay.
+const tailOctaves = 30
+
+// delayTail counts delays by powers of two.
+type delayTail struct {
+	first, longest, total float64
+	counts                [2*tailOctaves + 2]float64
+}
+
+func (t *delayTail) add(delay float64) {
+	t.first, t.longest, t.total = cmp.Or(t.first, delay), max(t.longest, delay), t.total+1
+	t.counts[octave(delay/t.first, -tailOctaves, tailOctaves)]++
+}
+
+// exceededBy returns about the delay that a share of all delays were longer than.
+func (t *delayTail) exceededBy(share float64) float64 {
+	left := share * t.total
+	for i := len(t.counts) - 1; i > 0; i-- {
+		if t.counts[i] > left {
+			return min(t.longest, t.first*math.Exp2(float64(i-tailOctaves-1)-left/t.counts[i]))
+		}
+		left -= t.counts[i]
+	}
+	return 0
+}
