@@ -50,7 +50,7 @@ func TestInABrowser(t *testing.T) {
 	})
 	t.Run("every kind of chart is drawn", func(t *testing.T) {
 		drawn := strings.Join(texts(t, "figure:has(svg path)"), "\n")
-		for _, want := range []string{"input size", "final rule of auto", "Wasted memory by method", "Error in runtime by method", "over time"} {
+		for _, want := range []string{"input size", "final rule of auto", "Wasted memory by method", "Error in runtime by method", "mean bound by auto"} {
 			if !strings.Contains(drawn, want) {
 				t.Errorf("no chart says %q", want)
 			}

@@ -31,7 +31,7 @@ func delayFigures(result replay.Result) []page.Figure {
 	for _, c := range contests(result) {
 		overTime = append(overTime, boundsFigure(c))
 		byMethod = append(byMethod, page.Figure{
-			Title:   "Loss on the " + nouns[c.target] + " by method",
+			Title:   "Loss on " + nouns[c.target],
 			Caption: []string{"The mean pinball loss, and the share of delays within their bound."},
 			Drawing: c.bars(func(s replay.Score) string { return amount(s.Bound.Loss) + " s · " + percent(s.Bound.Coverage) }),
 		})
@@ -55,11 +55,11 @@ func boundsFigure(c contest) page.Figure {
 	}
 	series = append(series, meanBounds(score, chart.Accent, first, last))
 
-	figure := page.Figure{Title: "Bounds on the " + nouns[c.target] + " over time"}
+	figure := page.Figure{Title: "Bounds on " + nouns[c.target]}
 	if len(delays.Points) > chart.MaxPoints {
-		figure.Caption = []string{fmt.Sprintf("A sample of %s delays, with the longest.", count(len(delays.Points)))}
+		figure.Caption = []string{fmt.Sprintf("The dots are a sample of %s delays, with the longest.", count(len(delays.Points)))}
 	}
-	figure.Drawing = chart.XY(chart.Axis{Label: "time of submission", Unit: chart.Seconds},
+	figure.Drawing = chart.XY(chart.Axis{Label: "submitted after", Unit: chart.Seconds},
 		chart.Axis{Label: "delay", Unit: chart.Seconds, Log: true, FromZero: true}, series...)
 	return figure
 }

@@ -52,7 +52,7 @@ func workflowFigures(result replay.Result) []page.Figure {
 			observations[i] = p.Record.Observation
 		}
 		if tree := estimator.BuildTree(observations, target, estimator.CorrelationThreshold); tree != nil {
-			plot.addRules("tree", chart.Second, tree.Rules())
+			plot.addRules(string(estimator.RegressionTree), chart.Second, tree.Rules())
 		}
 		figures = append(figures, plot.figure())
 	}

@@ -15,7 +15,8 @@ import (
 // maxSections is the most results that get charts and tables. The overview lists more.
 const maxSections = 24
 
-const footer = "Made by snug eval. No estimate saw a task that had not ended when it was made. " +
+const footer = "Made by snug eval. No estimate saw a task that had not ended when it was made, " +
+	"except that workflow estimates learn from all other runs, earlier or later. " +
 	"The other methods are snug's own renderings of published rules, not their authors' code. " +
 	"Synthetic traces show that a method works as described, not how it would do on real work."
 

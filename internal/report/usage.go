@@ -128,7 +128,7 @@ func (u *usagePlot) figure() page.Figure {
 		x = chart.Axis{Label: "tasks in order (no input sizes differ)"}
 	}
 	if len(u.tasks) > chart.MaxPoints {
-		u.caption = append(u.caption, fmt.Sprintf("A sample of %s tasks, with the largest.", count(len(u.tasks))))
+		u.caption = append(u.caption, fmt.Sprintf("The dots are a sample of %s tasks, with the largest.", count(len(u.tasks))))
 	}
 	return page.Figure{
 		Title:   cmp.Or(u.tasks[0].Record.Type, "Tasks with no type"),

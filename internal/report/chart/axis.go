@@ -107,16 +107,31 @@ func (s scale) apply(axis *plot.Axis) {
 }
 
 func (s scale) ticks() []plot.Tick {
-	var ticks []plot.Tick
-	if !s.Log {
-		m := s.Unit.multipleFor(s.high / 2)
-		for _, tick := range (plot.DefaultTicks{}).Ticks(s.low/m.size, s.high/m.size) {
-			if value := tick.Value * m.size; !tick.IsMinor() {
-				ticks = append(ticks, plot.Tick{Value: value, Label: m.format(value)})
-			}
-		}
-		return ticks
+	if s.Log {
+		return s.logTicks()
 	}
+	m := s.Unit.multipleFor(s.high / 2)
+	step := m.size * roundUp((s.high-s.low)/m.size/(maxTicks-1))
+	var ticks []plot.Tick
+	for i := int(math.Ceil(s.low / step)); float64(i)*step <= s.high; i++ {
+		ticks = append(ticks, plot.Tick{Value: float64(i) * step, Label: m.format(float64(i) * step)})
+	}
+	return ticks
+}
+
+// roundUp returns 1, 2 or 5 times a power of ten. plot.DefaultTicks would also give 2.5, 10, 17.5.
+func roundUp(value float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(value)))
+	for _, factor := range []float64{1, 2, 5} {
+		if factor*power >= value {
+			return factor * power
+		}
+	}
+	return 10 * power
+}
+
+func (s scale) logTicks() []plot.Tick {
+	var ticks []plot.Tick
 	round := slices.DeleteFunc(s.roundValues(), func(value float64) bool { return value < s.low || value > s.high })
 	for i := 0; i < len(round); i += (len(round) + maxTicks - 1) / maxTicks {
 		ticks = append(ticks, plot.Tick{Value: s.place(round[i]), Label: s.Unit.multipleFor(round[i]).format(round[i])})

@@ -44,7 +44,7 @@ func TestAnyNumbersDraw(t *testing.T) {
 func TestTicksAreInRoundUnits(t *testing.T) {
 	labels := labelsOf(t, XY(Axis{Unit: Bytes, Log: true}, Axis{Unit: Share},
 		Series{Key{Ink: Accent}, []Point{{1 << 20, 0}, {1 << 30, 1}}}))
-	for _, want := range []string{"1 Mi", "1 Gi", "50%"} {
+	for _, want := range []string{"1 Mi", "1 Gi", "40%"} {
 		if !slices.Contains(labels, want) {
 			t.Errorf("labels = %q, want %q among them", labels, want)
 		}
