@@ -1,0 +1,170 @@
+package controllers_test
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/yaml"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/controllers"
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/test/harness"
+	"snug.dev/snug/test/testenv"
+)
+
+const mib = sizing.MiB
+
+// admin is the tests' own access to the API server. The manager has only its shipped role.
+var admin *rest.Config
+
+func TestMain(m *testing.M) {
+	ctrl.SetLogger(logr.Discard())
+	if err := withManager(func() { m.Run() }); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func withManager(run func()) (err error) {
+	env, err := testenv.New()
+	if err != nil {
+		return err
+	}
+	if admin, err = env.Start(); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, env.Stop()) }()
+	config, err := managerConfig(env)
+	if err != nil {
+		return err
+	}
+	options := controllers.ManagerOptions()
+	options.Metrics.BindAddress = "0"
+	mgr, err := ctrl.NewManager(config, options)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	if err := controllers.Setup(ctx, mgr, "snug:test"); err != nil {
+		return err
+	}
+	stopped := make(chan error)
+	go func() { stopped <- mgr.Start(ctx) }()
+	run()
+	stop()
+	return <-stopped
+}
+
+func managerConfig(env *envtest.Environment) (*rest.Config, error) {
+	var role rbacv1.ClusterRole
+	text, err := os.ReadFile("../config/rbac/role.yaml")
+	if err := cmp.Or(err, yaml.Unmarshal(text, &role)); err != nil {
+		return nil, err
+	}
+	c, err := client.New(env.Config, client.Options{})
+	if err != nil {
+		return nil, err
+	}
+	binding := &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: role.Name},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
+		Subjects:   []rbacv1.Subject{{Kind: "User", Name: "manager"}},
+	}
+	if err := errors.Join(c.Create(context.Background(), &role), c.Create(context.Background(), binding)); err != nil {
+		return nil, err
+	}
+	user, err := env.AddUser(envtest.User{Name: "manager"}, env.Config)
+	if err != nil {
+		return nil, err
+	}
+	return user.Config(), nil
+}
+
+// cluster is a test's namespace, in which the test plays the scheduler and the kubelet.
+// Its Workflow is called "run", and its application "app".
+type cluster struct{ *harness.Space }
+
+func newCluster(t *testing.T) cluster {
+	t.Helper()
+	t.Parallel()
+	return cluster{harness.NewSpace(t, admin, nil)}
+}
+
+// template is the YAML of a template that declares the given resources.
+func template(name, resources, settings string) string {
+	return fmt.Sprintf("{name: %s, container: {image: busybox, command: [work], resources: {%s}}, %s}", name, resources, settings)
+}
+
+func (c cluster) run(templates, tasks, more string) {
+	c.T.Helper()
+	c.Start("run", fmt.Sprintf("application: app\ntemplates: [%s]\ntasks: [%s]\n%s", templates, tasks, more))
+}
+
+func (c cluster) policy(spec string) {
+	c.T.Helper()
+	c.Create(harness.Manifest("EstimationRuleSet", "app", spec))
+}
+
+func (c cluster) edit(change func(*v1alpha1.Workflow)) {
+	c.T.Helper()
+	c.Must(harness.Edit(c.Space, "run", change))
+}
+
+func try(task string, index, number int) harness.Try {
+	return harness.Try{Workflow: "run", Task: task, Index: index, Number: number}
+}
+
+// released waits for an attempt's pod to be free to start.
+func (c cluster) released(task string, index, number int) *corev1.Pod {
+	c.T.Helper()
+	return c.Pod(try(task, index, number), func(pod *corev1.Pod) bool { return !pods.Gated(pod) && pod.DeletionTimestamp == nil })
+}
+
+// bind puts a pod on a node, and returns it as it will run.
+func (c cluster) bind(pod *corev1.Pod) *corev1.Pod {
+	c.T.Helper()
+	if pod.Spec.NodeName == "" {
+		c.Must(c.Client.SubResource("binding").Create(c.T.Context(), pod, &corev1.Binding{Target: corev1.ObjectReference{Name: "node"}}))
+	}
+	return harness.Await(c.Space, pod.Name, func(*corev1.Pod) bool { return true })
+}
+
+func (c cluster) setStatus(pod *corev1.Pod, status corev1.PodStatus) {
+	c.T.Helper()
+	changed := pod.DeepCopy()
+	changed.Status = status
+	changed.Status.QOSClass = pod.Status.QOSClass
+	c.Must(c.Client.Status().Patch(c.T.Context(), changed, client.MergeFrom(pod)))
+}
+
+func (c cluster) end(pod *corev1.Pod, exit harness.Exit) {
+	c.T.Helper()
+	now := time.Now()
+	c.setStatus(c.bind(pod), exit.Status(v1alpha1.TaskContainer, now, now))
+}
+
+// used is the exit of a task that succeeded with this peak, after one second on half a core.
+func used(peakMiB, outputMiB int64) harness.Exit {
+	return harness.Reported(protocol.Report{RuntimeMillis: 1000, CPUMillis: 500, PeakMemoryBytes: peakMiB * mib, OutputBytes: new(outputMiB * mib)})
+}
+
+var exitOne = harness.Reported(protocol.Report{ExitCode: 1})
+
+func grantOf(pod *corev1.Pod) sizing.Grant { return sizing.GrantOf(pod.Spec.Containers[0].Resources, 0) }
