@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,7 +34,6 @@ const mib = sizing.MiB
 var admin *rest.Config
 
 func TestMain(m *testing.M) {
-	ctrl.SetLogger(logr.Discard())
 	if err := withManager(func() { m.Run() }); err != nil {
 		log.Fatal(err)
 	}

@@ -26,7 +26,7 @@ func (r *Run) timeline() timeline {
 				elapsed += min(live[0].Elapsed(r.seen.Now), sizing.Seconds(o.mean.likely))
 			}
 		}
-		left := o.mean.times(float64(o.remaining)).plus(span{-elapsed.Seconds(), -elapsed.Seconds()})
+		left := o.mean.plus(o.overhead).times(float64(o.remaining)).plus(span{-elapsed.Seconds(), -elapsed.Seconds()})
 		for _, parent := range t.Parents() {
 			line.ends[i] = line.ends[i].atLeast(line.ends[parent.Position])
 		}

@@ -11,17 +11,17 @@ import (
 	"snug.dev/snug/internal/sizing"
 )
 
-// amount is a size in bytes that may be unknown. A sum with an unknown part is unknown.
+// amount is a number of bytes or seconds that may be unknown. A sum with an unknown part is unknown.
 type amount struct {
-	bytes float64
+	value float64
 	known bool
 }
 
 func known(bytes int64) amount { return amount{float64(bytes), true} }
 
-func (a amount) plus(b amount) amount { return amount{a.bytes + b.bytes, a.known && b.known} }
+func (a amount) plus(b amount) amount { return amount{a.value + b.value, a.known && b.known} }
 
-func (a amount) times(n float64) amount { return amount{a.bytes * n, a.known || n == 0} }
+func (a amount) times(n float64) amount { return amount{a.value * n, a.known || n == 0} }
 
 // describe returns an item's note, with real sizes for the inputs that exist and estimates for the rest.
 func (r *Run) describe(t *task, index int) pods.Note {
@@ -39,10 +39,10 @@ func (r *Run) describe(t *task, index int) pods.Note {
 		own, shared = shared, amount{}
 	}
 	if own.known {
-		note.InputBytes = new(sizing.Whole(own.bytes))
+		note.InputBytes = new(sizing.Whole(own.value))
 	}
 	if shared.known {
-		note.SharedBytes = sizing.Whole(shared.bytes)
+		note.SharedBytes = sizing.Whole(shared.value)
 	}
 	return note
 }
@@ -78,8 +78,7 @@ func (r *Run) inputFromSource(t *task, index int) amount {
 		return sum
 	}
 	// The values of one item have the same input, so one estimate serves for all.
-	output, ok := source.sizer.Profile.Estimate(r.describe(source, first).Task(), estimator.Output, source.sizer.Settings())
-	return sum.plus(amount{output.Point, ok}.times(float64(unfinished)))
+	return sum.plus(source.estimate(r.describe(source, first).Task(), estimator.Output).times(float64(unfinished)))
 }
 
 // totalOutput is the outputs that exist plus an estimate of those that do not.

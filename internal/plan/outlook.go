@@ -23,8 +23,9 @@ type outlook struct {
 	typical v1alpha1.Needs
 
 	output amount
-	// mean and longest are times from an item's release to its finish.
+	// mean and longest are times from an item's start to its finish.
 	mean, longest span
+	overhead      span
 }
 
 // span is a length of time in seconds: the best guess, and an upper bound.
@@ -62,62 +63,79 @@ func (t *task) guessTotal() int {
 		}
 	}
 	output := t.of(t.Source).totalOutput()
-	if count := output.bytes / stat.Mean(sizes, nil); output.known && count >= 1 && count <= maxItems {
+	if count := output.value / stat.Mean(sizes, nil); output.known && count >= 1 && count <= maxItems {
 		return int(math.Round(count))
 	}
 	return 1
 }
 
+// sampleItems estimates a few of the remaining items. They run in order, so those are the last, give or take a few.
 func (r *Run) sampleItems(t *task) {
 	o := &t.outlook
 	n := min(itemsSampled, o.remaining)
-	var sums estimator.Amounts
-	var has [estimator.NumTargets]bool
-	input := known(0)
+	input, runtime, memory := known(0), known(0), known(0)
+	var expected expectation
+	o.output = known(0)
 	for k := range n {
-		// items run in order, so those that remain are at the end, give or take a few.
 		task := r.describe(t, o.items-o.remaining+(2*k+1)*o.remaining/(2*n)).Task()
-		input = input.plus(amount{task.InputBytes, task.InputKnown})
-		for _, target := range []estimator.Target{estimator.Runtime, estimator.Memory, estimator.Output} {
-			estimate, ok := t.sizer.Profile.Estimate(task, target, t.sizer.Settings())
-			sums[target], has[target] = sums[target]+estimate.Point/float64(n), ok
+		if k == 0 {
+			o.overhead = t.overhead(task)
 		}
-		length := t.length(task)
-		o.mean, o.longest = o.mean.plus(length.times(1/float64(n))), o.longest.atLeast(length)
+		if k == 0 || task != expected.task {
+			expected = t.expect(task)
+		}
+		share := 1 / float64(n)
+		input, o.output = input.plus(amount{task.InputBytes, task.InputKnown}.times(share)), o.output.plus(expected.output.times(share))
+		runtime, memory = runtime.plus(expected.runtime.times(share)), memory.plus(expected.memory.times(share))
+		o.mean, o.longest = o.mean.plus(expected.progress.times(share)), o.longest.atLeast(expected.progress)
 	}
-	o.hasHistory, o.output = has[estimator.Runtime], amount{sums[estimator.Output], has[estimator.Output]}
-	o.typical = needsOf(input.times(1/float64(n)), amount{sums[estimator.Memory], has[estimator.Memory]}, o.output)
-	o.typical.RuntimeMilliseconds = sizing.Seconds(sums[estimator.Runtime]).Milliseconds()
+	o.hasHistory, o.typical = runtime.known, needsOf(input, memory, o.output)
+	o.typical.RuntimeMilliseconds = sizing.Seconds(runtime.value).Milliseconds()
 }
 
-// length is the time from an item's release to its accepted result.
-func (t *task) length(task estimator.Task) span {
-	var length span
-	for _, target := range []estimator.Target{estimator.Distribution, estimator.Progress, estimator.Validation} {
-		length = length.plus(t.delay(task, target))
+// expectation is the estimates for one item.
+type expectation struct {
+	task                    estimator.Task
+	runtime, memory, output amount
+	progress                span
+}
+
+func (t *task) expect(task estimator.Task) expectation {
+	return expectation{
+		task: task, progress: t.delay(task, estimator.Progress),
+		runtime: t.estimate(task, estimator.Runtime), memory: t.estimate(task, estimator.Memory), output: t.estimate(task, estimator.Output),
 	}
-	return length
+}
+
+func (t *task) estimate(task estimator.Task, target estimator.Target) amount {
+	estimate, ok := t.sizer.Profile.Estimate(task, target, t.sizer.Settings())
+	return amount{estimate.Point, ok}
+}
+
+// overhead is the time that an item takes beyond its own work.
+func (t *task) overhead(task estimator.Task) span {
+	overhead := t.delay(task, estimator.Distribution)
+	if t.replicas() > 1 {
+		overhead = overhead.plus(t.delay(task, estimator.Validation))
+	}
+	return overhead
 }
 
 func (t *task) delay(task estimator.Task, target estimator.Target) span {
-	estimate, ok := t.sizer.Profile.Estimate(task, target, t.sizer.Settings())
-	if !ok || target == estimator.Validation && t.replicas() == 1 {
-		return span{}
-	}
-	bound, _ := t.sizer.Delay(task, target)
-	return span{estimate.Point, max(estimate.Point, bound.Bound.Seconds())}
+	delay, _ := t.sizer.Delay(task, target)
+	return span{delay.Typical.Seconds(), max(delay.Typical, delay.Bound).Seconds()}
 }
 
 func needsOf(input, memory, output amount) v1alpha1.Needs {
 	var needs v1alpha1.Needs
 	if input.known {
-		needs.Input = sizing.BytesQuantity(sizing.Whole(input.bytes))
+		needs.Input = sizing.BytesQuantity(sizing.Whole(input.value))
 	}
 	if memory.known {
-		needs.Memory = sizing.BytesQuantity(sizing.Whole(memory.bytes))
+		needs.Memory = sizing.BytesQuantity(sizing.Whole(memory.value))
 	}
 	if output.known {
-		needs.Output = sizing.BytesQuantity(sizing.Whole(output.bytes))
+		needs.Output = sizing.BytesQuantity(sizing.Whole(output.value))
 	}
 	return needs
 }

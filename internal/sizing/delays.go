@@ -11,7 +11,9 @@ import (
 
 // Delay is an upper bound on one of a task's three delays.
 type Delay struct {
-	Bound    time.Duration
+	Bound time.Duration
+	// Typical is the best single guess.
+	Typical  time.Duration
 	Quantile float64
 	// Fit is the fitted distribution or the rule, in words.
 	Fit     string
@@ -59,7 +61,10 @@ func (s *Sizer) delayAt(task estimator.Task, target estimator.Target, quantile f
 	if !ok {
 		return Delay{}, false
 	}
-	delay := Delay{Seconds(estimate.Upper), quantile, estimate.Rule.Describe(target), estimate.Rule.Samples, estimate.Extrapolated}
+	delay := Delay{
+		Bound: Seconds(estimate.Upper), Typical: Seconds(estimate.Point), Quantile: quantile,
+		Samples: estimate.Rule.Samples, Extrapolated: estimate.Extrapolated, Fit: estimate.Rule.Describe(target),
+	}
 	if s.Policy.delay(target).Fit == v1alpha1.FitAuto {
 		return delay, true
 	}

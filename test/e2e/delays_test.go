@@ -134,7 +134,11 @@ func TestQuorumIsLoweredWhenAnInstanceCannotStart(t *testing.T) {
 		// Only the scheduler heeds this affinity. The test binds the first instance itself, and leaves the second waiting.
 		const unschedulable = "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: " +
 			"[{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {no-such: pod}}}]}}"
-		s.Start("odd", workSpec("replicas: 2, quorum: 2, minQuorum: 1, "+unschedulable, `echo alone > $SNUG_OUT/result`, "{count: 1}"))
+		s.Start("odd", `
+application: delays
+templates:
+- {name: work, replicas: 2, quorum: 2, minQuorum: 1, `+unschedulable+`, container: {image: busybox, command: ["true"]}}
+tasks: [{name: work, template: work}]`)
 		var nodes corev1.NodeList
 		s.Must(s.Client.List(s.T.Context(), &nodes))
 		first := s.Pod(oddTry(0), func(*corev1.Pod) bool { return true })
@@ -142,9 +146,10 @@ func TestQuorumIsLoweredWhenAnInstanceCannotStart(t *testing.T) {
 		s.Pod(oddTry(0), pods.Terminal)
 		midway()
 
-		wf := wantAccepted(s, "alone", v1alpha1.Interventions{LoweredQuorums: 1})
-		if lowered := wf.Status.Tasks[0].LoweredQuorumIndexes; lowered != "0" {
-			s.T.Errorf("status lists the items %q as accepted by a lowered quorum", lowered)
+		status := s.Finished("odd", v1alpha1.PhaseSucceeded).Status
+		if status.Interventions != (v1alpha1.Interventions{LoweredQuorums: 1}) || status.Tasks[0].LoweredQuorumIndexes != "0" {
+			s.T.Errorf("the status does not show one lowered quorum: %+v", status)
 		}
+		s.Settled()
 	})
 }

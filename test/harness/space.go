@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -22,12 +23,16 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/scheme"
 )
+
+// Without a logger, controller-runtime's client prints a stack trace after 30 seconds.
+func init() { log.SetLogger(logr.Discard()) }
 
 // patience only ends a test that would otherwise hang. No test asserts a speed with it.
 const patience = 3 * time.Minute
