@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -47,10 +48,14 @@ func reportError(streams cmdutil.Streams, cmd *cobra.Command, err error) int {
 		streams.Notef("%s%s", prefix, line)
 		prefix = "      "
 	}
-	if exit.Code == cmdutil.ExitUsage {
+	_, unreachable := errors.AsType[*url.Error](err)
+	switch {
+	case exit.Code == cmdutil.ExitUsage:
 		streams.Notef("See '%s --help'.", cmd.CommandPath())
-	} else if meta.IsNoMatchError(err) {
+	case meta.IsNoMatchError(err):
 		streams.Notef("snug does not seem to be installed in this cluster.")
+	case unreachable:
+		streams.Notef("The cluster does not answer. Check that it is running, and that --kubeconfig and --context name it.")
 	}
 	return exit.Code
 }
