@@ -31,7 +31,8 @@ type Row struct {
 // start with #, and repeats of the header.
 type Reader struct {
 	// Header holds the columns' names as they were written.
-	Header     []string
+	Header []string
+	// HeaderLine is 1 for a table that has no header of its own.
 	HeaderLine int
 	Separator  byte
 
@@ -57,7 +58,7 @@ func NewReader(lines *Lines, opts Options) (*Reader, error) {
 			return nil, ErrEmpty
 		}
 	}
-	r := &Reader{Header: opts.Header, Separator: found.separator, lines: lines}
+	r := &Reader{Header: opts.Header, HeaderLine: 1, Separator: found.separator, lines: lines}
 	r.splitter.separator = found.separator
 	if opts.Header == nil {
 		header := sample[found.header]

@@ -33,7 +33,7 @@ func (b *builder) add(line int, r *Record) error {
 		return table.Errorf(line, "%w of %d records", errLimit, MaxRecords)
 	}
 	if len(b.Records) == cap(b.Records) {
-		b.grow()
+		b.grow(line)
 	}
 	if r.Type == "" {
 		r.Type = b.opts.Type
@@ -53,10 +53,12 @@ func (b *builder) add(line int, r *Record) error {
 
 // grow makes room for a large file in one step. Growing by degrees would hold two
 // copies of the records at the moment when there are most of them.
-func (b *builder) grow() {
+func (b *builder) grow(line int) {
 	room := max(2*len(b.Records), 16)
 	if len(b.Records) >= largeTrace && b.countLines != nil {
-		room = max(b.countLines(), len(b.Records)+1)
+		// Some formats take several lines for a record.
+		share := min(1, 1.2*float64(len(b.Records))/float64(line))
+		room = max(int(share*float64(b.countLines())), len(b.Records)+1)
 		b.countLines = nil
 	}
 	b.Records = append(make([]Record, 0, min(room, MaxRecords)), b.Records...)

@@ -29,8 +29,8 @@ func decodeJSON[T any](data []byte, firstLine int, into *T) error {
 	at := func(offset int64) int {
 		return firstLine + bytes.Count(data[:min(int(offset), len(data))], []byte("\n"))
 	}
-	if offset, ok := tooDeep(data); ok {
-		return table.Errorf(at(offset), "nested %w of %d levels", errLimit, MaxNesting)
+	if offset, err := checkShape(data); err != nil {
+		return &table.Error{Line: at(offset), Err: err}
 	}
 	err := json.Unmarshal(data, into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -45,9 +45,9 @@ func decodeJSON[T any](data []byte, firstLine int, into *T) error {
 	return err
 }
 
-// tooDeep finds where brackets nest past MaxNesting.
-func tooDeep(data []byte) (offset int64, found bool) {
-	depth, inString := 0, false
+// checkShape finds where a document passes a limit, before decoding spends memory on it.
+func checkShape(data []byte) (offset int64, err error) {
+	depth, objects, inString := 0, 0, false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
 		case c == '"':
@@ -57,13 +57,16 @@ func tooDeep(data []byte) (offset int64, found bool) {
 		case inString:
 		case c == '[' || c == '{':
 			if depth++; depth > MaxNesting {
-				return int64(i), true
+				return int64(i), fmt.Errorf("nested %w of %d levels", errLimit, MaxNesting)
+			}
+			if objects++; objects > MaxObjects {
+				return int64(i), fmt.Errorf("%w of %d JSON objects and arrays", errLimit, MaxObjects)
 			}
 		case c == ']' || c == '}':
 			depth--
 		}
 	}
-	return 0, false
+	return 0, nil
 }
 
 // jsonLines finds lines in a document after decoding has forgotten them.

@@ -58,7 +58,7 @@ func (s *sheet) bindNative() (bindings, error) {
 	case !measured && typed && len(doubts) > 0:
 		return nil, &table.Error{Line: s.HeaderLine, Err: doubts[0]}
 	case !measured && !typed:
-		return nil, table.Errorf(max(s.HeaderLine, 1), "%w: not native CSV, WfFormat, Nextflow, Snakemake, SWF, sacct, PBS or BOINC. "+
+		return nil, table.Errorf(s.HeaderLine, "%w: not native CSV, WfFormat, Nextflow, Snakemake, SWF, sacct, PBS or BOINC. "+
 			"For another table, name its type and a measurement with --column; the header seems to be %s",
 			errUnknownFormat, listHeader(s.Reader))
 	case !measured:

@@ -21,6 +21,8 @@ const (
 	MaxBytes = 8 << 30
 	// MaxDocumentBytes limits a WfFormat file, which is read whole.
 	MaxDocumentBytes = 512 << 20
+	// MaxObjects limits the objects and arrays in one, of which a task takes about ten.
+	MaxObjects = 5_000_000
 	// MaxNesting limits the depth of JSON.
 	MaxNesting = 64
 	// MaxExpansion limits the ratio of unpacked to packed size. Real logs stay under 50.
