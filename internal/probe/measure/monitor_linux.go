@@ -10,17 +10,17 @@ import (
 // Sampling is paced by what it costs, so that a large task is sampled less often than a small one.
 const (
 	// In a steady state, sampling takes one part in steadyShare of the task's effort.
-	steadyShare = 280
+	steadyShare = 320
 	// While memory grows, it rests only burstRest times as long as it works, until
 	// it has used burstCredit and one part in burstShare.
 	burstRest   = 4
 	burstCredit = 15 * time.Millisecond
-	burstShare  = 220
-	// idleShare makes a task that mostly waits count as busy for one part in idleShare of its time.
+	burstShare  = 250
+	// idleShare makes a task that mostly sleeps count as busy for one part in idleShare of its time.
 	idleShare = 3
 
 	shortestPause = time.Millisecond
-	longestPause  = 5 * time.Second
+	longestPause  = 15 * time.Second
 
 	// finishPatience bounds the wait for the last sample, which a dead network volume can hold up.
 	finishPatience = 5 * time.Second
@@ -71,7 +71,7 @@ func (m *monitor) watch() {
 	for {
 		before := m.finder.last.total
 		now := m.sample()
-		pace.elapsed, pace.taskCPU = time.Since(started), now.cpu-cpuBefore
+		pace.elapsed, pace.taskCPU, pace.taskWait = time.Since(started), now.cpu-cpuBefore, m.sampler.cpuWait
 		cost := ownCPU() - lastRead
 		pause := pace.after(cost, now.total > before+max(before/100, mib/4))
 		lastRead += cost + m.scratch.lookIfDue(now.processes, pace.effort())
@@ -91,11 +91,11 @@ func (m *monitor) sample() sample {
 }
 
 // pace weighs the CPU time spent on sampling against the task's.
-type pace struct{ elapsed, taskCPU, spent time.Duration }
+type pace struct{ elapsed, taskCPU, taskWait, spent time.Duration }
 
 // effort is the task's CPU time, counting at most one core.
 func (p *pace) effort() time.Duration {
-	return min(max(p.taskCPU, p.elapsed/idleShare, 1), p.elapsed+1)
+	return min(max(p.taskCPU, (p.elapsed-p.taskWait)/idleShare, 1), p.elapsed+1)
 }
 
 // after takes the CPU time of a sample, and returns the pause before the next.

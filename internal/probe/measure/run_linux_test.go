@@ -133,12 +133,13 @@ func TestLeftoversAreStoppedAndReaped(t *testing.T) {
 
 func TestSamplingTakesUnderOnePercentOfATenSecondTask(t *testing.T) {
 	for _, cost := range []time.Duration{50 * time.Microsecond, time.Millisecond, 10 * time.Millisecond} {
-		for _, coreShare := range []float64{1, 0.4} {
+		for _, coreShare := range []float64{1, 0.4, 0.2} {
 			for _, growing := range []bool{false, true} {
 				var p pace
 				for p.taskCPU < 10*time.Second {
 					p.elapsed += cost + p.after(cost, growing)
 					p.taskCPU = time.Duration(coreShare * float64(p.elapsed))
+					p.taskWait = p.elapsed - p.taskCPU
 				}
 				if p.spent > p.taskCPU/100 {
 					t.Errorf("samples of %v, growing %v: %+v", cost, growing, p)

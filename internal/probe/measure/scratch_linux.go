@@ -18,6 +18,8 @@ const (
 	shortestScratchPause = 100 * time.Millisecond
 	// maxScratchFiles bounds one look, and the paths remembered between looks.
 	maxScratchFiles = 20_000
+	// machinePIDNamespace has a number that the kernel fixes.
+	machinePIDNamespace = "pid:[4026531836]"
 	// clockTick allows for file times, which come from a coarse clock.
 	clockTick = 10 * time.Millisecond
 )
@@ -59,7 +61,8 @@ func newScratchMeter(c Command) *scratchMeter {
 			s.excluded = append(slices.Clip(s.excluded), path)
 		}
 	}
-	if c.InContainer {
+	// Among a machine's own processes, the folders hold other programs' files too.
+	if namespace, _ := os.Readlink("/proc/self/ns/pid"); c.InContainer && namespace != machinePIDNamespace {
 		workDir, _ := os.Getwd() // An empty name is passed over.
 		s.folders = append([]string{"/", workDir, os.Getenv("HOME")}, s.temporary...)
 	}

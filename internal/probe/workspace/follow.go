@@ -35,7 +35,7 @@ type node struct {
 // follower walks a tree through its links, in order of name.
 type follower struct {
 	// allowed says which real paths a link may lead to.
-	allowed func(real string) bool
+	allowed func(resolved string) bool
 	visit   func(node) error
 	// lenient passes over what cannot be read.
 	lenient bool
@@ -128,9 +128,9 @@ func newSizer(budget int) *sizer {
 }
 
 // holdsData leaves out the kernel's file systems, whose sizes mean nothing.
-func holdsData(real string) bool {
-	_, inProc := within("/proc", real)
-	_, inSys := within("/sys", real)
+func holdsData(resolved string) bool {
+	_, inProc := within("/proc", resolved)
+	_, inSys := within("/sys", resolved)
 	return !inProc && !inSys
 }
 

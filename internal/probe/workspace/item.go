@@ -50,7 +50,7 @@ func (i Item) validate() error {
 
 func checkName(name string) error {
 	if name == "" || name == "." || name == ".." || len(name) > maxNameBytes || strings.ContainsAny(name, "/\x00") {
-		return fmt.Errorf("%.80q cannot name a folder: use 1 to %d bytes with no slash, other than . and ..", name, maxNameBytes)
+		return fmt.Errorf("%.80q cannot name a folder: use 1 to %d bytes with no slash, and not one or two dots alone", name, maxNameBytes)
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func (l Layout) Pack(w io.Writer, warn func(error)) error {
 	archive := tar.NewWriter(buffered)
 	return withRoot(l.Claim, func(claim *os.Root) error {
 		f := follower{
-			allowed: func(real string) bool { _, ok := within(l.Claim, real); return ok },
+			allowed: func(resolved string) bool { _, ok := within(l.Claim, resolved); return ok },
 			visit:   func(n node) error { return packNode(archive, claim, n, warn) },
 			budget:  maxPackedFiles,
 		}

@@ -135,7 +135,7 @@ func outputSize(attempt *os.Root, entries []entry) (total int64, err error) {
 func digest(top, out string) (string, error) {
 	hash := sha256.New()
 	err := withRoot(top, func(root *os.Root) error {
-		inside := func(real string) bool { _, ok := within(top, real); return ok }
+		inside := func(resolved string) bool { _, ok := within(top, resolved); return ok }
 		f := follower{allowed: inside, budget: maxLinkedFiles, visit: func(n node) error {
 			_, _ = fmt.Fprintf(hash, "%v %q ", n.info.Mode().Type(), n.name) // A hash accepts every write.
 			if n.skipped != "" {
