@@ -14,6 +14,8 @@ const (
 	stragglerSlack = 2 * time.Second
 	// One second instance is allowed for this many items that have been started, and one more.
 	itemsPerSecondInstance = 10
+	// The same for second instances that lose, which show that the slowness lies in the tasks themselves.
+	itemsPerLostRace = 100
 )
 
 // overtake gives a straggler a second instance, once. It returns the node that the
@@ -46,11 +48,18 @@ func (s *scheduler) overtake(it *item) (string, bool) {
 
 // mayOvertake keeps a cluster that is slow all over from being swamped.
 func (s *scheduler) mayOvertake() bool {
-	started := s.underWay
+	started, racing := s.underWay, 0
 	for _, t := range s.tasks {
 		started += t.succeeded.Len()
+		for _, it := range t.items {
+			if it.record.SecondInstance > 0 && len(it.attempts) > 0 {
+				racing++
+			}
+		}
 	}
-	return int(s.status.Interventions.SecondInstances) <= started/itemsPerSecondInstance
+	counts := s.status.Interventions
+	lost := int(counts.SecondInstances-counts.SecondInstanceWins) - racing
+	return int(counts.SecondInstances) <= started/itemsPerSecondInstance && lost <= started/itemsPerLostRace
 }
 
 // noteRace announces which of a straggler's two instances has won.

@@ -7,6 +7,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"math"
@@ -30,14 +31,18 @@ type application struct {
 }
 
 func main() {
+	races := flag.Bool("races", true, "measure second instances, which takes most of the time")
+	flag.Parse()
 	var recorded []application
-	for _, folder := range os.Args[1:] {
+	for _, folder := range flag.Args() {
 		recorded = append(recorded, must(load(folder)))
 	}
-	printRaces(append([]application{
-		{"synthetic", syntheticRuns(20, parallelism)},
-		{"synthetic, parallelism 16", syntheticRuns(20, 16)},
-	}, recorded...))
+	if *races {
+		printRaces(append([]application{
+			{"synthetic", syntheticRuns(10, parallelism)},
+			{"synthetic, parallelism 16", syntheticRuns(10, 16)},
+		}, recorded...))
+	}
 	if len(recorded) > 0 {
 		printReplays("Deadlines and finish times with the default policy", recorded, v1alpha1.DeadlinePolicy{})
 		printReplays("The same with no minimum and 5 s to start", recorded, v1alpha1.DeadlinePolicy{MinimumSeconds: 1, StartupSeconds: 5})
