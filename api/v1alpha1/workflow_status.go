@@ -233,7 +233,7 @@ type TaskStatus struct {
 	// +optional
 	FinishTime *metav1.Time `json:"finishTime,omitempty"`
 
-	// What a typical item was expected to need, as last estimated before the task ended.
+	// The mean that was expected before the first item ended, or as soon as there was any history.
 	// +optional
 	Estimated Needs `json:"estimated,omitzero"`
 	// The mean over the items that succeeded.

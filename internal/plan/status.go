@@ -90,8 +90,12 @@ func (s *scheduler) reportTask(t *task, failing bool) {
 	default:
 		status.Phase = v1alpha1.PhasePending
 	}
+	// The outlook covers only the items that remain, so later it could not be compared with the mean of all.
+	if !status.Phase.Finished() && (status.Succeeded == 0 || status.Estimated.Memory == nil) {
+		status.Estimated = t.outlook.typical
+	}
 	if !status.Phase.Finished() {
-		status.FinishTime, status.Estimated = nil, t.outlook.typical
+		status.FinishTime = nil
 	} else if status.FinishTime == nil {
 		status.FinishTime = s.now()
 	}

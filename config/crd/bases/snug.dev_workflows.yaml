@@ -4537,8 +4537,8 @@ spec:
                       - count
                       type: object
                     estimated:
-                      description: What a typical item was expected to need, as last
-                        estimated before the task ended.
+                      description: The mean that was expected before the first item
+                        ended, or as soon as there was any history.
                       properties:
                         input:
                           anyOf:
