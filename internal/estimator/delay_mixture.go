@@ -53,6 +53,7 @@ func (m *mixtureLaw) improve(delays []float64, narrowest float64) (likelihood fl
 	for k, part := range m {
 		peak[k] = math.Log(part.weight / part.Sigma)
 	}
+	product := 1.0
 	for _, delay := range delays {
 		var density [mixtureParts]float64
 		top, total := math.Inf(-1), 0.0
@@ -62,10 +63,13 @@ func (m *mixtureLaw) improve(delays []float64, narrowest float64) (likelihood fl
 			top = max(top, density[k])
 		}
 		for k := range density {
-			density[k] = math.Exp(density[k] - top)
+			density[k] = relativeDensity(density[k] - top)
 			total += density[k]
 		}
-		likelihood += top + math.Log(total)
+		// Each total is from 1 to 3, so one logarithm serves hundreds of delays.
+		if likelihood, product = likelihood+top, product*total; product > 1e100 {
+			likelihood, product = likelihood+math.Log(product), 1
+		}
 		for k := range m {
 			share, gap := density[k]/total, delay-m[k].Mu
 			mass[k], shift[k], squares[k] = mass[k]+share, shift[k]+share*gap, squares[k]+share*gap*gap
@@ -78,7 +82,18 @@ func (m *mixtureLaw) improve(delays []float64, narrowest float64) (likelihood fl
 			m[k].Sigma = max(narrowest, math.Sqrt(max(0, squares[k]/mass[k]-move*move)))
 		}
 	}
-	return likelihood
+	return likelihood + math.Log(product)
+}
+
+// relativeDensity is eˣ for x ≤ 0. Most of EM's time would go on the two cases that need no work.
+func relativeDensity(x float64) float64 {
+	switch {
+	case x == 0:
+		return 1
+	case x < -30:
+		return 0
+	}
+	return math.Exp(x)
 }
 
 func (m mixtureLaw) CDF(x float64) (p float64) {
