@@ -7,6 +7,7 @@ DATA =
 
 export VERSION = $(shell hack/version.sh)
 export CGO_ENABLED = 0
+export RAPID_SEED ?= 1
 
 # The stand-in kubelet builds only on Linux.
 STANDIN = $(if $(filter Linux,$(shell uname)),test/standin)

@@ -128,7 +128,7 @@ func TestProgramsComeWithTheirLibraries(t *testing.T) {
 	if c.entries["/bin/sh"].link != "busybox" || c.entries["/bin/make"].source == "" {
 		t.Errorf("sh is %+v and make is %+v", c.entries["/bin/sh"], c.entries["/bin/make"])
 	}
-	for _, library := range []string{"/ld-", "/libc."} {
+	for _, library := range []string{"/ld-", "/libc.", "/libgcc_s."} {
 		if !slices.ContainsFunc(slices.Collect(maps.Keys(c.entries)), func(name string) bool { return strings.Contains(name, library) }) {
 			t.Errorf("there is no %s* library", library)
 		}

@@ -14,7 +14,7 @@ const usage = `usage:
   image release NAME ARCHIVE DIR...         snug's image for several architectures, as an OCI archive
   image push NAME DIR...                    push that image, and print its name with its digest
 
-A DIR holds snug and snug-probe for Linux. For release and push it is named after their architecture.`
+DIR holds snug and snug-probe for Linux, and is named after their architecture`
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"debug/elf"
 	"fmt"
+	"os"
 	"os/exec"
 	"path"
 	"regexp"
@@ -74,6 +75,11 @@ func librariesOf(program string) ([]string, error) {
 	var libraries []string
 	for _, match := range loadedLibrary.FindAllStringSubmatch(string(listing), -1) {
 		libraries = append(libraries, match[1])
+		// glibc opens this one itself when a thread exits, so ldd does not list it.
+		unwinder := path.Join(path.Dir(match[1]), "libgcc_s.so.1")
+		if _, err := os.Stat(unwinder); err == nil {
+			libraries = append(libraries, unwinder)
+		}
 	}
 	return libraries, nil
 }

@@ -29,7 +29,7 @@ gather_programs() {
 		ln -s "$path" "$programs/"
 	done
 	say "Building the stand-in kubelet"
-	go build -C "$root/test/standin" -ldflags "-s -w" -o "$root/bin/standin/" ./cmd/...
+	go build -C "$root/test/standin" -ldflags "-s -w" -o "$root/bin/standin/" . ./standin-shim
 	cp "$root"/bin/standin/* "$programs/"
 }
 

@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"snug.dev/snug/test/standin/internal/kubelet"
+	"snug.dev/snug/test/standin/kubelet"
 )
 
 // hog fills a buffer of 200 MiB a few times, within about a second.

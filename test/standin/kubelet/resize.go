@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
 
-	"snug.dev/snug/test/standin/internal/resolve"
+	"snug.dev/snug/test/standin/resolve"
 )
 
 // resize gives running containers the resources that their specs now ask for, and keeps
@@ -37,6 +37,6 @@ func (w *worker) resize() {
 			Type: corev1.PodResizeInProgress, Status: corev1.ConditionTrue, Reason: corev1.PodReasonError,
 			Message: fmt.Sprintf("cannot decrease the memory limit of container %s below its current usage", c.name),
 		}
-		w.passAgainIn(retryPeriod)
+		w.passAgainSoon()
 	}
 }

@@ -16,7 +16,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"snug.dev/snug/test/standin/internal/sandbox"
+	"snug.dev/snug/test/standin/sandbox"
 )
 
 // ErrNotLoaded means that the store has no image of that name.

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/utils/ptr"
 
-	"snug.dev/snug/test/standin/internal/resolve"
+	"snug.dev/snug/test/standin/resolve"
 )
 
 // report patches what has changed since the last report, and so leaves others' conditions alone.
@@ -71,20 +71,20 @@ func (w *worker) status() corev1.PodStatus {
 }
 
 func (w *worker) phase() corev1.PodPhase {
-	switch over := w.ending.begun() && !w.any((*container).running); {
-	case over && (w.ending.reason != "" || w.any(func(c *container) bool { return c.role == app && !c.succeeded() })):
+	switch over := w.ending.begun() && !w.has((*container).running); {
+	case over && (w.ending.reason != "" || w.has(func(c *container) bool { return c.role == app && !c.succeeded() })):
 		return corev1.PodFailed
 	case over:
 		return corev1.PodSucceeded
-	case w.any(func(c *container) bool { return c.role == app && c.current == nil }):
+	case w.has(func(c *container) bool { return c.role == app && c.current == nil }):
 		return corev1.PodPending
 	}
 	return corev1.PodRunning
 }
 
 func (w *worker) conditions(phase corev1.PodPhase) []corev1.PodCondition {
-	initialized := !w.any(func(c *container) bool { return !c.letsNextStart() })
-	ready := !w.any(func(c *container) bool { return !c.ready() })
+	initialized := !w.has(func(c *container) bool { return !c.letsNextStart() })
+	ready := !w.has(func(c *container) bool { return !c.ready() })
 	whyNotReady := "ContainersNotReady"
 	switch phase {
 	case corev1.PodSucceeded:

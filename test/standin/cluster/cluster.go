@@ -16,11 +16,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 
-	"snug.dev/snug/test/standin/internal/controlplane"
-	"snug.dev/snug/test/standin/internal/images"
-	"snug.dev/snug/test/standin/internal/kubelet"
-	"snug.dev/snug/test/standin/internal/sandbox"
-	"snug.dev/snug/test/standin/internal/storage"
+	"snug.dev/snug/test/standin/controlplane"
+	"snug.dev/snug/test/standin/images"
+	"snug.dev/snug/test/standin/kubelet"
+	"snug.dev/snug/test/standin/sandbox"
+	"snug.dev/snug/test/standin/storage"
 )
 
 // Nodes are the names of the cluster's nodes.

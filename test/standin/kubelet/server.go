@@ -18,7 +18,7 @@ import (
 	"k8s.io/klog/v2"
 	utilexec "k8s.io/utils/exec"
 
-	"snug.dev/snug/test/standin/internal/logs"
+	"snug.dev/snug/test/standin/logs"
 )
 
 const (

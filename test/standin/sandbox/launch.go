@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"snug.dev/snug/test/standin/internal/shim"
+	"snug.dev/snug/test/standin/shim"
 )
 
 // A launch is a command that joins the pod's network, passes through a wrapper and ends

@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"snug.dev/snug/test/standin/internal/resolve"
+	"snug.dev/snug/test/standin/resolve"
 )
 
 type file struct {

@@ -15,8 +15,8 @@ import (
 	"k8s.io/component-helpers/storage/ephemeral"
 	"k8s.io/utils/ptr"
 
-	"snug.dev/snug/test/standin/internal/resolve"
-	"snug.dev/snug/test/standin/internal/sandbox"
+	"snug.dev/snug/test/standin/resolve"
+	"snug.dev/snug/test/standin/sandbox"
 )
 
 // Set is the volumes of one pod.

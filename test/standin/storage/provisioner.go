@@ -23,7 +23,7 @@ import (
 	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
 
-	"snug.dev/snug/test/standin/internal/sandbox"
+	"snug.dev/snug/test/standin/sandbox"
 )
 
 const (

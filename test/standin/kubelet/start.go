@@ -12,10 +12,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"snug.dev/snug/test/standin/internal/images"
-	"snug.dev/snug/test/standin/internal/resolve"
-	"snug.dev/snug/test/standin/internal/sandbox"
-	"snug.dev/snug/test/standin/internal/shim"
+	"snug.dev/snug/test/standin/images"
+	"snug.dev/snug/test/standin/resolve"
+	"snug.dev/snug/test/standin/sandbox"
+	"snug.dev/snug/test/standin/shim"
 )
 
 const (
@@ -24,8 +24,8 @@ const (
 
 	apiServicePort = "443"
 
-	// OOMKillAnnotation, set to "process" on a pod, kills only the largest process at the
-	// memory limit, as on cgroup v1.
+	// OOMKillAnnotation with the value "process" has only a pod's largest process killed
+	// at the memory limit, as on cgroup v1.
 	OOMKillAnnotation = "standin.snug.dev/oom-kill"
 )
 

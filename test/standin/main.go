@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"snug.dev/snug/test/standin/internal/cluster"
-	"snug.dev/snug/test/standin/internal/controlplane"
+	"snug.dev/snug/test/standin/cluster"
+	"snug.dev/snug/test/standin/controlplane"
 )
 
 func main() {

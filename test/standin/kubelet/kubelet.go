@@ -20,7 +20,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/record"
 
-	"snug.dev/snug/test/standin/internal/images"
+	"snug.dev/snug/test/standin/images"
 )
 
 // Config is what the stand-in needs from its cluster.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"snug.dev/snug/test/standin/internal/shim"
+	"snug.dev/snug/test/standin/shim"
 )
 
 func main() {

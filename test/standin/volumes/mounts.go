@@ -11,8 +11,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"snug.dev/snug/test/standin/internal/resolve"
-	"snug.dev/snug/test/standin/internal/sandbox"
+	"snug.dev/snug/test/standin/resolve"
+	"snug.dev/snug/test/standin/sandbox"
 )
 
 // Mounts returns a container's mounts. Call it as the container starts, since a subPath

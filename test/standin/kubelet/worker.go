@@ -14,13 +14,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 
-	"snug.dev/snug/test/standin/internal/resolve"
-	"snug.dev/snug/test/standin/internal/sandbox"
-	"snug.dev/snug/test/standin/internal/volumes"
+	"snug.dev/snug/test/standin/resolve"
+	"snug.dev/snug/test/standin/sandbox"
+	"snug.dev/snug/test/standin/volumes"
 )
 
 const (
-	// retryPeriod is the wait before trying again whatever kept a pod from starting.
+	// retryPeriod is the wait before trying again whatever kept a pod from starting, and
+	// between measurements of its disk use.
 	retryPeriod = 500 * time.Millisecond
 	// refreshPeriod is how often the files of projected volumes are written again.
 	refreshPeriod = 10 * time.Second
@@ -89,7 +90,7 @@ func (w *worker) due(at time.Time) bool {
 	return false
 }
 
-func (w *worker) passAgainIn(wait time.Duration) { w.due(time.Now().Add(wait)) }
+func (w *worker) passAgainSoon() { w.due(time.Now().Add(retryPeriod)) }
 
 // run returns when the pod has left the API, or the stand-in stops.
 func (w *worker) run(ctx context.Context) {
@@ -127,7 +128,7 @@ func (w *worker) pass(ctx context.Context) (next time.Time) {
 		if !apierrors.IsNotFound(err) {
 			klog.ErrorS(err, "Cannot update a pod", "pod", klog.KObj(w.pod))
 		}
-		w.passAgainIn(retryPeriod)
+		w.passAgainSoon()
 	}
 	return w.nextPass
 }
@@ -159,15 +160,14 @@ func (w *worker) drive(ctx context.Context) {
 
 // prepare says whether the pod's volumes and network are ready.
 func (w *worker) prepare(ctx context.Context) bool {
-	if w.network != nil {
-		if w.due(w.refreshAt) {
-			w.refreshAt = time.Now().Add(refreshPeriod)
-			w.warn("FailedMount", w.volumes.Refresh(ctx, w.source()))
+	if w.network == nil {
+		if w.warn("FailedMount", w.volumes.Prepare(ctx, w.source())) || w.warn("FailedCreatePodSandBox", w.connect(ctx)) {
+			w.passAgainSoon()
+			return false
 		}
-	} else if w.warn("FailedMount", w.volumes.Prepare(ctx, w.source())) || w.warn("FailedCreatePodSandBox", w.connect(ctx)) {
-		w.passAgainIn(retryPeriod)
-		return false
-	} else {
+		w.refreshAt = time.Now().Add(refreshPeriod)
+	} else if w.due(w.refreshAt) {
+		w.warn("FailedMount", w.volumes.Refresh(ctx, w.source()))
 		w.refreshAt = time.Now().Add(refreshPeriod)
 	}
 	w.due(w.refreshAt)

@@ -19,7 +19,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"snug.dev/snug/test/standin/internal/shim"
+	"snug.dev/snug/test/standin/shim"
 )
 
 // Privileged says whether containers and their files can belong to other users.

@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"snug.dev/snug/test/standin/internal/sandbox"
+	"snug.dev/snug/test/standin/sandbox"
 )
 
 // eagerPeriod replaces a probe's period while its container is not ready, to spare tests the wait.

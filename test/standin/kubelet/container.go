@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"snug.dev/snug/test/standin/internal/resolve"
+	"snug.dev/snug/test/standin/resolve"
 )
 
 type role int

@@ -13,7 +13,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 
-	"snug.dev/snug/test/standin/internal/sandbox"
+	"snug.dev/snug/test/standin/sandbox"
 )
 
 // unpack writes an image's config.json and root into folder.

@@ -14,10 +14,10 @@ import (
 	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
 
-	"snug.dev/snug/test/standin/internal/images"
-	"snug.dev/snug/test/standin/internal/logs"
-	"snug.dev/snug/test/standin/internal/sandbox"
-	"snug.dev/snug/test/standin/internal/shim"
+	"snug.dev/snug/test/standin/images"
+	"snug.dev/snug/test/standin/logs"
+	"snug.dev/snug/test/standin/sandbox"
+	"snug.dev/snug/test/standin/shim"
 )
 
 // The kubelet's limits on termination messages.

@@ -12,12 +12,8 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-const (
-	// shortestGrace is the least time that the kubelet allows between TERM and KILL.
-	shortestGrace = 2 * time.Second
-	// storagePeriod is how often the disk use of a pod with a limit on it is measured.
-	storagePeriod = 500 * time.Millisecond
-)
+// shortestGrace is the least time that the kubelet allows between TERM and KILL.
+const shortestGrace = 2 * time.Second
 
 // An ending is the decision to start nothing more in a pod, and to stop what runs.
 type ending struct {
@@ -63,17 +59,17 @@ func (w *worker) fail(killAt time.Time, reason, message string) {
 }
 
 func (w *worker) ranItsCourse() bool {
-	return w.any(func(c *container) bool { return c.role == initializer && c.finished() && !c.succeeded() }) ||
-		!w.any(func(c *container) bool { return c.role == app && !c.finished() })
+	return w.has(func(c *container) bool { return c.role == initializer && c.finished() && !c.succeeded() }) ||
+		!w.has(func(c *container) bool { return c.role == app && !c.finished() })
 }
 
-func (w *worker) any(holds func(*container) bool) bool {
+func (w *worker) has(holds func(*container) bool) bool {
 	return slices.ContainsFunc(w.containers, holds)
 }
 
 // stopContainers sends TERM once, to sidecars last, and KILL when the grace period is over.
 func (w *worker) stopContainers() {
-	othersRun := w.any(func(c *container) bool { return c.role != sidecar && c.running() })
+	othersRun := w.has(func(c *container) bool { return c.role != sidecar && c.running() })
 	for _, c := range w.containers {
 		switch r := c.current; {
 		case !c.running() || r.process == nil:
@@ -93,7 +89,7 @@ func (w *worker) storageExcess() string {
 	if podLimit.IsZero() && !slices.ContainsFunc(w.pod.Spec.Volumes, sized) {
 		return ""
 	}
-	w.passAgainIn(storagePeriod)
+	w.passAgainSoon()
 
 	var total int64
 	for _, volume := range w.pod.Spec.Volumes {

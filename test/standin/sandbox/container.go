@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"snug.dev/snug/test/standin/internal/shim"
+	"snug.dev/snug/test/standin/shim"
 )
 
 // Spec describes a container.
