@@ -101,7 +101,8 @@ func (s saving) clause() string {
 		return fmt.Sprintf("would have used %s of the memory that it reserved. %s", percent(s.used/(s.used+s.wasted)), failures)
 	}
 	verb, gigabyteHours, share := s.change()
-	return fmt.Sprintf("would have %s %s of memory (%s) against %s. %s", verb, memoryTime(gigabyteHours), percent(share), s.reference, failures)
+	return fmt.Sprintf("would have %s %s of memory (%s) against %s. %s",
+		verb, memoryTime(gigabyteHours), percent(share), s.reference, failures)
 }
 
 func (s saving) answer() string {

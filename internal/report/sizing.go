@@ -53,14 +53,16 @@ func grantFigure(c contest, tasks []replay.Prediction) page.Figure {
 		}
 		return p.Grants[0], true
 	})
-	plot.addDots("used", chart.Muted, func(p replay.Prediction) (float64, bool) { return p.Actual, !p.Scored || len(p.Grants) == 1 })
-	plot.addDots("outgrew its grant", chart.Alert, func(p replay.Prediction) (float64, bool) { return p.Actual, p.Scored && len(p.Grants) > 1 })
+	plot.addDots("used", chart.Muted, func(p replay.Prediction) (float64, bool) { return p.Actual, !outgrew(p) })
+	plot.addDots("outgrew its grant", chart.Alert, func(p replay.Prediction) (float64, bool) { return p.Actual, outgrew(p) })
 	plot.addRules(method, chart.Accent, rulesOf(c.featured(), tasks[0].Record.Type))
 	if tree, ok := c.find(string(estimator.RegressionTree)); ok && tree.Method != method {
 		plot.addRules(tree.Method, chart.Second, rulesOf(tree, tasks[0].Record.Type))
 	}
 	return plot.figure()
 }
+
+func outgrew(p replay.Prediction) bool { return p.Scored && len(p.Grants) > 1 }
 
 func rulesOf(score replay.Score, taskType string) []estimator.Rule {
 	for _, rules := range score.Rules {

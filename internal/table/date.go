@@ -24,8 +24,10 @@ var ErrAmbiguousDate = errors.New("could have the day or the month first")
 
 var (
 	numericDate = regexp.MustCompile(`^(\d{1,4})([-/.])(\d{1,2})[-/.](\d{1,4})(?:$|[T ,_]+)`)
-	wordyDate   = regexp.MustCompile(`^(?:[A-Z]{3,9},? )??(?:(\d{1,2})[- ]([A-Z]{3,9})\.?|([A-Z]{3,9})\.? +(\d{1,2})),?[- ](\d{4}|\d{2})(?:$|[ ,]+)`)
-	clockTime   = regexp.MustCompile(`^(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?$`)
+	wordyDate   = regexp.MustCompile(`^(?:[A-Z]{3,9},? )??` + // a weekday
+		`(?:(\d{1,2})[- ]([A-Z]{3,9})\.?|([A-Z]{3,9})\.? +(\d{1,2}))` + // the day and month, in either order
+		`,?[- ](\d{4}|\d{2})(?:$|[ ,]+)`)
+	clockTime = regexp.MustCompile(`^(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?(?:Z|UTC|GMT)?(?:([-+])(\d\d):?(\d\d)?)?$`)
 )
 
 // ParseDate reads a date with an optional time of day. With no zone it is taken as UTC.

@@ -9,6 +9,11 @@ import (
 	"snug.dev/snug/internal/table"
 )
 
+func cutAt(text, mark string) string {
+	before, _, _ := strings.Cut(text, mark)
+	return before
+}
+
 func TestFaultsNameTheFileLineAndCause(t *testing.T) {
 	const header = "type,runtime_seconds\n"
 	swf, wf, pbs := fixture(t, "jobs.swf"), fixture(t, "wfformat-1.5.json"), fixture(t, "pbs.log")
@@ -47,8 +52,8 @@ func TestFaultsNameTheFileLineAndCause(t *testing.T) {
 		"its own parent":  {text: "task,type,runtime,parents\na,x,1,\nb,x,1,a b\n", want: `line 3: the tasks form a cycle: "b" waits for "b"`},
 		"cut CSV":         {text: header + "a,1\nb", want: "line 3: the row has 1 cells, but the header has 2; the file seems to be cut short"},
 		"cut gzip":        {text: packed[:len(packed)-4], want: "line 11: the file is cut short"},
-		"cut JSON":        {text: wf[:strings.Index(wf, `"execution"`)], want: "line 16: the file is cut short"},
-		"cut PBS":         {text: pbs[:strings.Index(pbs, "Exit_status")], want: "line 2: the record has no Exit_status; the file is cut short"},
+		"cut JSON":        {text: cutAt(wf, `"execution"`), want: "line 16: the file is cut short"},
+		"cut PBS":         {text: cutAt(pbs, "Exit_status"), want: "line 2: the record has no Exit_status; the file is cut short"},
 		"cut archive":     {text: fixture(t, "boinc-archive.xml")[:200], want: "line 2: the file is cut short"},
 		"1,234":           {text: header + "a,\"1,234\"\n", want: `line 2: runtime_seconds: "1,234" could hold a decimal mark or a thousands mark; add --decimal`},
 		"1.234":           {text: "type;runtime\na;1.234\n", want: `line 2: runtime: "1.234" could hold a decimal mark`},

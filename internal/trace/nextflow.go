@@ -99,16 +99,25 @@ func (t nextflowTrace) rejoinTag(cells []string) []string {
 	for _, i := range slices.Sorted(slices.Values(split)) {
 		mended = mergeCells(mended, i, spare/len(split), t.Separator)
 	}
+	if !t.confirms(cells, mended) {
+		return cells
+	}
+	return mended
+}
+
+// confirms checks a mended row against the best evidence that its columns offer.
+func (t nextflowTrace) confirms(cells, mended []string) bool {
 	name, hasName := t.Column("name")
 	tag, hasTag := t.Column("tag")
-	status, hasStatus := t.Column("status")
 	switch {
-	case hasName && hasTag && strings.HasSuffix(mended[name], "("+mended[tag]+")"),
-		hasName && !hasTag && strings.Contains(cells[name], " (") && strings.HasSuffix(mended[name], ")") && !strings.HasSuffix(cells[name], ")"),
-		!hasName && hasStatus && status > tag && slices.Contains(nextflowStates, mended[status]):
-		return mended
+	case hasName && hasTag:
+		return strings.HasSuffix(mended[name], "("+mended[tag]+")")
+	case hasName:
+		wasOpen := strings.Contains(cells[name], " (") && !strings.HasSuffix(cells[name], ")")
+		return wasOpen && strings.HasSuffix(mended[name], ")")
 	}
-	return cells
+	status, hasStatus := t.Column("status")
+	return hasStatus && status > tag && slices.Contains(nextflowStates, mended[status])
 }
 
 // mergeCells joins the cell at i with the extra cells that follow it.

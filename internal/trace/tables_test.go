@@ -39,6 +39,8 @@ func TestEveryFormatReadsHoweverItWasSaved(t *testing.T) {
 func TestTablesThatMeanTheSame(t *testing.T) {
 	const header = "type,start_seconds,runtime_seconds,peak_memory_bytes\n"
 	for name, c := range map[string]struct{ text, flags string }{
+		"a grouped moment":       {text: "type;start;runtime;peak_memory_bytes\nsort;1.710.406.800,0;1830,5;2097152\n"},
+		"a month by name":        {text: header + "sort,14 Mar 2024 09:00,1830.5,2097152\n"},
 		"clean":                  {text: header + "sort,1710406800,1830.5,2097152\n"},
 		"German spreadsheet":     {text: "Export;;;\n;;;\nType;Start;Runtime (s);Peak Memory Bytes\nsort;14.03.2024 09:00;1.830,5;2.097.152\n"},
 		"American spreadsheet":   {text: header + `sort,3/14/2024 9:00 AM,"1,830.5","2,097,152"` + "\nTotal,,1830.5,2097152\n"},

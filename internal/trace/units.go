@@ -201,10 +201,10 @@ func parseClock(text string) (float64, error) {
 
 // parseInstant reads a date, as seconds since 1970, or a bare number on any scale.
 func parseInstant(text string, bare unit, mark table.Decimal, order table.DateOrder) (float64, error) {
-	value, err := parseAmount(text, mark)
-	if err == nil || !looksLikeDate(text) {
+	if !looksLikeDate(text) {
+		value, err := parseAmount(text, mark)
 		// A moment after the year 5000 is one in milliseconds or finer.
-		for value = bare.convert(value); value >= 1e11; {
+		for value = bare.convert(value); err == nil && value >= 1e11; {
 			value /= 1000
 		}
 		return value, err
@@ -223,6 +223,13 @@ func fromDayNumber(text string) (float64, error) {
 	return math.Round((days-dayOf1970)*day*1000) / 1000, err
 }
 
+// looksLikeDate tells a date from a number, which may be negative, grouped or have an exponent.
 func looksLikeDate(text string) bool {
-	return len(text) >= len("1/1/70") && (strings.ContainsAny(text[1:], "-/: T") || strings.Count(text, ".") == 2)
+	if len(text) < len("1/1/70") {
+		return false
+	}
+	lastGroup := text[strings.LastIndexByte(text, '.')+1:]
+	dotted := strings.Count(text, ".") == 2 && len(lastGroup) != 3 && !strings.Contains(lastGroup, ",")
+	worded := strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) && r != 'e' && r != 'E' })
+	return dotted || worded || strings.ContainsAny(text, "/:") || strings.Count(text[1:], "-") == 2
 }
