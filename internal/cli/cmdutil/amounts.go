@@ -77,13 +77,15 @@ func MemoryUsage(usage v1alpha1.Usage) string {
 		return ""
 	}
 	const gibSecond, gibHour = 1024, 1024 * 3600
-	unit, name := float64(gibSecond), "GiB·s"
-	if max(memory.Reserved, memory.Used) >= gibHour {
+	unit, name, decimals := float64(gibSecond), "GiB·s", 2
+	if largest := max(memory.Reserved, memory.Used); largest >= gibHour {
 		unit, name = gibHour, "GiB·h"
+	} else if largest < gibSecond {
+		unit, name, decimals = 1, "MiB·s", 0
 	}
 	var parts []string
 	add := func(amount int64, what string) {
-		parts = append(parts, fmt.Sprintf("%.2f %s", float64(amount)/unit, what))
+		parts = append(parts, fmt.Sprintf("%.*f %s", decimals, float64(amount)/unit, what))
 	}
 	if memory.Declared > 0 {
 		add(memory.Declared, "declared")

@@ -122,7 +122,7 @@ func (o *options) choose(wf *v1alpha1.Workflow) (graph.Graph, error) {
 		return nil, errors.New("there is nothing to copy: only items that have succeeded have results")
 	}
 	for _, status := range incomplete {
-		o.streams.Warnf("the task %s is %s, with %s to copy", status.Name, status.Phase, cmdutil.Count(status.Succeeded, "finished item"))
+		o.streams.Warnf("the task %s is incomplete (%s), with results for %s", status.Name, status.Phase, cmdutil.Count(status.Succeeded, "item"))
 	}
 	return tasks, nil
 }

@@ -81,7 +81,7 @@ func (o *options) assignFiles(ctx context.Context, jobs []job) error {
 		return errors.Join(misfits...)
 	}
 	for _, misfit := range misfits {
-		traceutil.Warn(o.streams, misfit.Error())
+		o.streams.Warnf("%v", misfit)
 	}
 	return nil
 }

@@ -100,16 +100,16 @@ func (p sizedPod) write(w *strings.Builder) {
 	if u := p.Used; u != nil {
 		millicores := 1000 * u.CPUMilliseconds / max(1, u.RuntimeMilliseconds)
 		rows = append(rows, []string{
-			"used", cmdutil.Size(u.MemoryBytes), "", cmdutil.Cores(millicores), cmdutil.Size(u.DiskBytes), cmdutil.Milliseconds(u.RuntimeMilliseconds),
+			"used", cmdutil.Size(u.MemoryBytes), "", cmdutil.Cores(millicores), cmdutil.Size(u.DiskBytes), "", cmdutil.Milliseconds(u.RuntimeMilliseconds),
 		})
 	}
-	writeSection(w, []string{"", "MEMORY", "LIMIT", "CPU", "DISK", "TIME"}, rows)
+	writeSection(w, []string{"", "MEMORY", "LIMIT", "CPU", "DISK", "DEADLINE", "TIME"}, rows)
 }
 
 func grantRow(label string, g sizing.Grant) []string {
 	return []string{
 		label, cmdutil.Amount(g.Memory.Request, cmdutil.Size), cmdutil.Amount(g.Memory.Limit, cmdutil.Size),
 		cmdutil.Amount(g.CPU.Request, cmdutil.Cores), cmdutil.Amount(g.Disk.Request, cmdutil.Size),
-		cmdutil.Amount(1000*g.Deadline, cmdutil.Milliseconds),
+		cmdutil.Amount(1000*g.Deadline, cmdutil.Milliseconds), "",
 	}
 }

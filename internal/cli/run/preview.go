@@ -156,7 +156,7 @@ func (e estimate) summary() []string {
 	case !timed:
 		lines = append(lines, fmt.Sprintf("No task has a history in the application %s, so there are no times or totals yet.", e.Application))
 	case len(unknown) > 0:
-		lines = append(lines, "Left out of the path and the totals, as they have no history: "+strings.Join(unknown, ", "))
+		lines = append(lines, "These add nothing to the times and totals, as they have no history: "+strings.Join(unknown, ", "))
 	}
 	if e.Mode == v1alpha1.ModeRecommend {
 		lines = append(lines, "The rule set only recommends, so every pod runs as declared.")

@@ -24,15 +24,10 @@ func Read(ctx context.Context, streams cmdutil.Streams, paths []string, opts tra
 	}
 	for _, t := range traces {
 		for _, note := range t.Notes() {
-			Warn(streams, note)
+			streams.Warnf("%s", note)
 		}
 	}
 	return traces, nil
-}
-
-// Warn prints one line to standard error.
-func Warn(streams cmdutil.Streams, text string) {
-	_, _ = fmt.Fprintln(streams.Err, "warning:", cmdutil.Printable(text))
 }
 
 // Section is some tables under one heading.
