@@ -1,23 +1,17 @@
 package controllers_test
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log"
-	"os"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
-	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/controllers"
@@ -48,13 +42,13 @@ func withManager(run func()) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, env.Stop()) }()
-	config, err := managerConfig(env)
+	user, err := testenv.AddManager(context.Background(), env, "manager")
 	if err != nil {
 		return err
 	}
 	options := controllers.ManagerOptions()
 	options.Metrics.BindAddress = "0"
-	mgr, err := ctrl.NewManager(config, options)
+	mgr, err := ctrl.NewManager(user.Config(), options)
 	if err != nil {
 		return err
 	}
@@ -68,31 +62,6 @@ func withManager(run func()) (err error) {
 	run()
 	stop()
 	return <-stopped
-}
-
-func managerConfig(env *envtest.Environment) (*rest.Config, error) {
-	var role rbacv1.ClusterRole
-	text, err := os.ReadFile("../config/rbac/role.yaml")
-	if err := cmp.Or(err, yaml.Unmarshal(text, &role)); err != nil {
-		return nil, err
-	}
-	c, err := client.New(env.Config, client.Options{})
-	if err != nil {
-		return nil, err
-	}
-	binding := &rbacv1.ClusterRoleBinding{
-		ObjectMeta: metav1.ObjectMeta{Name: role.Name},
-		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
-		Subjects:   []rbacv1.Subject{{Kind: "User", Name: "manager"}},
-	}
-	if err := errors.Join(c.Create(context.Background(), &role), c.Create(context.Background(), binding)); err != nil {
-		return nil, err
-	}
-	user, err := env.AddUser(envtest.User{Name: "manager"}, env.Config)
-	if err != nil {
-		return nil, err
-	}
-	return user.Config(), nil
 }
 
 // cluster is a test's namespace, in which the test plays the scheduler and the kubelet.

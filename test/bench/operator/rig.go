@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"syscall"
+
+	corev1 "k8s.io/api/core/v1"
+	flowcontrolv1 "k8s.io/api/flowcontrol/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"snug.dev/snug/internal/scheme"
+	"snug.dev/snug/test/testenv"
+)
+
+const managerUser = "manager"
+
+// rig is a fresh etcd and API server, and the means to run managers against them.
+type rig struct {
+	client.WithWatch
+	config *rest.Config
+	// kubeconfig is a file that gives the manager its shipped role and no more.
+	kubeconfig string
+}
+
+func withRig(ctx context.Context, use func(*rig) error) (err error) {
+	env, err := testenv.New()
+	if err != nil {
+		return err
+	}
+	// Without frequent compaction, the revisions of 100,000 pods would fill etcd within minutes.
+	env.ControlPlane.GetAPIServer().Configure().Set("etcd-compaction-interval", "30s")
+	if _, err := env.Start(); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, env.Stop()) }()
+
+	r := &rig{config: rest.CopyConfig(env.Config)}
+	r.config.QPS = -1
+	if r.WithWatch, err = client.NewWithWatch(r.config, client.Options{Scheme: scheme.New()}); err != nil {
+		return err
+	}
+	if err := r.admitManager(ctx, env); err != nil {
+		return err
+	}
+	defer os.Remove(r.kubeconfig)
+	return use(r)
+}
+
+func (r *rig) admitManager(ctx context.Context, env *envtest.Environment) error {
+	user, err := testenv.AddManager(ctx, env, managerUser)
+	if err != nil {
+		return err
+	}
+	text, err := user.KubeConfig()
+	if err != nil {
+		return err
+	}
+	file, err := os.CreateTemp("", "snug-bench-kubeconfig")
+	if err != nil {
+		return err
+	}
+	r.kubeconfig = file.Name()
+	_, err = file.Write(text)
+	return errors.Join(err, file.Close(), r.Create(ctx, writesOfManager()))
+}
+
+// writesOfManager has the API server count the manager's writes, at the priority of any service account.
+func writesOfManager() *flowcontrolv1.FlowSchema {
+	every := []string{"*"}
+	return &flowcontrolv1.FlowSchema{
+		ObjectMeta: metav1.ObjectMeta{Name: "manager-writes"},
+		Spec: flowcontrolv1.FlowSchemaSpec{
+			MatchingPrecedence:         500,
+			PriorityLevelConfiguration: flowcontrolv1.PriorityLevelConfigurationReference{Name: "workload-low"},
+			Rules: []flowcontrolv1.PolicyRulesWithSubjects{{
+				Subjects: []flowcontrolv1.Subject{{Kind: flowcontrolv1.SubjectKindUser, User: &flowcontrolv1.UserSubject{Name: managerUser}}},
+				ResourceRules: []flowcontrolv1.ResourcePolicyRule{{
+					Verbs:     []string{"create", "update", "patch", "delete", "deletecollection"},
+					APIGroups: every, Resources: every, Namespaces: every, ClusterScope: true,
+				}},
+			}},
+		},
+	}
+}
+
+// writes returns how many writes the manager has sent, those that failed included.
+func (r *rig) writes(ctx context.Context) (float64, error) {
+	clients, err := kubernetes.NewForConfig(r.config)
+	if err != nil {
+		return 0, err
+	}
+	metrics, err := clients.RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return numberAfter(`apiserver_flowcontrol_dispatched_requests_total\{flow_schema="manager-writes"[^}]*\}`, metrics)
+}
+
+func (r *rig) newNamespace(ctx context.Context, name string) error {
+	return r.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
+}
+
+// withManager runs a new manager while use does, and returns its peak resident memory in MiB.
+func (r *rig) withManager(use func() error) (peakMiB float64, err error) {
+	manager := exec.Command("bin/snug", "manager", "--kubeconfig", r.kubeconfig, "--image", "snug:dev",
+		"--health-probe-bind-address", "0", "--metrics-bind-address", "0")
+	log, err := os.Create("bin/bench-manager.log")
+	if err != nil {
+		return 0, err
+	}
+	defer log.Close()
+	manager.Stderr = log
+	if err := manager.Start(); err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, manager.Process.Signal(syscall.SIGTERM), manager.Wait()) }()
+	if err := use(); err != nil {
+		return 0, err
+	}
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", manager.Process.Pid))
+	if err != nil {
+		return 0, err
+	}
+	peakKiB, err := numberAfter("VmHWM:", status)
+	return peakKiB / 1024, err
+}
+
+func numberAfter(pattern string, text []byte) (float64, error) {
+	match := regexp.MustCompile(pattern + `\s+(\S+)`).FindSubmatch(text)
+	if match == nil {
+		return 0, fmt.Errorf("found no %s", pattern)
+	}
+	return strconv.ParseFloat(string(match[1]), 64)
+}

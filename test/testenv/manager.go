@@ -1,0 +1,41 @@
+package testenv
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/yaml"
+)
+
+// AddManager returns a user of a running environment who has the manager's shipped role, and no more.
+func AddManager(ctx context.Context, env *envtest.Environment, name string) (*envtest.AuthenticatedUser, error) {
+	root, err := Root()
+	if err != nil {
+		return nil, err
+	}
+	var role rbacv1.ClusterRole
+	text, err := os.ReadFile(filepath.Join(root, "config", "rbac", "role.yaml"))
+	if err := cmp.Or(err, yaml.Unmarshal(text, &role)); err != nil {
+		return nil, err
+	}
+	c, err := client.New(env.Config, client.Options{})
+	if err != nil {
+		return nil, err
+	}
+	binding := &rbacv1.ClusterRoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
+		Subjects:   []rbacv1.Subject{{Kind: "User", Name: name}},
+	}
+	if err := errors.Join(client.IgnoreAlreadyExists(c.Create(ctx, &role)), c.Create(ctx, binding)); err != nil {
+		return nil, err
+	}
+	return env.AddUser(envtest.User{Name: name}, env.Config)
+}
