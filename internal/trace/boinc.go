@@ -50,8 +50,11 @@ type workunit struct {
 }
 
 func readBOINC(s *sheet) error {
+	// A dump from the database escapes its cells, where one from a spreadsheet quotes them.
+	sample, _ := s.lineReader.Peek()
+	quoted := slices.ContainsFunc(sample, func(line table.Line) bool { return strings.Contains(line.Text, "\t\"") })
 	next := s.NextOfAnyWidth
-	if s.Separator == '\t' {
+	if s.Separator == '\t' && !quoted {
 		next = s.nextEscaped
 	}
 	return s.eachRow(next, func() error {

@@ -165,6 +165,11 @@ func TestBOINCResults(t *testing.T) {
 	wantNotes(t, got, "skipped 1 row, at line 6: never ran", "skipped 1 row, at line 7: not finished")
 }
 
+func TestBOINCResultsSavedWithTabsAndQuotes(t *testing.T) {
+	text := strings.ReplaceAll(fixture(t, "boinc-results.csv"), ",", "\t")
+	wantRows(t, read(t, text), "task output", "1|500", "2|", "3|")
+}
+
 func TestBOINCArchiveReadsDirectChildrenOnly(t *testing.T) {
 	wantRows(t, read(t, fixture(t, "boinc-archive.xml")), "task type distribution progress validation runtime", "1|3|60|7200|1800|")
 }
