@@ -1,9 +1,6 @@
 package estimator
 
-import (
-	"fmt"
-	"math"
-)
+import "fmt"
 
 // JobMethod estimates the walltimes of one batch system's jobs, as they are submitted.
 type JobMethod interface {
@@ -20,7 +17,8 @@ type Job struct {
 	Rule string
 	// Started is nil for a method that does not look at running jobs.
 	Started func(now float64)
-	Ended   func(now, walltime float64)
+	// Ended takes a positive walltime.
+	Ended func(now, walltime float64)
 }
 
 // JobSettings are the paper's future work, for weighted, dynamic and gibbons.
@@ -76,63 +74,4 @@ func (m *lastTwoJobs) Submit(t *Task, _ float64) Job {
 		job.Seconds, job.Rule = asked, "request"
 	}
 	return job
-}
-
-// keepLast appends an item, and drops the oldest if that makes more than limit.
-func keepLast[T any](items []T, item T, limit int) []T {
-	if len(items) == limit {
-		items = append(items[:0], items[1:]...)
-	}
-	return append(items, item)
-}
-
-// jobKey is a hash of characteristics, by FNV-1a with a final mix. It is the
-// same in every run, and at 64 bits two groups of jobs will not share one.
-type jobKey uint64
-
-func (k jobKey) text(s string) jobKey {
-	for i := range len(s) {
-		k = (k ^ jobKey(s[i])) * 0x100000001b3
-	}
-	return k.with(jobKey(len(s)))
-}
-
-func (k jobKey) number(x float64) jobKey { return k.with(jobKey(math.Float64bits(x))) }
-
-func (k jobKey) with(other jobKey) jobKey {
-	k = (k + 1) * 0x9e3779b97f4a7c15
-	k = (k ^ k>>32 ^ other) * 0xbf58476d1ce4e5b9
-	return k ^ k>>29
-}
-
-// jobTableGeneration is how many other keys must be used before a jobTable forgets one.
-const jobTableGeneration = 1 << 16
-
-// jobTable is a map of bounded size that forgets the keys that went unused the longest.
-type jobTable[V any] struct {
-	current, previous map[jobKey]*V
-}
-
-// find returns nil for a key that is not held.
-func (t *jobTable[V]) find(key jobKey) *V {
-	if value := t.current[key]; value != nil {
-		return value
-	}
-	return t.previous[key]
-}
-
-// at returns a key's value, which starts as zero, and counts the key as used.
-func (t *jobTable[V]) at(key jobKey) *V {
-	if value := t.current[key]; value != nil {
-		return value
-	}
-	value := t.previous[key]
-	if value == nil {
-		value = new(V)
-	}
-	if t.current == nil || len(t.current) == jobTableGeneration {
-		t.current, t.previous = map[jobKey]*V{}, t.current
-	}
-	t.current[key] = value
-	return value
 }

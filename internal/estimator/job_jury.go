@@ -7,7 +7,7 @@ import (
 
 // jury weighs witnesses: a weight is the exponential of the sum of its clues' worths.
 type jury struct {
-	worths []jobWeight
+	worths []learnedWeight
 	// The rest is scratch space.
 	weights, gradients []float64
 	touched            []int32
@@ -15,10 +15,11 @@ type jury struct {
 
 const (
 	clueClasses = math.MaxUint8 + 1
-	juryRate    = 0.07
 	// With crowdDamping, each of ten open jobs teaches a fifth of what a lone one does.
 	crowdDamping = 0.7
 )
+
+var juryDescent = adaGrad{rate: 0.07, memory: 1, least: 0.001}
 
 // place returns where a clue's worth is kept. All kinds of witness share the
 // worths of the clues that are about the walltime alone, and so learn them sooner.
@@ -34,7 +35,7 @@ func (w *witness) place(clue int) int {
 // and size that it shares, and less the more jobs have ended since.
 func newJury() jury {
 	const size = int(numWitnessKinds) * numClues * clueClasses
-	j := jury{worths: make([]jobWeight, size), gradients: make([]float64, size)}
+	j := jury{worths: make([]learnedWeight, size), gradients: make([]float64, size)}
 	for kind := range ownRequest {
 		for class := range uint8(32) {
 			w := witness{kind: kind, clues: [numClues]uint8{clueAgreement: class, clueRank: class}}
@@ -107,7 +108,7 @@ func (j *jury) learn(ordered []witness, walltime, unit float64, crowd int) {
 		}
 	}
 	for _, place := range j.touched {
-		j.worths[place].step(j.gradients[place], juryRate)
+		juryDescent.step(&j.worths[place], j.gradients[place])
 		j.gradients[place] = 0
 	}
 	j.touched = j.touched[:0]

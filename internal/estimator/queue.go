@@ -41,9 +41,6 @@ type Ticket struct {
 	place  int
 }
 
-// maxLessons bounds the memory that learning takes. Jobs beyond it are answered, and teach nothing.
-const maxLessons = 4096
-
 // NewQueue returns a Queue whose bounds cover the share q, in (0, 1), of a target's delays.
 func NewQueue(target Target, q float64) *Queue {
 	return &Queue{target: target, model: queueModel{quantile: q}}

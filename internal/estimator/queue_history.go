@@ -26,14 +26,6 @@ func (h *queueHabit) expect(t *Task) float64 {
 	}
 }
 
-// runningMean is a mean in which the newest value has at least a given weight.
-type runningMean struct{ mean, count float64 }
-
-func (r *runningMean) add(value, leastWeight float64) {
-	r.count++
-	r.mean += (value - r.mean) * max(leastWeight, 1/r.count)
-}
-
 // tailOctaves is how many powers of two a delayTail covers on each side of its first delay.
 const tailOctaves = 30
 

@@ -6,7 +6,7 @@ import "math"
 // logistic function of the context.
 type queueModel struct {
 	quantile float64
-	weights  [numQueueSigns][numQueueContext]jobWeight
+	weights  [numQueueSigns][numQueueContext]learnedWeight
 	bounds   runningMean
 	// debt is how many more bounds have been broken than were meant to be.
 	debt float64
@@ -15,7 +15,6 @@ type queueModel struct {
 const (
 	// A sign's factor starts near firstFactor and stays below greatestFactor.
 	firstFactor, greatestFactor = 0.05, 8
-	queueRate                   = 0.09
 	// A job whose bound is ten times longer counts 10^lossWeight times more.
 	lossWeight = 0.8
 	// spentMisses is how much of the allowed share of broken bounds is used: at
@@ -25,15 +24,8 @@ const (
 	debtRate, greatestDebt = 0.01, 800
 )
 
-// jobWeight is a weight that is learned by AdaGrad, whose steps do not depend on the
-// size of the gradients. It forgets old ones slowly, so that it can follow a change.
-type jobWeight struct{ value, squares float64 }
-
-func (w *jobWeight) step(gradient, rate float64) {
-	const memory, least = 0.9999, 0.05
-	w.squares = w.squares*memory + gradient*gradient
-	w.value -= rate * gradient / math.Sqrt(w.squares+least)
-}
+// queueDescent forgets old gradients over some ten thousand jobs, as loads and policies change.
+var queueDescent = adaGrad{rate: 0.09, memory: 0.9999, least: 0.05}
 
 // queueTerms holds each sign's part of a bound, and the slope of that part's logarithm.
 type queueTerms struct {
@@ -98,7 +90,7 @@ func (m *queueModel) review(l *queueLesson, promised float64, waited Measure, le
 	for i, part := range t.parts {
 		if part > 0 {
 			for j, x := range &l.context {
-				m.weights[i][j].step(slope*part*t.slopes[i]*x, queueRate)
+				queueDescent.step(&m.weights[i][j], slope*part*t.slopes[i]*x)
 			}
 		}
 	}

@@ -51,16 +51,6 @@ func queueKeys(t *Task, firstRequest float64) [numQueueGroups]jobKey {
 	}
 }
 
-// octave numbers the powers of two from 2^low to 2^high, starting at 1, and returns the
-// one that x falls under, or the nearest. It returns 0 unless x is positive.
-func octave(x float64, low, high int) int {
-	if !(x > 0) {
-		return 0
-	}
-	const fractionBits, bias = 52, 1022
-	return min(max(int(math.Float64bits(x)>>fractionBits)-bias, low), high) - low + 1
-}
-
 // queueGroup is the state of a group of jobs, as sums, so that reading it costs the
 // same however many are waiting.
 type queueGroup struct {
@@ -180,11 +170,4 @@ func (t *Ticket) read(unit, now float64) *queueLesson {
 		logOf(l.signs[usersJobsOfShape*numGroupSigns+latestDelays]),
 	}
 	return l
-}
-
-func oneIf(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
 }
