@@ -13,7 +13,7 @@ heading() { printf '\n== %s\n' "$*"; }
 
 # start_afresh forgets an earlier demo, so that the first run has no history.
 start_afresh() {
-	local_kubectl create namespace "$namespace" --dry-run=client --output yaml | local_kubectl apply -f - >/dev/null
+	kubectl get namespace "$namespace" &>/dev/null || kubectl create namespace "$namespace" >/dev/null
 	kubectl delete workflows.snug.dev --all >/dev/null
 	kubectl delete taskprofiles.snug.dev,estimationrulesets.snug.dev --all >/dev/null
 }

@@ -37,6 +37,12 @@ func TestRunSubmitsAFileAgainAndAgain(t *testing.T) {
 	}
 }
 
+func TestRunWarnsOfAForgottenSheet(t *testing.T) {
+	u := newUser(t)
+	file := u.file("f.yaml", regexp.MustCompile(`items: .*\]`).ReplaceAllString(pipeline, "items: []"))
+	u.snug("run", file).exits(cmdutil.ExitOK).says("pass --items align=FILE")
+}
+
 func TestRunStartsAnExportedWorkflowAfresh(t *testing.T) {
 	u := newUser(t)
 	name := strings.TrimSpace(u.snug("run", u.file("f.yaml", pipeline)).exits(cmdutil.ExitOK).out.String())

@@ -119,6 +119,11 @@ func (o *options) load() (*manifest, error) {
 			return nil, err
 		}
 	}
+	for _, task := range m.workflow.Spec.Tasks {
+		if each := task.ForEach; each != nil && each.Items != nil && len(each.Items) == 0 {
+			o.streams.Warnf("the task %s has no items, and will not run: to give it some, pass --items %[1]s=FILE", task.Name)
+		}
+	}
 	return m, nil
 }
 

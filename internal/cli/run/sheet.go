@@ -2,17 +2,12 @@ package run
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/dustin/go-humanize"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/table"
@@ -60,10 +55,8 @@ func parseSheet(text []byte, layout sheetLayout) (*sheet, error) {
 	for {
 		row, err := reader.Next()
 		switch {
-		case errors.Is(err, io.EOF) && len(s.items) == 0:
-			return nil, table.Errorf(reader.HeaderLine, "no rows follow the header")
 		case errors.Is(err, io.EOF):
-			return s, nil
+			return s, s.checkEnd(reader.HeaderLine)
 		case err != nil:
 			return nil, err
 		case len(s.items) == maxItems:
@@ -82,6 +75,17 @@ func parseSheet(text []byte, layout sheetLayout) (*sheet, error) {
 		lineOf[item.Name] = row.Number
 		s.items, s.lines = append(s.items, item), append(s.lines, row.Number)
 	}
+}
+
+func (s *sheet) checkEnd(headerLine int) error {
+	last := len(s.items) - 1
+	if last < 0 {
+		return table.Errorf(headerLine, "no rows follow the header")
+	}
+	if name := s.items[last].Name; last > 0 && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, table.Key(name)) {
+		return table.Errorf(s.lines[last], "%q looks like a row of totals: remove it, or if it is an item, move it up", name)
+	}
+	return nil
 }
 
 // findHeader insists on a heading that it knows, since the first row of a sheet without a header would be lost.
@@ -161,59 +165,4 @@ func (s *sheet) fieldsOf(row table.Row) map[string]v1alpha1.Value {
 		}
 	}
 	return fields
-}
-
-// sizeColumn gives each item's inputSize. Its heading may end in a unit, as in "Input size (MB)".
-type sizeColumn struct {
-	// index is negative if the sheet has no such column.
-	index int
-	unit  string
-	mark  table.Decimal
-}
-
-var (
-	sizeHeading = regexp.MustCompile(`^input(?:size|bytes|sizebytes|size([kmgt]i?b?))$`)
-	sizeCell    = regexp.MustCompile(`(?i)^(.*?)\s*([kmgtp]i?b?|b)?$`)
-)
-
-func findSizeColumn(reader *table.Reader) sizeColumn {
-	for i, heading := range reader.Header {
-		match := sizeHeading.FindStringSubmatch(table.Key(heading))
-		if match == nil {
-			continue
-		}
-		column := sizeColumn{index: i, unit: match[1]}
-		for _, cells := range reader.Sample() {
-			number, _ := cutUnit(cell(cells, i))
-			column.mark = cmp.Or(column.mark, table.DecimalOf(number))
-		}
-		return column
-	}
-	return sizeColumn{index: -1}
-}
-
-func cutUnit(text string) (number, unit string) {
-	if match := sizeCell.FindStringSubmatch(text); match != nil {
-		return match[1], match[2]
-	}
-	return text, ""
-}
-
-// read returns nil for a row that gives no size. As in Kubernetes, a prefix is decimal unless it has an i.
-func (c sizeColumn) read(row table.Row) (*resource.Quantity, error) {
-	text := cell(row.Cells, c.index)
-	if table.Missing(text) {
-		return nil, nil
-	}
-	number, unit := cutUnit(text)
-	value, err := table.ParseNumber(number, c.mark)
-	if err != nil {
-		return nil, fmt.Errorf("%w: write a size such as 1500000, 1.5G or 200Mi", err)
-	}
-	factor, err := humanize.ParseBytes("1" + cmp.Or(unit, c.unit))
-	size := math.Round(value * float64(factor))
-	if err != nil || size < 0 || size > humanize.EiByte {
-		return nil, fmt.Errorf("%q is not a size from 0 to 1Ei", text)
-	}
-	return resource.NewQuantity(int64(size), resource.BinarySI), nil
 }

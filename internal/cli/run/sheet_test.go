@@ -61,6 +61,7 @@ func TestBadSheetsNameTheLineAndTheCause(t *testing.T) {
 		"liver,1\nlung,2\n":          "no column names the items",
 		"name,x\n":                   "line 1: no rows",
 		"name,x\na,1\nb,2\na,3\n":    `line 4: "a" is also the name on line 2`,
+		"name,x\na,1\nTotal:,1\n":    `line 3: "Total:" looks like a row of totals`,
 		"name,x\n,1\n":               `line 2: the column "name" is empty`,
 		"name,x\na,1,2\n":            "line 2: the row has 3 cells",
 		"name,x y,X_Y\na,1,2\n":      "line 1: columns 2 and 3",
