@@ -123,7 +123,7 @@ type EngineHistory struct {
 	// +kubebuilder:validation:MaxItems=64
 	Setbacks []Setback `json:"setbacks,omitempty"`
 
-	// The latest return to declared values. Remove it to have pods sized again at once.
+	// The latest return to declared values. Set successesNeeded to 0 to end it at once.
 	// +optional
 	Fallback *Fallback `json:"fallback,omitempty"`
 }
@@ -133,6 +133,9 @@ type Setback struct {
 	// A digest of what the attempt shares with its retries.
 	// +kubebuilder:validation:MaxLength=16
 	Task string `json:"task"`
+	// The engine's number for the attempt, from 0, where the pod gives one.
+	// +optional
+	Attempt int32 `json:"attempt,omitempty"`
 	// A digest of the pod's UID.
 	// +kubebuilder:validation:MaxLength=16
 	Pod string `json:"pod"`

@@ -111,6 +111,9 @@ func (a *Attempt) Condition(kind corev1.PodConditionType) corev1.PodCondition {
 	return corev1.PodCondition{}
 }
 
+// ContainerNamed returns one of a pod's containers, or nil.
+func ContainerNamed(pod *corev1.Pod, name string) *corev1.Container { return containerNamed(pod, name) }
+
 func stateOf(statuses []corev1.ContainerStatus, name string) corev1.ContainerState {
 	for _, status := range statuses {
 		if status.Name == name {

@@ -47,7 +47,31 @@ type Note struct {
 	Released metav1.Time `json:"released,omitzero"`
 	// Revision is a digest of the template and the parameters.
 	Revision string `json:"revision,omitempty"`
+
+	// Engine is nil for snug's own pods.
+	Engine *EngineNote `json:"engine,omitempty"`
 }
+
+// EngineNote is the part of a note that only other engines' pods have.
+type EngineNote struct {
+	Name v1alpha1.Engine `json:"name"`
+	// RuleSet covers the pod.
+	RuleSet string `json:"ruleSet"`
+	// Containers do the work.
+	Containers []string `json:"containers"`
+	// Task is a digest of what the attempt shares with its retries.
+	Task    string `json:"task"`
+	Attempt int32  `json:"attempt,omitempty"`
+	Probed  bool   `json:"probed,omitempty"`
+	// HidesFailure says that the pod of a failed task may succeed.
+	HidesFailure bool `json:"hidesFailure,omitempty"`
+	// Template says that the note was written for a Job's template, and not for this pod.
+	Template bool                `json:"template,omitempty"`
+	Withheld []v1alpha1.Withheld `json:"withheld,omitempty"`
+}
+
+// probed reports whether the working container's command runs under the probe.
+func (n Note) probed() bool { return n.Engine == nil || n.Engine.Probed }
 
 // NoteOf reads a pod's note.
 func NoteOf(pod *corev1.Pod) (Note, error) {

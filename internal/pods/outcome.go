@@ -28,14 +28,16 @@ func (a *Attempt) judge(ended *corev1.ContainerStateTerminated, now time.Time) (
 	reportErr := protocol.ErrNoReport
 	if ended != nil {
 		var report protocol.Report
-		if report, reportErr = protocol.ParseReport(ended.Message); reportErr == nil {
-			a.Report = &report
+		if a.Note.probed() {
+			if report, reportErr = protocol.ParseReport(ended.Message); reportErr == nil {
+				a.Report = &report
+			}
 		}
 		// This comes first: a child may have been killed although the command exited 0.
 		if ended.Reason == "OOMKilled" || report.MemoryKills > 0 {
 			return a.outOfMemory(cmp.Or(a.Grant.Memory.Limit, a.Grant.Memory.Request))
 		}
-		if ended.ExitCode == 0 && a.Report != nil && report.ExitCode == 0 {
+		if ended.ExitCode == 0 && a.vouchedFor() {
 			return v1alpha1.OutcomeSucceeded, ""
 		}
 	}
@@ -52,6 +54,15 @@ func (a *Attempt) judge(ended *corev1.ContainerStateTerminated, now time.Time) (
 			"make sure that nothing else writes to %s", reportErr, protocol.ReportFile)
 	}
 	return a.commandFailure(ended)
+}
+
+// vouchedFor reports whether an exit code of zero can be believed. Only in snug's
+// own pods does the probe tell a command that finished from one that was told to stop.
+func (a *Attempt) vouchedFor() bool {
+	if a.Note.Engine != nil && (a.Deleted() || a.Pod.Status.Reason != "") {
+		return false
+	}
+	return !a.Note.probed() || a.Report != nil && a.Report.ExitCode == 0
 }
 
 func (a *Attempt) abandoned(now time.Time) bool {

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
@@ -41,6 +42,12 @@ func RuleSetStatus(ruleSet *v1alpha1.EstimationRuleSet, opened []Opened) v1alpha
 		taskType := v1alpha1.TaskTypeStatus{
 			Name: spec.TaskType, Profile: o.Object.Name, Observations: spec.Observations, FailuresCaused: spec.FailuresCaused,
 		}
+		if engine := spec.Engine.DeepCopy(); engine != nil {
+			taskType.Engine, taskType.Withheld = engine.Name, engine.Withheld
+			if engine.Fallback.Active() {
+				taskType.Fallback = engine.Fallback
+			}
+		}
 		for _, day := range spec.Days {
 			status.Days = addDay(status.Days, day)
 			taskType.Usage.Add(day.Usage)
@@ -55,13 +62,37 @@ func RuleSetStatus(ruleSet *v1alpha1.EstimationRuleSet, opened []Opened) v1alpha
 	if memory := declaring.MemoryMiBSeconds; memory.Declared > 0 {
 		status.MemorySaving = v1alpha1.PercentOf(1 - float64(memory.Recommended)/float64(memory.Declared))
 	}
+	noteFallbacks(&status)
 	status.TaskTypes = largestByName(status.TaskTypes)
 	sizerOf := Learned(opened).Sizers((*sizing.Policy)(&ruleSet.Spec), sizing.Limits{})
 	for i := range status.TaskTypes {
 		Explain(&status.TaskTypes[i], sizerOf(status.TaskTypes[i].Name))
 	}
-	meta.SetStatusCondition(&status.Conditions, readiness(ruleSet.Generation, status.Observations, unreadable))
+	ready := readiness(ruleSet.Generation, status.Observations, unreadable)
+	if coverage := ruleSet.Spec.Pods; coverage != nil {
+		if _, err := metav1.LabelSelectorAsSelector(&coverage.Selector); err != nil {
+			ready.Status, ready.Reason = metav1.ConditionFalse, v1alpha1.ReasonInvalidSelector
+			ready.Message = fmt.Sprintf("No pod is covered until spec.pods.selector is corrected: %.500s", err)
+		}
+	}
+	meta.SetStatusCondition(&status.Conditions, ready)
 	return status
+}
+
+// noteFallbacks tells of the latest fallback, which may belong to a task type that is not shown.
+func noteFallbacks(status *v1alpha1.EstimationRuleSetStatus) {
+	fallen := slices.DeleteFunc(slices.Clone(status.TaskTypes), func(t v1alpha1.TaskTypeStatus) bool { return t.Fallback == nil })
+	if len(fallen) == 0 {
+		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionFallenBack)
+		return
+	}
+	latest := slices.MaxFunc(fallen, func(a, b v1alpha1.TaskTypeStatus) int { return a.Fallback.Time.Compare(b.Fallback.Time.Time) })
+	meta.SetStatusCondition(&status.Conditions, metav1.Condition{
+		Type: v1alpha1.ConditionFallenBack, Status: metav1.ConditionTrue, ObservedGeneration: status.ObservedGeneration,
+		Reason: v1alpha1.ReasonSuspectFailure,
+		Message: fmt.Sprintf("Task types that run as declared for now: %d. The latest is %s, after %s",
+			len(fallen), latest.Name, latest.Fallback.Reason),
+	})
 }
 
 func largestByName(types []v1alpha1.TaskTypeStatus) []v1alpha1.TaskTypeStatus {

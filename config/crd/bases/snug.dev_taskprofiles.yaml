@@ -169,8 +169,8 @@ spec:
                     format: date-time
                     type: string
                   fallback:
-                    description: The latest return to declared values. Remove it to
-                      have pods sized again at once.
+                    description: The latest return to declared values. Set successesNeeded
+                      to 0 to end it at once.
                     properties:
                       count:
                         description: How often the task type has fallen back. Each
@@ -221,6 +221,11 @@ spec:
                     items:
                       description: Setback is one failed attempt at a task.
                       properties:
+                        attempt:
+                          description: The engine's number for the attempt, from 0,
+                            where the pod gives one.
+                          format: int32
+                          type: integer
                         pod:
                           description: A digest of the pod's UID.
                           maxLength: 16

@@ -1,0 +1,86 @@
+package engines
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+)
+
+var (
+	// A loop item is "(3:s4)", so a bare number in brackets is an attempt.
+	argoAttempts    = regexp.MustCompile(`\([0-9]+\)`)
+	argoLastAttempt = regexp.MustCompile(`\(([0-9]+)\)$`)
+)
+
+func argo(pod *corev1.Pod) (Task, bool) {
+	workflow := pod.Labels["workflows.argoproj.io/workflow"]
+	if workflow == "" {
+		return Task{}, false
+	}
+	node, template := pod.Annotations["workflows.argoproj.io/node-name"], argoTemplateOf(pod)
+	task := Task{
+		Engine: v1alpha1.EngineArgo, Run: workflow, ID: argoAttempts.ReplaceAllString(node, ""),
+		Type: cmp.Or(template.Name, argoTemplateIn(pod.Name, workflow)), Wrapper: argoWrapper,
+	}
+	// Only the Workflow names its WorkflowTemplate, but runs of one share a generated name.
+	if pipeline, generated := stem(workflow); generated {
+		task.Pipeline = pipeline
+	}
+	for _, container := range template.ContainerSet.Containers {
+		task.Containers = append(task.Containers, container.Name)
+	}
+	if task.Containers == nil {
+		task.Containers = []string{"main"}
+	}
+	if attempt := argoLastAttempt.FindStringSubmatch(node); attempt != nil {
+		task.Attempt = attemptFrom(attempt[1], 0)
+	} else {
+		task.withhold("the template has no retryStrategy, so a kill would be final", v1alpha1.StepLimits, v1alpha1.StepDeadlines)
+	}
+	return task, true
+}
+
+type argoTemplate struct {
+	Name         string `json:"name"`
+	ContainerSet struct {
+		Containers []struct {
+			Name string `json:"name"`
+		} `json:"containers"`
+	} `json:"containerSet"`
+}
+
+// argoTemplateOf searches every container, since each version of Argo picks others.
+func argoTemplateOf(pod *corev1.Pod) argoTemplate {
+	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i := range containers {
+			for _, env := range containers[i].Env {
+				var template argoTemplate
+				if env.Name == "ARGO_TEMPLATE" && json.Unmarshal([]byte(env.Value), &template) == nil {
+					return template
+				}
+			}
+		}
+	}
+	return argoTemplate{}
+}
+
+// argoTemplateIn reads <workflow>-<template>-<hash>, for templates too large for a variable.
+func argoTemplateIn(pod, workflow string) string {
+	rest, prefixed := strings.CutPrefix(pod, workflow+"-")
+	if template, hashed := stem(rest); prefixed && hashed {
+		return template
+	}
+	return ""
+}
+
+// argoWrapper keeps argoexec in front, as it records the exit code for Argo.
+func argoWrapper(command []string) (int, bool) {
+	end := slices.Index(command, "--")
+	return end + 1, end > 1 && command[1] == "emissary"
+}

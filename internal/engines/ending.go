@@ -1,0 +1,193 @@
+package engines
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/sizing"
+)
+
+// Key names a task type.
+type Key struct{ Namespace, Application, TaskType string }
+
+// Ending is how one attempt ended. It holds all that is needed once the pod is gone.
+type Ending struct {
+	Key
+	Pod string
+	// UID differs for each restart of a container in place.
+	UID  types.UID
+	Note pods.Note
+	Time time.Time
+	// Dated says that Time is the pod's own, and not the moment at which snug saw it.
+	Dated bool
+
+	Outcome  v1alpha1.Outcome
+	Message  string
+	TooSmall v1alpha1.Shortfall
+	// Sample is nil if the task never started.
+	Sample *pods.Sample
+	// SizeSuspect and ProbeSuspect say which of snug's changes may have made the attempt fail.
+	SizeSuspect, ProbeSuspect bool
+}
+
+// noteOf reads a note that the pod's author could have written, or changed since.
+func noteOf(pod *corev1.Pod) (pods.Note, error) {
+	note, err := pods.NoteOf(pod)
+	if err != nil {
+		return note, err
+	}
+	missing := func(name string) bool { return pods.ContainerNamed(pod, name) == nil }
+	negative := func(g sizing.Grant) bool {
+		return min(g.Memory.Request, g.Memory.Limit, g.CPU.Request, g.CPU.Limit, g.Disk.Request, g.Disk.Limit, g.Deadline) < 0
+	}
+	if engine := note.Engine; engine == nil || !validApplication(note.Application) || !validTaskType(note.TaskType) ||
+		len(engine.Containers) == 0 || slices.ContainsFunc(engine.Containers, missing) || negative(note.Declared) {
+		return note, errors.New("pod " + pod.Name + ": annotation " + v1alpha1.AnnotationSizing + " is not as snug wrote it")
+	}
+	return note, nil
+}
+
+// Endings returns the attempts that a watched pod shows to have ended.
+func Endings(pod *corev1.Pod, now time.Time) ([]Ending, error) {
+	note, err := noteOf(pod)
+	if err != nil {
+		return nil, err
+	}
+	var endings []Ending
+	for _, v := range views(pod, note.Engine.Containers) {
+		attempt := pods.Read(v.pod, note, v.container, now)
+		if reason := installerStuck(v.pod); !attempt.Ended() && reason != "" {
+			attempt.Outcome, attempt.Message, attempt.Finished = v1alpha1.OutcomeError, "snug's image cannot be run: "+reason, now
+		}
+		if attempt.Ended() && !slices.ContainsFunc(endings, func(e Ending) bool { return e.UID == v.pod.UID }) {
+			endings = append(endings, endingOf(attempt, v.container, now))
+		}
+	}
+	return endings, nil
+}
+
+// Vanished describes a pod that was deleted, in case it never showed an ending. It teaches nothing.
+func Vanished(pod *corev1.Pod, now time.Time) (Ending, bool) {
+	note, err := noteOf(pod)
+	lost := Ending{Key: Key{pod.Namespace, note.Application, note.TaskType}, Note: note, Time: now, Outcome: v1alpha1.OutcomeLost}
+	return lost, err == nil && pod.Status.Phase != corev1.PodSucceeded && !slices.ContainsFunc(note.Engine.Containers, func(name string) bool {
+		return statusOf(pod, name).State.Terminated != nil
+	})
+}
+
+// view is one attempt: a pod as it was when one container ended.
+type view struct {
+	pod       *corev1.Pod
+	container string
+}
+
+func views(pod *corev1.Pod, containers []string) []view {
+	if pod.Spec.RestartPolicy != corev1.RestartPolicyOnFailure {
+		return []view{{pod, decisive(pod, containers)}}
+	}
+	var all []view
+	for _, name := range containers {
+		status := statusOf(pod, name)
+		if last := status.LastTerminationState; last.Terminated != nil {
+			// The count goes up when the container starts again, not while it waits to.
+			restart := status.RestartCount - 1
+			if status.State.Waiting != nil {
+				restart++
+			}
+			earlier := asAttempt(pod, name, restart)
+			earlier.DeletionTimestamp = nil
+			earlier.Status = corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: name, State: last}}}
+			all = append(all, view{earlier, name})
+		}
+		all = append(all, view{asAttempt(pod, name, status.RestartCount), name})
+	}
+	return all
+}
+
+func asAttempt(pod *corev1.Pod, container string, restart int32) *corev1.Pod {
+	attempt := *pod
+	attempt.UID = types.UID(fmt.Sprintf("%s/%s/%d", pod.UID, container, restart))
+	return &attempt
+}
+
+// decisive returns the container that tells the task's outcome: one killed for memory,
+// else one that has not ended, else the first that failed, else the last to finish.
+func decisive(pod *corev1.Pod, containers []string) string {
+	rank := func(name string) (int, int64) {
+		switch ended := statusOf(pod, name).State.Terminated; {
+		case ended == nil:
+			return 2, 0
+		case ended.Reason == "OOMKilled":
+			return 3, 0
+		case ended.ExitCode != 0:
+			return 1, -ended.FinishedAt.Unix()
+		default:
+			return 0, ended.FinishedAt.Unix()
+		}
+	}
+	return slices.MaxFunc(containers, func(a, b string) int {
+		classA, timeA := rank(a)
+		classB, timeB := rank(b)
+		return cmp.Or(cmp.Compare(classA, classB), cmp.Compare(timeA, timeB))
+	})
+}
+
+func statusOf(pod *corev1.Pod, name string) corev1.ContainerStatus {
+	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses} {
+		if i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == name }); i >= 0 {
+			return statuses[i]
+		}
+	}
+	return corev1.ContainerStatus{}
+}
+
+// installerStuck says why snug's init container cannot start, which would hold the pod for ever.
+func installerStuck(pod *corev1.Pod) string {
+	waiting := statusOf(pod, v1alpha1.StageContainer).State.Waiting
+	if waiting != nil && (strings.Contains(waiting.Reason, "Image") || strings.HasSuffix(waiting.Reason, "Error")) {
+		return waiting.Reason
+	}
+	return ""
+}
+
+func endingOf(a *pods.Attempt, container string, now time.Time) Ending {
+	note, ended := a.Note, statusOf(a.Pod, container).State.Terminated
+	e := Ending{
+		Key: Key{a.Pod.Namespace, note.Application, note.TaskType}, Pod: a.Pod.Name, UID: a.Pod.UID, Note: note,
+		Time: a.Finished, Dated: !a.Finished.Equal(now), Outcome: a.Outcome, Message: a.Message, TooSmall: a.TooSmall,
+	}
+	if containers := note.Engine.Containers; len(containers) > 1 {
+		a.Grant = grantOf(a.Pod, containers)
+	}
+	if sample, ok := a.Sample(); ok {
+		e.Sample, e.SizeSuspect = &sample, sample.Caused
+	}
+	if a.Outcome == v1alpha1.OutcomeError {
+		e.SizeSuspect = e.Sample != nil && less(note.Granted, note.Declared)
+		// The probe reports on any command that it has started, unless both were killed.
+		silent := a.Report == nil && (ended == nil && a.Pod.Status.Reason == "" || ended != nil && ended.ExitCode != exitKilled)
+		e.ProbeSuspect = note.Engine.Probed && (silent || a.Report != nil && a.Report.Error != "")
+	}
+	return e
+}
+
+const exitKilled = 137
+
+// less reports whether a grant has less of something than was declared.
+func less(granted, declared sizing.Grant) bool {
+	limit := granted.Memory.Limit
+	return grows(roomOf(granted), roomOf(declared)) || limit > 0 && (declared.Memory.Limit == 0 || limit < declared.Memory.Limit)
+}
+
+func (e Ending) failed() bool {
+	return e.Outcome != v1alpha1.OutcomeSucceeded && e.Outcome != v1alpha1.OutcomeBadReport
+}

@@ -1,0 +1,101 @@
+// Package engines sizes the pods that other engines make, and reads their outcomes.
+//
+// An adapter says what an engine's pod is; the rest of the package is the same for every
+// engine. To add one, write its adapter, list it in adapters and name it in v1alpha1.Engine.
+package engines
+
+import (
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/pods"
+)
+
+// Task is what an engine's pod says about itself. An adapter leaves out what the pod does not say.
+type Task struct {
+	Engine v1alpha1.Engine
+	// Pipeline is the engine's name for the application.
+	Pipeline  string
+	Type, Run string
+	// ID is what an attempt shares with its retries, and not with other tasks of its type and run.
+	ID string
+	// Attempt counts from zero.
+	Attempt    int
+	InputBytes *int64
+
+	// Containers do the work.
+	Containers []string
+	// Wrapper returns how many words of a command are the engine's, and stay in front of the
+	// probe. It reports false if there is no place for the probe. Nil means that none are.
+	Wrapper func(command []string) (int, bool)
+	// HidesFailure says that the pod of a failed task may succeed.
+	HidesFailure bool
+	// Unsafe lists the steps that must be withheld. A limit may be raised even so.
+	Unsafe []v1alpha1.Withheld
+}
+
+// An adapter reports false for a pod that is not its engine's.
+type adapter func(*corev1.Pod) (Task, bool)
+
+// Some engines make Jobs, so the order matters.
+var adapters = []adapter{argo, tekton, nextflow, airflow, snakemake, jobSet, job, annotatedPod}
+
+// adapt returns a Task with no Engine if no adapter knows the pod.
+func adapt(pod *corev1.Pod) Task {
+	for _, adapter := range adapters {
+		if task, ok := adapter(pod); ok {
+			return task
+		}
+	}
+	return Task{}
+}
+
+// annotatedPod is the adapter for pods whose authors describe them.
+func annotatedPod(pod *corev1.Pod) (Task, bool) {
+	_, ok := pod.Annotations[v1alpha1.AnnotationTaskType]
+	return Task{Engine: v1alpha1.EnginePod, ID: pod.Name, Containers: defaultContainer(pod)}, ok
+}
+
+// withhold keeps the first reason for each step.
+func (t *Task) withhold(reason string, steps ...v1alpha1.Step) {
+	for _, step := range steps {
+		if !t.unsafe(step) {
+			t.Unsafe = append(t.Unsafe, v1alpha1.Withheld{Step: step, Reason: reason})
+		}
+	}
+}
+
+func (t *Task) unsafe(step v1alpha1.Step) bool {
+	return slices.ContainsFunc(t.Unsafe, func(w v1alpha1.Withheld) bool { return w.Step == step })
+}
+
+// defaultContainer returns the only container, or the one that kubectl would pick by annotation.
+func defaultContainer(pod *corev1.Pod) []string {
+	if len(pod.Spec.Containers) == 1 {
+		return []string{pod.Spec.Containers[0].Name}
+	}
+	if name := pod.Annotations["kubectl.kubernetes.io/default-container"]; name != "" {
+		return []string{name}
+	}
+	return nil
+}
+
+// namedOrFirst is for engines whose working container can be renamed, but always comes first.
+func namedOrFirst(pod *corev1.Pod, name string) []string {
+	if pods.ContainerNamed(pod, name) == nil && len(pod.Spec.Containers) > 0 {
+		name = pod.Spec.Containers[0].Name
+	}
+	return []string{name}
+}
+
+// attemptFrom reads an engine's attempt number. Anything else is a first attempt.
+func attemptFrom(text string, first int) int {
+	number, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return 0
+	}
+	return max(0, int(number)-first)
+}

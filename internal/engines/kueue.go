@@ -1,0 +1,116 @@
+package engines
+
+import (
+	"cmp"
+	"maps"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"snug.dev/snug/internal/sizing"
+)
+
+const kueuePrefix = "kueue.x-k8s.io/"
+
+// chargedByKueue reports whether quota was charged for the pod's template, before there was a pod.
+func chargedByKueue(pod *corev1.Pod) bool {
+	return pod.Labels[kueuePrefix+"podset"] != "" || pod.Labels[kueuePrefix+"local-queue-name"] != ""
+}
+
+func inKueueGroup(pod *corev1.Pod) bool {
+	const group = kueuePrefix + "pod-group-name"
+	return pod.Labels[group] != "" || pod.Annotations[group] != ""
+}
+
+// withinCharge keeps the requests for which Kueue has charged quota. A memory limit is not charged.
+func (s *subject) withinCharge(size sizing.Decision) sizing.Decision {
+	grant, limit := s.written, size.Grant.Memory.Limit
+	grant.Deadline = size.Grant.Deadline
+	retry := s.earlier != nil || s.task.Attempt > 0
+	if !grant.Guaranteed() || retry || s.fallback != nil {
+		if grant.Memory.Limit = limit; limit > 0 {
+			grant.Memory.Limit = max(limit, grant.Memory.Request)
+		}
+	}
+	if roomOf(grant) != roomOf(size.Grant) {
+		size.Reason += "; but requests stay as Kueue charged them"
+		if !s.templateSized {
+			s.requestsKept = "Kueue has charged the Job as it was written"
+		}
+	}
+	size.Grant = grant
+	return size
+}
+
+// Queued is a pod template in a Job or a JobSet that is being created.
+type Queued struct {
+	// Owner is the Job or the JobSet.
+	Owner *metav1.ObjectMeta
+	// ReplicatedJob is empty for a Job.
+	ReplicatedJob string
+	Template      *corev1.PodTemplateSpec
+}
+
+// Template returns a copy of a template with the requests that Kueue should charge, or nil to
+// leave it as it was written. Its pods get the other steps one by one, when they are made.
+func (a Admission) Template(q Queued) (*corev1.PodTemplateSpec, error) {
+	if !q.chargedNow() {
+		return nil, nil
+	}
+	pod := q.pod(a.Namespace)
+	s, err := a.study(pod)
+	if s == nil || s.templateSized {
+		return nil, err
+	}
+	size, declared := s.size(), s.note.Declared
+	// The lower limit is left to each pod, so that with snug down a retry has the declared one.
+	if size.Grant.Deadline = declared.Deadline; !declared.Guaranteed() {
+		size.Grant.Memory.Limit = atLeast(declared.Memory, size.Grant.Memory).Limit
+	}
+	if roomOf(size.Grant) == roomOf(declared) {
+		return nil, nil
+	}
+	changed := pod.DeepCopy()
+	s.resize(changed, size.Grant)
+	if err := a.Namespace.refusal(pod, changed); err != nil {
+		return nil, err
+	}
+	s.note.Engine.Template = true
+	s.annotate(changed, size)
+
+	template := q.Template.DeepCopy()
+	template.Annotations = changed.Annotations
+	for i, container := range changed.Spec.Containers {
+		if sizing.GrantOf(container.Resources, 0) != sizing.GrantOf(pod.Spec.Containers[i].Resources, 0) {
+			template.Spec.Containers[i].Resources = container.Resources
+		}
+	}
+	return template, nil
+}
+
+// chargedNow is false where Kueue charges a parent, or a Workload that was made beforehand.
+func (q Queued) chargedNow() bool {
+	parent := metav1.GetControllerOfNoCopy(q.Owner)
+	return q.Owner.Labels[kueuePrefix+"queue-name"] != "" && q.Owner.Labels[kueuePrefix+"prebuilt-workload-name"] == "" &&
+		(parent == nil || parent.Kind == "CronJob")
+}
+
+// pod returns the pod as the webhook will later see it.
+func (q Queued) pod(n *Namespace) *corev1.Pod {
+	template := q.Template.DeepCopy()
+	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	pod.Namespace = q.Owner.Namespace
+	// The API server has not drawn the name's suffix yet.
+	name := cmp.Or(q.Owner.Name, q.Owner.GenerateName+"xxxxx")
+	pod.Labels = map[string]string{batchv1.JobNameLabel: name}
+	if q.ReplicatedJob != "" {
+		pod.Labels = map[string]string{jobSetNameLabel: name, replicatedJobLabel: q.ReplicatedJob}
+	}
+	maps.Copy(pod.Labels, template.Labels)
+	for i := range pod.Spec.Containers {
+		resources := &pod.Spec.Containers[i].Resources
+		*resources = n.limits.Default(sizing.GrantOf(*resources, 0)).Apply(*resources)
+	}
+	return pod
+}

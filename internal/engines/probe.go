@@ -1,0 +1,120 @@
+package engines
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/sizing"
+)
+
+const toolsVolume = "snug-tools"
+
+// addProbe has the probe run the working container's command, or withholds that step.
+func (s *subject) addProbe(pod *corev1.Pod, grant sizing.Grant) {
+	container := pods.ContainerNamed(pod, s.task.Containers[0])
+	command, err := s.wrap(container)
+	if err = cmp.Or(obstacle(pod, container), err); err != nil {
+		s.task.withhold(err.Error(), v1alpha1.StepProbe)
+		return
+	}
+	container.Command = command
+	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: toolsVolume, MountPath: protocol.ToolsDir, ReadOnly: true})
+	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: toolsVolume, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+	pod.Spec.InitContainers = append(pod.Spec.InitContainers, s.installer(grant))
+	s.note.Engine.Probed = true
+}
+
+// wrap returns the container's command with the probe in it. Its args stay as they are.
+func (s *subject) wrap(container *corev1.Container) ([]string, error) {
+	probe := []string{protocol.Probe, protocol.Run}
+	if path := container.TerminationMessagePath; path != "" && path != protocol.ReportFile {
+		probe = append(probe, "--report", escape(path))
+	}
+	probe = append(probe, "--")
+	if s.task.Wrapper != nil {
+		words, ok := s.task.Wrapper(container.Command)
+		if !ok {
+			return nil, fmt.Errorf("the command does not have the form that %s usually gives it", s.task.Engine)
+		}
+		return slices.Concat(container.Command[:words], probe, container.Command[words:]), nil
+	}
+	if len(container.Command) > 0 {
+		return slices.Concat(probe, container.Command), nil
+	}
+	entrypoint := entrypointOf(container, s.cover.Entrypoints)
+	if entrypoint == nil {
+		return nil, fmt.Errorf("the container has no command, and spec.pods.entrypoints does not say what the image %.200s runs", container.Image)
+	}
+	return slices.Concat(probe, entrypoint), nil
+}
+
+// entrypointOf returns what the image would put before the container's args. It is nil if that is not known.
+func entrypointOf(container *corev1.Container, entrypoints []v1alpha1.Entrypoint) []string {
+	for _, entrypoint := range entrypoints {
+		prefix, wild := strings.CutSuffix(entrypoint.Image, "*")
+		if container.Image != entrypoint.Image && (!wild || !strings.HasPrefix(container.Image, prefix)) {
+			continue
+		}
+		words := entrypoint.Command
+		if len(container.Args) == 0 {
+			if words = slices.Concat(words, entrypoint.Args); len(words) == 0 {
+				return nil
+			}
+		}
+		escaped := make([]string, len(words))
+		for i, word := range words {
+			escaped[i] = escape(word)
+		}
+		return escaped
+	}
+	return nil
+}
+
+// escape keeps the kubelet from expanding $(NAME) and $$ in text that was not written for a pod's command.
+func escape(word string) string { return strings.ReplaceAll(word, "$", "$$") }
+
+func obstacle(pod *corev1.Pod, container *corev1.Container) error {
+	spec := &pod.Spec
+	if ptr.Deref(spec.OS, corev1.PodOS{}).Name == corev1.Windows || spec.NodeSelector[corev1.LabelOSStable] == string(corev1.Windows) {
+		return errors.New("the probe runs only on Linux")
+	}
+	isStage := func(c corev1.Container) bool { return c.Name == v1alpha1.StageContainer }
+	if slices.ContainsFunc(spec.InitContainers, isStage) || slices.ContainsFunc(spec.Containers, isStage) ||
+		slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Name == toolsVolume }) {
+		return fmt.Errorf("the pod already uses the name %s or %s", v1alpha1.StageContainer, toolsVolume)
+	}
+	for _, mount := range container.VolumeMounts {
+		at, tools := strings.TrimRight(mount.MountPath, "/")+"/", protocol.ToolsDir+"/"
+		if strings.HasPrefix(tools, at) || strings.HasPrefix(at, tools) {
+			return fmt.Errorf("the volume %s is mounted in the way of %s", mount.Name, protocol.ToolsDir)
+		}
+	}
+	return nil
+}
+
+// installer is the init container that copies the probe into the pod.
+func (s *subject) installer(grant sizing.Grant) corev1.Container {
+	container := corev1.Container{
+		Name: v1alpha1.StageContainer, Image: s.Image, ImagePullPolicy: corev1.PullIfNotPresent,
+		Command:         []string{protocol.ImageProbe, protocol.Install},
+		VolumeMounts:    []corev1.VolumeMount{{Name: toolsVolume, MountPath: protocol.ToolsDir}},
+		SecurityContext: pods.RestrictedSecurity(),
+	}
+	if security := s.pod.Spec.SecurityContext; security != nil && ptr.Equal(security.RunAsUser, new(int64(0))) {
+		container.SecurityContext.RunAsNonRoot = new(false)
+	}
+	// With no resources anywhere the pod stays BestEffort, and with pod-level ones it shares those.
+	if grant.Untimed() != (sizing.Grant{}) && s.pod.Spec.Resources == nil {
+		container.Resources = s.Namespace.limits.Helper(grant).Apply(corev1.ResourceRequirements{})
+	}
+	return container
+}

@@ -1,0 +1,59 @@
+package engines
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/sizing"
+)
+
+// grantOf sums up the working containers. Their requests add up, and the lowest limit is the first to kill.
+func grantOf(pod *corev1.Pod, containers []string) sizing.Grant {
+	total := sizing.Grant{Deadline: ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0)}
+	add := func(total *sizing.Share, share sizing.Share) {
+		total.Request += share.Request
+		if total.Limit == 0 || share.Limit > 0 && share.Limit < total.Limit {
+			total.Limit = share.Limit
+		}
+	}
+	for _, name := range containers {
+		if container := pods.ContainerNamed(pod, name); container != nil {
+			own := sizing.GrantOf(container.Resources, 0)
+			add(&total.Memory, own.Memory)
+			add(&total.CPU, own.CPU)
+			add(&total.Disk, own.Disk)
+		}
+	}
+	return total
+}
+
+// resize writes a grant's requests and limits into the working containers.
+func (s *subject) resize(pod *corev1.Pod, grant sizing.Grant) {
+	count := int64(len(s.task.Containers))
+	for _, name := range s.task.Containers {
+		container, part := pods.ContainerNamed(pod, name), grant
+		if count > 1 {
+			own := sizing.GrantOf(container.Resources, 0)
+			part.Memory = portion(own.Memory, s.written.Memory, grant.Memory, count)
+			part.CPU = portion(own.CPU, s.written.CPU, grant.CPU, count)
+			part.Disk = portion(own.Disk, s.written.Disk, grant.Disk, count)
+		}
+		container.Resources = part.Apply(container.Resources)
+	}
+}
+
+// portion is one of several containers' part in a change from one total to another. Kubernetes
+// adds their requests up, so each gets an equal part. Any one may need the whole limit.
+func portion(own, from, to sizing.Share, count int64) sizing.Share {
+	if own.Limit > 0 && to.Limit > from.Limit {
+		own.Limit = max(own.Limit, to.Limit)
+	}
+	if to.Request != from.Request {
+		own.Request = (to.Request + count - 1) / count
+	}
+	if own.Limit > 0 {
+		own.Request = min(own.Request, own.Limit)
+	}
+	return own
+}
