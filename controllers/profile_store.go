@@ -83,8 +83,9 @@ func (s *ProfileStore) open(tp *v1alpha1.TaskProfile) profiles.Opened {
 
 // Count adds each sample to its TaskProfile unless it is already there, and brings learned up to date.
 func (s *ProfileStore) Count(ctx context.Context, application client.ObjectKey, samples []pods.Sample, learned profiles.Application) error {
-	byType := map[string][]pods.Sample{}
+	byType, typicalUse := map[string][]pods.Sample{}, estimator.TypicalUse(maps.Values(learned))
 	for _, sample := range samples {
+		sample.TypicalUse = typicalUse
 		byType[sample.Type] = append(byType[sample.Type], sample)
 	}
 	for _, taskType := range slices.Sorted(maps.Keys(byType)) {
@@ -101,21 +102,41 @@ func (s *ProfileStore) Count(ctx context.Context, application client.ObjectKey, 
 
 // count returns nil if the profile cannot be written. That must not hold up a Workflow.
 func (s *ProfileStore) count(ctx context.Context, tp *v1alpha1.TaskProfile, samples []pods.Sample) (*estimator.Profile, error) {
+	return s.Add(ctx, tp, func(spec *v1alpha1.TaskProfileSpec) (*Batch, error) {
+		fresh := profiles.Uncounted(spec, samples)
+		if len(fresh) == 0 {
+			return nil, nil
+		}
+		mayReturn, err := s.unreleased(ctx, tp.Namespace)
+		return &Batch{fresh, mayReturn}, err
+	})
+}
+
+// Batch is what one write adds to a TaskProfile.
+type Batch struct {
+	Samples []pods.Sample
+	// MayReturn says whether a pod that was counted earlier could be offered again.
+	MayReturn func(fingerprint string) bool
+}
+
+// Add reads the TaskProfile that tp names, or starts it from tp, and saves it with the batch
+// that pick returns and whatever pick did to the spec. With a nil batch nothing is written.
+func (s *ProfileStore) Add(ctx context.Context, tp *v1alpha1.TaskProfile, pick func(*v1alpha1.TaskProfileSpec) (*Batch, error)) (*estimator.Profile, error) {
 	defer s.lock(tp)()
 	if err := s.client.Get(ctx, client.ObjectKeyFromObject(tp), tp); client.IgnoreNotFound(err) != nil {
 		return nil, err
 	}
 	before := s.open(tp)
-	samples = profiles.Uncounted(&tp.Spec, samples)
-	if before.Err != nil || len(samples) == 0 {
-		return before.Profile, nil
+	if before.Err != nil {
+		return nil, nil
 	}
-	mayReturn, err := s.unreleased(ctx, tp.Namespace)
-	if err != nil {
-		return nil, err
+	batch, err := pick(&tp.Spec)
+	if batch == nil || err != nil {
+		return before.Profile, err
 	}
+	samples := batch.Samples
 	profile, outdated := before.Profile.Clone(), storeVersion{tp.UID, tp.Generation}
-	if err := profiles.Count(tp, profile, samples, mayReturn); err != nil {
+	if err := profiles.Count(tp, profile, samples, batch.MayReturn); err != nil {
 		return nil, err
 	}
 	switch err := s.save(ctx, tp); {

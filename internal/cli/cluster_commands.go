@@ -12,6 +12,7 @@ import (
 	"snug.dev/snug/internal/cli/retry"
 	"snug.dev/snug/internal/cli/run"
 	"snug.dev/snug/internal/cli/watch"
+	"snug.dev/snug/internal/cli/webhook"
 )
 
 func workflowCommands(streams cmdutil.Streams) []*cobra.Command {
@@ -33,6 +34,7 @@ func applicationCommands(streams cmdutil.Streams) []*cobra.Command {
 func operatorCommands(streams cmdutil.Streams) []*cobra.Command {
 	return []*cobra.Command{
 		manager.NewCommand(streams),
+		webhook.NewCommand(streams),
 		cleanup.NewCommand(streams),
 	}
 }

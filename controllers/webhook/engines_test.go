@@ -1,0 +1,146 @@
+package webhook
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/test/harness"
+)
+
+const probe = "/snug/tools/snug-probe run --"
+
+// Each engine's pods are learned from as they vanish, shrink, are killed, and are retried with more.
+func TestEngines(t *testing.T) {
+	t.Parallel()
+	label := func(key, value string) func(*corev1.Pod) { return func(pod *corev1.Pod) { pod.Labels[key] = value } }
+	for _, tc := range []struct {
+		engine, application, taskType string
+		command                       string
+		retry                         func(*corev1.Pod)
+	}{
+		{"argo", "etl", "align", "/var/run/argo/argoexec emissary --loglevel info -- " + probe + " sh -c", func(pod *corev1.Pod) {
+			pod.Annotations["workflows.argoproj.io/node-name"] = "etl-x7k2p[1].align(3:s4)(1)"
+		}},
+		{"nextflow", "all", "RNA_ALIGN_STAR", probe, func(*corev1.Pod) {}},
+		{"airflow", "sales", "load/pod", probe + " python load.py", label("try_number", "2")},
+		{"snakemake", "variants", "align", probe + " /bin/sh", func(pod *corev1.Pod) {
+			args := pod.Spec.Containers[0].Args
+			args[1] = strings.Replace(args[1], "--attempt 1", "--attempt 2", 1)
+		}},
+		{"job", "report", "report", probe + " report --daily", func(*corev1.Pod) {}},
+		{"jobset", "train", "workers", probe + " python train.py", label("jobset.sigs.k8s.io/restart-attempt", "1")},
+	} {
+		t.Run(tc.engine, func(t *testing.T) {
+			t.Parallel()
+			s, written := learning(t, everything), podOf(t, tc.engine)
+			declaredRequest, declaredLimit := s.memory(s.admit(written, client.DryRunAll))
+			s.teach(written)
+			s.Profile(tc.application, tc.taskType, 5)
+			s.await(written, because("5 observations"))
+
+			sized := s.admit(written)
+			request, limit := s.memory(sized)
+			if request < 100*mib || request > 200*mib || limit <= request || limit > 500*mib {
+				t.Errorf("a task of 100Mi got %d with limit %d: %s", request, limit, reason(sized))
+			}
+			note := s.note(sized)
+			if got := strings.Join(pods.ContainerNamed(sized, note.Engine.Containers[0]).Command, " "); got != tc.command {
+				t.Errorf("command = %q, want %q", got, tc.command)
+			}
+			if note.Declared.Memory.Request != declaredRequest || sized.Spec.ActiveDeadlineSeconds == nil || *sized.Spec.ActiveDeadlineSeconds > 1000 {
+				t.Errorf("declared values %+v, deadline %v", note.Declared, sized.Spec.ActiveDeadlineSeconds)
+			}
+			s.checkOwnership(written, sized)
+
+			s.vanish(sized, harness.OOMKilled)
+			tc.retry(written)
+			retried := s.await(written, because("a retry never gets less"))
+			if request, limit := s.memory(retried); request != declaredRequest || limit != declaredLimit {
+				t.Errorf("the retry got %d with limit %d, and not what was declared", request, limit)
+			}
+			if diff := cmp.Diff(written.Spec.ActiveDeadlineSeconds, retried.Spec.ActiveDeadlineSeconds); diff != "" {
+				t.Errorf("the retry's deadline: %s", diff)
+			}
+		})
+	}
+}
+
+// Tekton's steps cannot be measured, so its sizes come from a pinned rule and from kills.
+func TestTekton(t *testing.T) {
+	t.Parallel()
+	s, written := learning(t, everything+"\npinnedRules: [{taskType: test, resource: memory, base: 600Mi}]"), podOf(t, "tekton")
+	sized := s.admit(written)
+	if request, limit := s.memory(sized); request != 300*mib || limit != 4*gib {
+		t.Errorf("one of two steps got %d with limit %d, want half of 600Mi and the declared limit", request, limit)
+	}
+	if len(sized.Spec.InitContainers) != 1 || sized.Spec.Containers[0].Command[0] != "/tekton/bin/entrypoint" {
+		t.Errorf("the probe was added: %+v", sized.Spec)
+	}
+	s.checkOwnership(written, sized)
+
+	// Tekton fails the run while the pod is still Running.
+	sized.Status = harness.OOMKilled.Status("step-build", sized.CreationTimestamp.Time, sized.CreationTimestamp.Time)
+	sized.Status.Phase = corev1.PodRunning
+	s.Must(s.Client.Status().Update(t.Context(), sized))
+	written.Name += "-retry1"
+	retried := s.await(written, func(pod *corev1.Pod) bool {
+		return because("4096Mi was too little")(pod) || because("4Gi was too little")(pod)
+	})
+	for _, step := range retried.Spec.Containers[:2] {
+		if step.Resources.Limits.Memory().Value() <= 4*gib {
+			t.Errorf("%s was retried with %v", step.Name, step.Resources)
+		}
+	}
+	s.checkOwnership(written, retried)
+
+	ruleSet := harness.Await(s.Space, "ci", func(r *v1alpha1.EstimationRuleSet) bool { return len(r.Status.TaskTypes) == 1 })
+	if shown := ruleSet.Status.TaskTypes[0]; shown.Engine != v1alpha1.EngineTekton || len(shown.Withheld) != 2 || shown.Withheld[0].Step != v1alpha1.StepProbe {
+		t.Errorf("status = %+v", shown)
+	}
+}
+
+// checkOwnership undoes all that snug may do, and compares the rest with the pod as it is stored without snug.
+func (s space) checkOwnership(written, changed *corev1.Pod) {
+	s.T.Helper()
+	want := space{Space: harness.NewSpace(s.T, s.Config, nil)}.admit(written, client.DryRunAll)
+	got := changed.DeepCopy()
+	ours := func(name string) bool { return strings.HasPrefix(name, "snug-") }
+	got.Spec.InitContainers = slices.DeleteFunc(got.Spec.InitContainers, func(c corev1.Container) bool { return ours(c.Name) })
+	got.Spec.Volumes = slices.DeleteFunc(got.Spec.Volumes, func(v corev1.Volume) bool { return ours(v.Name) })
+	got.Spec.ActiveDeadlineSeconds = want.Spec.ActiveDeadlineSeconds
+	for _, name := range s.note(changed).Engine.Containers {
+		container, original := pods.ContainerNamed(got, name), pods.ContainerNamed(want, name)
+		container.VolumeMounts = slices.DeleteFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return ours(m.Name) })
+		if i := slices.Index(container.Command, "/snug/tools/snug-probe"); i >= 0 {
+			container.Command = slices.Delete(container.Command, i, i+3)
+		}
+		for _, resources := range []corev1.ResourceRequirements{container.Resources, original.Resources} {
+			delete(resources.Requests, corev1.ResourceMemory)
+			delete(resources.Requests, corev1.ResourceCPU)
+			delete(resources.Limits, corev1.ResourceMemory)
+		}
+	}
+	delete(got.Labels, v1alpha1.LabelWatched)
+	delete(got.Annotations, v1alpha1.AnnotationSizing)
+	delete(got.Annotations, v1alpha1.AnnotationReason)
+	checkSame(s.T, want, got)
+}
+
+func checkSame(t testing.TB, want, got *corev1.Pod) {
+	t.Helper()
+	authored := func(pod *corev1.Pod) corev1.Pod {
+		return corev1.Pod{Spec: pod.Spec, ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels, Annotations: pod.Annotations, Finalizers: pod.Finalizers}}
+	}
+	if diff := cmp.Diff(authored(want), authored(got), cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("the pod was changed (-want +got):\n%s", diff)
+	}
+}
