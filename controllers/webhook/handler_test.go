@@ -1,0 +1,121 @@
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+	"sigs.k8s.io/yaml"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/engines"
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/profiles"
+)
+
+// BenchmarkHandler times a whole review of an Argo pod, from its bytes to the answer's, with every
+// step allowed and 1,000 task types of 1,000 synthetic observations each. The handler has no client.
+func BenchmarkHandler(b *testing.B) {
+	const taskTypes = 1000
+	objects := engines.Objects{RuleSets: make([]v1alpha1.EstimationRuleSet, 1)}
+	objects.RuleSets[0].Name = "all"
+	if err := yaml.Unmarshal([]byte(everything), &objects.RuleSets[0].Spec); err != nil {
+		b.Fatal(err)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	profile, reviews := syntheticProfile(random), make([][]byte, taskTypes)
+	for i := range taskTypes {
+		tp, pod := profiles.New("bench", "etl", fmt.Sprint("step-", i)), podOf(b, "argo")
+		if err := profiles.Encode(tp, profile); err != nil {
+			b.Fatal(err)
+		}
+		pod.Annotations[v1alpha1.AnnotationTaskType] = tp.Spec.TaskType
+		pod.Annotations[v1alpha1.AnnotationInputSize] = fmt.Sprint(mib + random.IntN(gib))
+		objects.Profiles, reviews[i] = append(objects.Profiles, *tp), reviewOf(b, pod)
+	}
+	namespaces := &catalog{}
+	namespaces.namespaces.Store("bench", engines.NewNamespace(objects, nil))
+	handler := &admission.Webhook{Handler: &admitter{catalog: namespaces, recent: engines.NewRecent(), image: image}}
+
+	var times []time.Duration
+	var answer *httptest.ResponseRecorder
+	for b.Loop() {
+		request := post(reviews[random.IntN(taskTypes)])
+		answer = httptest.NewRecorder()
+		began := time.Now()
+		handler.ServeHTTP(answer, request)
+		times = append(times, time.Since(began))
+	}
+	var review admissionv1.AdmissionReview
+	if err := json.Unmarshal(answer.Body.Bytes(), &review); err != nil || !bytes.Contains(review.Response.Patch, []byte("/resources")) {
+		b.Fatalf("the pod was not sized: %s", answer.Body)
+	}
+	slices.Sort(times)
+	b.ReportMetric(float64(times[len(times)/2].Microseconds()), "p50-µs")
+	b.ReportMetric(float64(times[len(times)*99/100].Microseconds()), "p99-µs")
+}
+
+func syntheticProfile(random *rand.Rand) *estimator.Profile {
+	profile := &estimator.Profile{}
+	for range 1000 {
+		input, noise := float64(mib+random.IntN(gib)), 1+random.Float64()/10
+		seconds := estimator.Exactly(noise * input / mib)
+		profile.Observe(estimator.Observation{
+			Task: estimator.Task{InputBytes: input, InputKnown: true},
+			Measures: [estimator.NumTargets]estimator.Measure{
+				estimator.Runtime: seconds, estimator.Progress: seconds, estimator.Distribution: estimator.Exactly(noise),
+				estimator.Memory: estimator.Exactly(noise * input), estimator.CPU: estimator.Exactly(noise / 2), estimator.Disk: estimator.Exactly(noise),
+			},
+		})
+	}
+	return profile
+}
+
+func reviewOf(t testing.TB, pod *corev1.Pod) []byte {
+	t.Helper()
+	review, err := json.Marshal(admissionv1.AdmissionReview{
+		TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"},
+		Request: &admissionv1.AdmissionRequest{
+			Kind: metav1.GroupVersionKind{Version: "v1", Kind: "Pod"}, Namespace: "bench", Operation: admissionv1.Create,
+			Object: runtime.RawExtension{Object: pod},
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return review
+}
+
+func post(review []byte) *http.Request {
+	request := httptest.NewRequestWithContext(context.Background(), http.MethodPost, Path, bytes.NewReader(review))
+	request.Header.Set("Content-Type", "application/json")
+	return request
+}
+
+func TestTheHandlerAllowsWhatItCannotHandle(t *testing.T) {
+	namespaces := &catalog{}
+	ruleSet := v1alpha1.EstimationRuleSet{ObjectMeta: metav1.ObjectMeta{Name: "all"}, Spec: v1alpha1.EstimationRuleSetSpec{Pods: &v1alpha1.Coverage{}}}
+	namespaces.namespaces.Store("bench", engines.NewNamespace(engines.Objects{RuleSets: []v1alpha1.EstimationRuleSet{ruleSet}}, nil))
+	// With no memory of failures, the handler panics on any pod that it can read.
+	handler, sound := &admission.Webhook{Handler: &admitter{catalog: namespaces}}, reviewOf(t, podOf(t, "job"))
+	for warning, review := range map[string][]byte{"has a bug": sound, "cannot be read": bytes.Replace(sound, []byte(`"Never"`), []byte("7"), 1)} {
+		answer := httptest.NewRecorder()
+		handler.ServeHTTP(answer, post(review))
+		if text := answer.Body.String(); !strings.Contains(text, `"allowed":true`) || !strings.Contains(text, warning) || strings.Contains(text, `"patch"`) {
+			t.Errorf("the answer is %s, want it to allow with the warning %q", text, warning)
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package engines
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/test/harness"
+)
+
+func ended(pod *corev1.Pod, exit harness.Exit) *corev1.Pod {
+	pod = pod.DeepCopy()
+	note, _ := pods.NoteOf(pod)
+	pod.Status = exit.Status(note.Engine.Containers[0], now.Add(-time.Minute), now.Add(-time.Second))
+	return pod
+}
+
+func only(t testing.TB, pod *corev1.Pod) Ending {
+	t.Helper()
+	endings, err := Endings(pod, now)
+	if len(endings) != 1 {
+		t.Fatalf("%d endings, want 1: %v", len(endings), err)
+	}
+	return endings[0]
+}
+
+func TestWhatSnugMayHaveCaused(t *testing.T) {
+	type verdict struct {
+		Outcome     v1alpha1.Outcome
+		Size, Probe bool
+	}
+	failure := harness.Reported(protocol.Report{ExitCode: 3})
+	for name, tc := range map[string]struct {
+		steps  string
+		exit   harness.Exit
+		change func(*corev1.Pod)
+		want   verdict
+	}{
+		"success without the probe":      {"", harness.Exit{}, nil, verdict{Outcome: "Succeeded"}},
+		"success with a forged report":   {"Probe", harness.Exit{Message: "snug-report/1 {}"}, nil, verdict{Outcome: "BadReport"}},
+		"a kill at snug's limit":         {allSteps, harness.OOMKilled, nil, verdict{"OutOfMemory", true, false}},
+		"a kill at the declared limit":   {"Requests", harness.OOMKilled, nil, verdict{Outcome: "OutOfMemory"}},
+		"a killed child":                 {allSteps, harness.Reported(protocol.Report{MemoryKills: 1}), nil, verdict{"OutOfMemory", true, false}},
+		"an error with less":             {allSteps, failure, nil, verdict{"Error", true, false}},
+		"an error well within its time":  {"Probe, Deadlines", failure, nil, verdict{Outcome: "Error"}},
+		"a probe that cannot start":      {"Probe", harness.Exit{Code: 128, Reason: "StartError"}, nil, verdict{"Error", false, true}},
+		"a command that it cannot start": {"Probe", harness.Reported(protocol.Report{ExitCode: 127, Error: "not found"}), nil, verdict{"Error", false, true}},
+		"snug's deadline":                {"Deadlines", harness.Exit{Code: 143}, func(pod *corev1.Pod) { pod.Status.Reason = "DeadlineExceeded" }, verdict{"OutOfTime", true, false}},
+		"a preemption":                   {allSteps, harness.Exit{Code: 137}, func(pod *corev1.Pod) { pod.DeletionTimestamp = &metav1.Time{Time: now} }, verdict{Outcome: "Lost"}},
+		"a tidy stop":                    {"", harness.Exit{}, func(pod *corev1.Pod) { pod.DeletionTimestamp = &metav1.Time{Time: now} }, verdict{Outcome: "Lost"}},
+		"snug's image cannot be pulled": {"Probe", harness.Exit{}, func(pod *corev1.Pod) {
+			pod.Status = parse[corev1.PodStatus](t, "{phase: Pending, initContainerStatuses: [{name: snug-stage, state: {waiting: {reason: ErrImagePull}}}]}")
+		}, verdict{"Error", false, true}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := admission(t, allowing(tc.steps), Objects{})
+			pod, _ := admit(t, a, podOf(t, "job"))
+			if pod = ended(pod, tc.exit); tc.change != nil {
+				tc.change(pod)
+			}
+			e := only(t, pod)
+			if got := (verdict{e.Outcome, e.SizeSuspect, e.ProbeSuspect}); got != tc.want {
+				t.Fatalf("got %+v, want %+v: %s", got, tc.want, e.Message)
+			}
+			a.Recent.Note(e)
+			_, next := admit(t, a, podOf(t, "job", "5d0e7c3a", "another"))
+			if fell := tc.want.Size || tc.want.Probe; next.Fallback != fell || fell && (next.Granted != next.Declared || next.Engine.Probed && tc.want.Probe) {
+				t.Errorf("the next task has %+v, %+v", next, next.Engine)
+			}
+		})
+	}
+}
+
+func TestEachRestartInPlaceEndsOnce(t *testing.T) {
+	pod, _ := admit(t, admission(t, allowing(""), Objects{}), podOf(t, "job", "Never", "OnFailure"))
+	const times = `startedAt: "2026-03-01T11:00:00Z", finishedAt: "2026-03-01T11:01:00Z"`
+	const killed, done = "{terminated: {exitCode: 137, reason: OOMKilled, " + times + "}}", "{terminated: {exitCode: 0, " + times + "}}"
+	outcomes := map[types.UID]v1alpha1.Outcome{}
+	for _, status := range []string{
+		"state: " + killed,
+		"state: {waiting: {reason: CrashLoopBackOff}}, lastState: " + killed,
+		"restartCount: 1, state: {running: {}}, lastState: " + killed,
+		"restartCount: 1, state: " + done + ", lastState: " + killed,
+	} {
+		pod.Status = parse[corev1.PodStatus](t, "{phase: Running, containerStatuses: [{name: report, "+status+"}]}")
+		endings, err := Endings(pod, now)
+		if len(endings) == 0 {
+			t.Errorf("no ending in %s: %v", status, err)
+		}
+		for _, e := range endings {
+			outcomes[e.UID] = e.Outcome
+		}
+	}
+	if diff := cmp.Diff(map[types.UID]v1alpha1.Outcome{"/report/0": "OutOfMemory", "/report/1": "Succeeded"}, outcomes); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestSeveralStepsEndTogether(t *testing.T) {
+	pod, _ := admit(t, admission(t, allowing(""), Objects{}), podOf(t, "tekton"))
+	pod = ended(pod, harness.Exit{})
+	pod.Status.Phase = corev1.PodRunning
+	if endings, err := Endings(pod, now); len(endings) > 0 || err != nil {
+		t.Fatalf("with a step still to run: %+v, %v", endings, err)
+	}
+	last := harness.Exit{}.Status("step-build", now.Add(-time.Minute), now.Add(40*time.Second))
+	pod.Status.ContainerStatuses = append(last.ContainerStatuses, pod.Status.ContainerStatuses...)
+	// Two steps of 1Gi each are held for 100 s.
+	if e := only(t, pod); e.Outcome != v1alpha1.OutcomeSucceeded || e.Sample.Usage.MemoryMiBSeconds.Reserved != 2048*100 {
+		t.Errorf("%s with %+v", e.Outcome, e.Sample.Usage)
+	}
+}
+
+func TestEachFallbackLastsTwiceAsLong(t *testing.T) {
+	var spec v1alpha1.TaskProfileSpec
+	count := 0
+	record := func(e Ending) {
+		count++
+		e.UID, e.Time, e.Note.Engine = types.UID(fmt.Sprint(count)), now, &pods.EngineNote{}
+		Record(&spec, Uncounted(&spec, []Ending{e, e}, nil))
+	}
+	for _, want := range []int{5, 10, 20, 40, 80, 160, 320, 640, 640} {
+		for range 10 {
+			record(Ending{Outcome: v1alpha1.OutcomeOutOfMemory, SizeSuspect: true})
+		}
+		record(Ending{Outcome: v1alpha1.OutcomeSucceeded})
+		successes := 0
+		for ; spec.Engine.Fallback.Active(); successes++ {
+			record(Ending{Outcome: v1alpha1.OutcomeSucceeded, Note: pods.Note{Fallback: true}})
+		}
+		if successes != want {
+			t.Fatalf("a fallback lasted for %d successes, want %d", successes, want)
+		}
+	}
+	if len(spec.Engine.Setbacks) != mostSetbacks {
+		t.Errorf("%d setbacks are kept", len(spec.Engine.Setbacks))
+	}
+}

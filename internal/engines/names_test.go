@@ -1,0 +1,32 @@
+package engines
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"snug.dev/snug/api/v1alpha1"
+)
+
+// The labels follow K8sTaskHandler in Nextflow 25.10: cut to 63, replace, then trim.
+func TestNextflowNamesBecomeItsLabels(t *testing.T) {
+	for name, want := range map[string]string{
+		"RNA:ALIGN:STAR": "RNA_ALIGN_STAR", "a::b (c)": "a_b_c", "_hidden.": "hidden",
+		strings.Repeat("A", 62) + ":B": strings.Repeat("A", 62),
+	} {
+		if got := TaskType(v1alpha1.EngineNextflow, name); got != want {
+			t.Errorf("TaskType(%q) = %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestEveryPipelineHasAnApplicationOfItsOwn(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pipeline := rapid.StringN(1, 100, -1).Draw(t, "pipeline")
+		application := Application(pipeline)
+		if !validApplication(application) || Application(application) != application || Application(pipeline+"_") == application {
+			t.Fatalf("Application(%q) = %q", pipeline, application)
+		}
+	})
+}

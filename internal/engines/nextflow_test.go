@@ -1,0 +1,16 @@
+package engines
+
+import (
+	"testing"
+
+	"snug.dev/snug/api/v1alpha1"
+)
+
+func TestNextflow(t *testing.T) {
+	checkAdapter(t, "nextflow", Task{
+		Engine: v1alpha1.EngineNextflow, Type: "RNA_ALIGN_STAR", Run: "calm_otter", ID: "RNA_ALIGN_STAR_s4",
+		Containers: []string{"nf-3fa85f6457174562b3fc2c963f66afa6-1b2c3"}, HidesFailure: true,
+	}, variants{
+		"in Job mode": {[]string{"nextflow.io/app: nextflow", "batch.kubernetes.io/job-name: nf-3fa85f64"}, func(*Task) {}},
+	})
+}
