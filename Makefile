@@ -40,7 +40,7 @@ cluster-down: ## Stop the local cluster
 deploy: ## Install snug in the local cluster; or push to IMAGE and install in CONTEXT. WEBHOOK=true adds the webhook
 	@hack/deploy.sh $(if $(IMAGE),--image '$(IMAGE)') $(if $(CONTEXT),--context '$(CONTEXT)') $(if $(filter true,$(WEBHOOK)),--webhook)
 
-e2e: WEBHOOK = $(if $(wildcard config/webhook),true)
+e2e: WEBHOOK = true
 e2e: build deploy ## Run real programs on the local cluster
 	$(against_cluster) go test -v -count 1 -parallel 8 -timeout 20m ./test/e2e/...
 	$(if $(STANDIN),$(against_cluster) go test -C $(STANDIN) -count 1 -parallel 8 ./conformance)

@@ -47,6 +47,6 @@ echo "commonAnnotations: {helm.sh/resource-policy: keep}" | render "$image" crd 
 template default >"$chart/templates/manager.yaml"
 {
 	echo '{{- if .Values.webhook.enabled }}'
-	if [[ -d $root/config/webhook ]]; then template webhook; else echo '{{ fail "this version has no webhook" }}'; fi
+	template webhook
 	echo '{{- end }}'
 } >"$chart/templates/webhook.yaml"

@@ -45,7 +45,7 @@ build_for_platforms
 image_tool release "$image" "$out/snug_${VERSION}_image.tar" "${image_folders[@]}"
 
 render "$image" default </dev/null >"$out/install.yaml"
-if [[ -d $root/config/webhook ]]; then render "$image" webhook </dev/null >"$out/webhook.yaml"; fi
+render "$image" webhook </dev/null >"$out/webhook.yaml"
 "$root/hack/chart.sh" "$work/snug" "$VERSION" "$image"
 pack "$out/snug-$VERSION.tgz" "$work" snug
 cp "$root/config/grafana/dashboard.json" "$out/grafana-dashboard.json"

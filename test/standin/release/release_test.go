@@ -20,7 +20,7 @@ func TestRelease(t *testing.T) {
 	u.step("manifest", manifest)
 	u.step("metrics", metrics)
 	u.step("roles", roles)
-	u.types(`kubectl delete -f install.yaml --timeout 3m`)
+	u.types(`kubectl delete -f webhook.yaml -f install.yaml --timeout 3m`)
 	u.step("chart", chart)
 	u.step("registry", ownRegistry)
 	u.step("binary", binary)
@@ -46,7 +46,7 @@ func binary(u user) {
 }
 
 func manifest(u user) {
-	u.types(`kubectl apply -f install.yaml; kubectl -n snug-system rollout status deployment --timeout 3m`)
+	u.types(`kubectl apply -f install.yaml -f webhook.yaml; kubectl -n snug-system rollout status deployment --timeout 3m`)
 	u.runsAWorkflow()
 }
 
@@ -92,8 +92,13 @@ func chart(u user) {
 	u.types(`helm lint --strict --kube-version 1.34.0 snug-$V.tgz
 		helm install snug snug-$V.tgz --namespace elsewhere --create-namespace --wait --timeout 3m`)
 	u.runsAWorkflow()
-	u.types(`helm upgrade snug snug-$V.tgz --namespace elsewhere --set manager.replicas=2 --wait --timeout 3m`)
+	u.types(`helm upgrade snug snug-$V.tgz --namespace elsewhere --set manager.replicas=2,webhook.enabled=true --wait --timeout 3m`)
 	u.sees(`kubectl -n elsewhere get deployment snug-manager`, "2/2")
+	u.types(`kubectl create namespace jobs; kubectl label namespace jobs snug.dev/webhook=enabled
+		until [[ $(kubectl get --raw /metrics) == *'webhook_request_total{code="200",name="pods.snug.dev"'* ]]; do
+			((SECONDS < 120))
+			kubectl -n jobs run pod --image busybox --restart Never --dry-run=server || true
+		done`)
 	u.types(`helm uninstall snug --namespace elsewhere --wait; kubectl delete namespace elsewhere --timeout 3m`)
 	u.sees(`kubectl get taskprofiles`, "count")
 }
