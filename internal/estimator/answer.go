@@ -39,28 +39,13 @@ func (q question) extrapolates() bool {
 type answer struct {
 	forecast
 	curve
-	target Target
-	point  float64
-	basis  basis
+	// tailStart is where the curve's tails begin.
+	tailStart float64
+	target    Target
+	point     float64
 	// history counts the target's samples so far, and ceiling caps the first grant.
 	history, ceiling float64
 	tally            *tally
-}
-
-// basis is what stands behind a number.
-type basis struct {
-	kind    string
-	samples int
-	// growth is the share by which the number rises with each byte of input.
-	growth float64
-}
-
-func (f *forecast) basis(kind string) basis {
-	b := basis{kind: kind, samples: len(f.near)}
-	if f.trend.slope > 0 {
-		b.growth = f.trend.slope / f.level
-	}
-	return b
 }
 
 // floor is the least bound or grant while samples are few.
@@ -76,18 +61,18 @@ func (a *answer) upper(risk float64) float64 {
 }
 
 func (a *answer) firstGrant(s Settings) float64 {
-	var first int
+	var first *step
 	switch {
 	case a.target == CPU:
 		return positiveGrant(CPU, min(a.quantile(cpuQuantile), a.ceiling))
 	case s.FailureShare > 0:
-		first = a.cheapest(0, a.tally.grant.corrected(s.FailureShare, a.tally.weight))
+		first = cheapest(a.steps, 0, a.tally.grant.corrected(s.FailureShare, a.tally.weight))
 	case a.target == Disk:
-		first = a.cheapest(0, a.tally.grant.corrected(defaultFailureShare, a.tally.weight))
+		first = cheapest(a.steps, 0, a.tally.grant.corrected(defaultFailureShare, a.tally.weight))
 	default:
 		first = a.weighed(s.TypicalUse, a.history)
 	}
-	return positiveGrant(a.target, min(max(a.steps[first].value*(1+rungMargin), a.floor()), a.ceiling))
+	return positiveGrant(a.target, min(max(first.value*(1+rungMargin), a.floor()), a.ceiling))
 }
 
 // positiveGrant replaces zero, which no doubling would raise, with a byte or a millicore.

@@ -3,20 +3,23 @@ package estimator
 import "math"
 
 const (
-	// A view's losses fade by these factors with each task.
-	pointDecay = 0.98
-	boundDecay = 0.995
-	boundRisk  = 0.05
-	lossPrice  = 1.0
-	lossCap    = 6.0
-	doubt      = 20.0
-	beyond     = 0.1
-	scoreAfter = 3.0
-	lagged     = 8.0
-	// Overshoots are capped, so that one outlier does not widen every bound.
-	maxOvershoot   = 0.7
-	overshootDecay = 0.95
+	// A view's losses fade by this factor with each task, so about 200 tasks count.
+	lossDecay = 0.995
+	// No one task costs a view's bound more than this many times its own value.
+	lossCap = 6.0
+	// Views are compared once they have this many samples to go by.
+	scoredFrom = 3.0
+	// With fewer records known at a task's start, views are compared on those known at its end.
+	hindsightBelow = 8.0
+	// An input more than this far, on a log scale, above a view's neighbours is bounded by the line.
+	unmetSize = 0.1
+	// Overshoots are capped, so that one outlier does not widen every bound, and fade with each new one.
+	maxOvershoot   = 0.35
+	overshootDecay = 0.975
 )
+
+// scoredRisks are the chances of a miss at which a view's bounds are scored.
+var scoredRisks = [...]float64{0.2, 0.05, 0.0125}
 
 // viewScore is how a view has fared on one target.
 type viewScore struct {
@@ -36,53 +39,54 @@ type learner struct {
 }
 
 // best returns the views with the least loss for points and for bounds.
-func (l *learner) best() (point, bound int) {
-	handicapped := func(i int) float64 { return l.scores[i].boundLoss * (1 + views[i].handicap*doubt/l.samples) }
-	for i, s := range l.scores {
-		if views[i].off > 0 {
+func (l *learner) best(target Target) (point, bound int) {
+	doubted := func(i int) float64 { return l.scores[i].boundLoss * (1 + views[i].doubt/l.samples) }
+	for i := range views {
+		if !views[i].serves(target) {
 			continue
 		}
-		if s.pointLoss < l.scores[point].pointLoss {
+		if l.scores[i].pointLoss < l.scores[point].pointLoss {
 			point = i
 		}
-		if handicapped(i) < handicapped(bound) {
+		if doubted(i) < doubted(bound) {
 			bound = i
 		}
 	}
 	return point, bound
 }
 
-// answerWith answers through one view. It reports false if the view sees no sample.
-func (l *learner) answerWith(v *view, score *viewScore, q question, room *scratch) (answer, bool) {
-	a := answer{target: q.target, history: l.samples, ceiling: math.Inf(1), tally: &l.auto}
+// forecastWith looks through one view. Its forecast has no neighbours if the view sees no sample.
+func (l *learner) forecastWith(v *view, q question, room *scratch) forecast {
 	if v.byTemplate && q.template == 0 {
 		q.template, _ = l.chooseTemplate(q)
 	}
-	if a.forecast = v.forecast(q, room); len(a.near) == 0 {
-		return a, false
+	return v.forecast(q, room)
+}
+
+// complete adds tails to a forecast, and makes an answer of it.
+func (l *learner) complete(f forecast, score *viewScore, q question, room *scratch) answer {
+	t := f.widen(q, l.samples, score)
+	return answer{
+		forecast: f, curve: newCurve(f.near, t, room), tailStart: t.start, target: q.target, point: f.median,
+		history: l.samples, ceiling: math.Inf(1), tally: &l.auto,
 	}
-	a.point, a.basis = a.median, a.forecast.basis(v.name(q.template))
-	a.addTails(q.task, q.target, l.samples, score)
-	a.curve = a.forecast.curve(room)
-	return a, true
 }
 
 // answerAuto takes the point from one view and the bounds from another.
 func (l *learner) answerAuto(q question, room *scratch) (answer, bool) {
-	through := func(i int) (answer, bool) { return l.answerWith(&views[i], &l.scores[i], q, room) }
-	point, bound := l.best()
-	a, ok := through(point)
-	if !ok {
-		return a, false
+	point, bound := l.best(q.target)
+	f := l.forecastWith(&views[point], q, room)
+	if len(f.near) == 0 {
+		return answer{}, false
 	}
-	guess, basis := a.point, a.basis
+	guess, basis := f.median, f.basis
 	if bound != point {
-		a, _ = through(bound)
+		f = l.forecastWith(&views[bound], q, room)
 	}
-	// A view that has met no input this large is no guide to the bound.
-	if bound != lineView && q.task.size > a.largest+beyond {
-		a, _ = through(lineView)
+	if bound != lineView && q.task.size > f.largest+unmetSize {
+		bound, f = lineView, views[lineView].forecast(q, room)
 	}
+	a := l.complete(f, &l.scores[bound], q, room)
 	if a.point = guess; !q.target.hasLadder() {
 		a.basis = basis
 		return a, true
@@ -94,43 +98,58 @@ func (l *learner) answerAuto(q question, room *scratch) (answer, bool) {
 	return a, true
 }
 
-// learn scores every view and method on a sample that the store does not hold yet.
+// learn scores both methods and every view on a sample that the store does not hold
+// yet, going by what was known when its task was sized.
 func (l *learner) learn(q question, typicalUse float64) {
 	actual, room := q.task.values[q.target], borrowScratch()
 	defer scratches.Put(room)
 	known := q
 	known.kept = q.kept.before(q.task)
+	var all peersByTemplate
+	known.peers(&all)
+	known.template, _ = l.levels.choose(&all)
 	if a, ok := l.answerAuto(known, room); ok {
 		a.score(actual, typicalUse)
 	}
-	if a, ok := l.answerTemplates(known, room); ok {
+	if a, ok := l.answerWithTemplate(known, all[known.template], room); ok {
 		a.score(actual, typicalUse)
 	}
-	// At the very start, hindsight is a smaller evil than having nothing to compare.
-	if float64(len(known.kept)) < lagged {
+	l.levels.credit(all.firstSetMeans(), actual)
+
+	if float64(len(known.kept)) < hindsightBelow {
 		known = q
 	}
-	for i := 0; i < numViews && l.samples >= scoreAfter; i++ {
-		if views[i].off > 0 {
-			continue
-		}
-		if a, ok := l.answerWith(&views[i], &l.scores[i], known, room); ok {
-			l.scores[i].add(&a, actual)
-		}
+	if l.samples >= scoredFrom {
+		l.scoreViews(known, actual, room)
 	}
-	l.creditTemplates(known, actual)
+	if q.target == Runtime {
+		q.task.pace = measurePace(q, room)
+	}
 	l.samples++
 }
 
-func (s *viewScore) add(a *answer, actual float64) {
-	s.pointLoss = pointDecay*s.pointLoss + math.Abs(a.point-actual)
-	s.boundLoss *= boundDecay
-	for _, risk := range [...]float64{boundRisk * 4, boundRisk, boundRisk / 4} {
-		excess := a.bound(risk) - actual
-		s.boundLoss += min(max(excess, -excess*lossPrice*(1/risk-1)), lossCap*actual)
+func (l *learner) scoreViews(q question, actual float64, room *scratch) {
+	for i := range views {
+		if !views[i].serves(q.target) {
+			continue
+		}
+		if f := l.forecastWith(&views[i], q, room); len(f.near) > 0 {
+			a := l.complete(f, &l.scores[i], q, room)
+			l.scores[i].add(&a, actual)
+		}
 	}
-	if actual > a.start && a.start > 0 {
-		s.overshoot = overshootDecay*s.overshoot + min(actual/a.start-1, maxOvershoot)
+}
+
+// add charges the point's absolute error, and the bounds' pinball loss.
+func (s *viewScore) add(a *answer, actual float64) {
+	s.pointLoss = lossDecay*s.pointLoss + math.Abs(a.point-actual)
+	s.boundLoss *= lossDecay
+	for _, risk := range scoredRisks {
+		excess := a.bound(risk) - actual
+		s.boundLoss += min(max(excess, -excess*(1-risk)/risk), lossCap*actual)
+	}
+	if actual > a.tailStart && a.tailStart > 0 {
+		s.overshoot = overshootDecay*s.overshoot + min(actual/a.tailStart-1, maxOvershoot)
 		s.overshoots = overshootDecay*s.overshoots + 1
 	}
 }

@@ -55,7 +55,7 @@ func (p *Profile) code(c *coder) {
 	for target := range NumTargets {
 		l := &p.learners[target]
 		f := &l.follower
-		c.amounts(maxAmount, &f.grant, &f.use, &f.input, &f.votes, &f.enough)
+		c.amounts(maxAmount, &f.grant, &f.use, &f.input, &f.rises, &f.enough)
 		l.samples = float64(c.count(uint64(l.samples), p.observed))
 		if l.samples > 0 {
 			l.code(c)
@@ -112,7 +112,7 @@ func (r *record) code(c *coder) {
 	}
 	bits = c.count(bits, 1<<(2*NumTargets+2)-1)
 	r.inputKnown, r.settled = bits&1 != 0, bits&2 != 0
-	c.amounts(maxAmount, &r.submitted)
+	c.amounts(maxAmount, &r.submitted, &r.pace)
 	r.size, r.sharedSize = unknownSize, logSize(r.common.SharedBytes)
 	if r.inputKnown {
 		c.amounts(maxAmount, &r.input)

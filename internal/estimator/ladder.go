@@ -1,21 +1,29 @@
 package estimator
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
-	// A failure is priced at failurePrice times what the task uses, plus typicalPrice
-	// times what the application's average task uses, on top of the memory that it wastes.
-	failurePrice = 0.1
+	// On top of the memory that it wastes, a first failure is priced at ownPrice times what
+	// the task uses plus typicalPrice times what the application's average task uses.
+	ownPrice     = 0.1
 	typicalPrice = 4.0
-	// retryPrice does the same for the failure of a later rung.
+	// retryPrice is the ownPrice of a later failure.
 	retryPrice = 0.5
-	// A first rung that ignores the price must cut waste by gambleGain, on gambleAfter samples.
-	trialSize   = 0.05
-	trialSaving = 0.05
-	trialGain   = 1.3
-	typPow      = 1.0
-	gambleAfter = 100.0
-	maxRungs    = 5
+	// A trial is a first grant under trialSize of the careful one. It takes trialHistory
+	// samples, and must save trialSaving of the average task's use and beat every larger
+	// grant's waste by the factor trialGain.
+	trialSize    = 0.05
+	trialHistory = 100.0
+	trialSaving  = 0.04
+	trialGain    = 1.3
+	// rungMargin lifts a grant clear of the sample that it came from.
+	rungMargin = 0.0005
+	// leastRise is the least factor between rungs: a whole attempt is not worth a trifle more.
+	leastRise = 1.1
+	maxRungs  = 5
 )
 
 // planRetries finds the cheapest way up from each step, by dynamic programming. It
@@ -39,43 +47,38 @@ func (c *curve) planRetries() {
 	}
 }
 
-// cheapest returns the first step of least cost among those of no more than a given risk.
-func (c *curve) cheapest(price, risk float64) int {
-	best, least := len(c.steps)-1, math.Inf(1)
-	for i, s := range c.steps {
+// cheapest returns the first grant of least cost, among steps of no more than a given risk.
+func cheapest(steps []step, price, risk float64) *step {
+	best, least := len(steps)-1, math.Inf(1)
+	for i := range steps {
+		s := &steps[i]
 		if cost := s.value + s.rest + price*s.risk; s.risk <= risk && cost < least {
 			best, least = i, cost
 		}
 	}
-	return best
+	return &steps[best]
 }
 
-// weighed returns the first step when failures are weighed against waste.
-func (c *curve) weighed(typicalUse, history float64) int {
+// weighed returns the first grant when failures are weighed against waste. Where many
+// tasks need a tiny part of what the rest do, that is a trial which the rest will fail.
+func (c *curve) weighed(typicalUse, history float64) *step {
 	typical := c.mean
-	if typicalUse > 0 && c.time > 0 {
-		typical = typicalUse / c.time
+	if typicalUse > 0 && c.runtime > 0 {
+		typical = typicalUse / c.runtime
 	}
-	careful := c.cheapest(failurePrice*c.mean+typicalPrice*math.Pow(typical/c.mean, typPow)*c.mean, 1)
-	small := curve{steps: c.steps[:0]}
-	for c.steps[len(small.steps)].value < trialSize*c.steps[careful].value {
-		small.steps = c.steps[:len(small.steps)+1]
+	careful := cheapest(c.steps, ownPrice*c.mean+typicalPrice*typical, 1)
+	tiny := slices.IndexFunc(c.steps, func(s step) bool { return s.value >= trialSize*careful.value })
+	if tiny <= 0 || history < trialHistory {
+		return careful
 	}
-	if len(small.steps) > 0 && history >= gambleAfter {
-		if trial := small.cheapest(0, 1); c.waste(careful)-c.waste(trial) > trialSaving*typical &&
-			c.waste(c.cheapestFrom(len(small.steps))) > trialGain*c.waste(trial) {
-			return trial
-		}
+	trial, larger := cheapest(c.steps[:tiny], 0, 1), cheapest(c.steps[tiny:], 0, 1)
+	if c.waste(careful)-c.waste(trial) > trialSaving*typical && c.waste(larger) > trialGain*c.waste(trial) {
+		return trial
 	}
 	return careful
 }
 
-func (c *curve) cheapestFrom(i int) int {
-	rest := curve{steps: c.steps[i:]}
-	return i + rest.cheapest(0, 1)
-}
-
-func (c *curve) waste(first int) float64 { return c.steps[first].value + c.steps[first].rest - c.mean }
+func (c *curve) waste(first *step) float64 { return first.value + first.rest - c.mean }
 
 // ladder starts at first, and goes on as planned from the step that first reaches.
 func (c *curve) ladder(first float64) []float64 {
@@ -85,8 +88,7 @@ func (c *curve) ladder(first float64) []float64 {
 		at++
 	}
 	for at = c.steps[at].next; at != 0 && len(ladder) < maxRungs; at = c.steps[at].next {
-		// A retry costs a whole attempt, so it is never for a trifle more.
-		ladder = append(ladder, max(c.steps[at].value*(1+rungMargin), 1.1*ladder[len(ladder)-1]))
+		ladder = append(ladder, max(c.steps[at].value*(1+rungMargin), leastRise*ladder[len(ladder)-1]))
 	}
 	return ladder
 }

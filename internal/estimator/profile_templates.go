@@ -35,22 +35,20 @@ func (l *learner) chooseTemplate(q question) (Template, peers) {
 	return template, all[template]
 }
 
-func (l *learner) creditTemplates(q question, actual float64) {
-	var all peersByTemplate
-	q.peers(&all)
-	l.levels.credit(all.firstSetMeans(), actual)
-}
-
-// answerTemplates gives the chosen template's mean, and bounds from its tasks.
 func (l *learner) answerTemplates(q question, room *scratch) (answer, bool) {
 	template, similar := l.chooseTemplate(q)
 	q.template = template
-	a, ok := l.answerWith(&templateView, &l.scores[historyView], q, room)
-	if !ok {
-		return a, false
+	return l.answerWithTemplate(q, similar, room)
+}
+
+// answerWithTemplate gives the mean of the question's template, and bounds from its tasks.
+func (l *learner) answerWithTemplate(q question, similar peers, room *scratch) (answer, bool) {
+	if similar.count == 0 {
+		return answer{}, false
 	}
+	a := l.complete(templateView.forecast(q, room), &l.scores[historyView], q, room)
 	a.point, a.tally = similar.mean, &l.templates
-	a.basis.kind = templateKind(template)
+	a.basis.kind = templateKind(q.template)
 	if q.target.hasLadder() {
 		a.ceiling = l.follower.ceiling()
 		a.planRetries()

@@ -33,7 +33,9 @@ type record struct {
 	// settled says that a later sample has taken the place of this record's lower bounds.
 	settled          bool
 	input, submitted float64
-	values, granted  Amounts
+	// pace is the result of measurePace.
+	pace            float64
+	values, granted Amounts
 }
 
 // newRecord drops from an observation whatever is not a usable amount.

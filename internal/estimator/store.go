@@ -13,6 +13,8 @@ const (
 	// The newest observations are never dropped, nor are the largest peaks of each target.
 	keptRecent = 128
 	keptPeaks  = 2
+	// variantWorth values a rare variant like a gap of this width between log sizes.
+	variantWorth = 0.01
 )
 
 // store holds the kept observations, oldest first.
@@ -58,48 +60,44 @@ func (s store) before(r *record) store {
 	return s[:known]
 }
 
-// thinned drops a sixteenth of the records: old ones whose variant has others of nearly
-// their size. What is left covers every variant's range of sizes, however many
-// alike tasks come later.
+// thinned drops a sixteenth of the records: old ones with others of nearly their size,
+// above all in their own variant. What is left covers the range of sizes and the
+// variants, however many alike tasks come later.
 func (s store) thinned() store {
-	const reach = 2 // so up to twice as many records of one size count as distinct
-	type entry struct {
-		*record
-		worth float64
-	}
-	entries := make([]entry, len(s))
-	for i, r := range s {
-		entries[i].record = r
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		return cmp.Or(strings.Compare(a.common.Parameters, b.common.Parameters), cmp.Compare(a.size, b.size), cmp.Compare(a.serial, b.serial))
-	})
-	peaks, newest := s.peaks(), s[len(s)-1].serial
-	for i := range entries {
-		e, span := &entries[i], 1.0
-		if i >= reach && i+reach < len(entries) && entries[i-reach].common.Parameters == entries[i+reach].common.Parameters {
-			span = min(span, entries[i+reach].size-entries[i-reach].size)
+	worth := make(map[*record]float64, len(s))
+	bySize := slices.Clone(s)
+	slices.SortStableFunc(bySize, func(a, b *record) int { return cmp.Compare(a.size, b.size) })
+	byVariant := slices.Clone(bySize)
+	slices.SortStableFunc(byVariant, func(a, b *record) int { return strings.Compare(a.common.Parameters, b.common.Parameters) })
+	for i := range s {
+		low, high := bySize.around(i)
+		worth[bySize[i]] += min(high.size-low.size, 1) + 1e-9
+		if low, high = byVariant.around(i); low.common.Parameters != high.common.Parameters {
+			worth[byVariant[i]] += variantWorth
 		}
-		e.worth = (span + 1e-9) / float64(newest-e.serial+1)
-		if e.serial >= s[len(s)-keptRecent].serial || slices.Contains(peaks, e.record) {
-			e.worth = math.Inf(1)
-		}
+	}
+	for _, r := range s {
+		worth[r] /= math.Sqrt(float64(s[len(s)-1].serial - r.serial + 1))
+	}
+	for _, r := range slices.Concat(s[len(s)-keptRecent:], s.peaks(), store{bySize[0], bySize[len(s)-1]}) {
+		worth[r] = math.Inf(1)
 	}
 	// Dropping only the poorer of each pair of neighbours opens no wide gap.
-	var candidates []entry
-	for pair := range slices.Chunk(entries, 2) {
-		candidates = append(candidates, slices.MinFunc(pair, func(a, b entry) int { return cmp.Compare(a.worth, b.worth) }))
+	byWorth := func(a, b *record) int { return cmp.Compare(worth[a], worth[b]) }
+	var poorer store
+	for pair := range slices.Chunk(bySize, 2) {
+		poorer = append(poorer, slices.MinFunc(pair, byWorth))
 	}
-	slices.SortStableFunc(candidates, func(a, b entry) int { return cmp.Compare(a.worth, b.worth) })
-	dropped := candidates[:storeCapacity/16]
-	return slices.DeleteFunc(s, func(r *record) bool {
-		return slices.ContainsFunc(dropped, func(e entry) bool { return e.record == r })
-	})
+	slices.SortStableFunc(poorer, byWorth)
+	return slices.DeleteFunc(s, func(r *record) bool { return slices.Contains(poorer[:storeCapacity/16], r) })
 }
 
+// around returns the records two places to each side, so a few of each kind count as distinct.
+func (s store) around(i int) (low, high *record) { return s[max(i-2, 0)], s[min(i+2, len(s)-1)] }
+
 // peaks lists the records with the largest values of each target.
-func (s store) peaks() []*record {
-	var peaks []*record
+func (s store) peaks() store {
+	var peaks store
 	ranked := slices.Clone(s)
 	for target := range NumTargets {
 		slices.SortFunc(ranked, func(a, b *record) int {

@@ -3,65 +3,87 @@ package estimator
 import "math"
 
 const (
-	robust   = 0.5
-	relative = 1.0
-	distrust = 2.0
 	// slopeDoubt shrinks a slope that the scatter around it could explain.
 	slopeDoubt = 2.0
-	// maxGrowth bounds how far a line may move a value, as a factor.
+	// distrust bends a loosely fitting line down beyond the largest input, since most needs level off.
+	distrust = 2.0
+	// robustness halves the weight of a sample that misses the line by 1.4 times the usual.
+	robustness = 0.5
+	// maxGrowth bounds how far a trend may move a value, as a factor.
 	maxGrowth = 30.0
 )
 
-// trend is a straight line through the neighbours' weighted mean.
-type trend struct{ meanInput, meanValue, slope, largest, trust float64 }
+// trend is a rising line through the neighbours' weighted mean. The zero value is flat.
+type trend struct {
+	meanInput, meanValue, slope float64
+	// Beyond the largest input, the line's further growth is raised to the power trust.
+	largest, trust float64
+}
 
-// fitTrend is weighted least squares, with the slope shrunk by its standard error.
-func fitTrend(near []neighbour) trend {
-	var weights [maxNeighbours]float64
+// fitLine is weighted least squares in two passes. The second discounts outliers, and
+// large values, whose errors are large too.
+func fitLine(near []neighbour) trend {
+	weights := neighbourWeights(near)
+	rough := leastSquares(near, &weights, 0)
+	if rough.slope == 0 {
+		return trend{}
+	}
+	var misses [maxNeighbours]float64
+	var usual float64
+	for i, n := range near {
+		fitted := rough.at(n.from.input)
+		relative := fitted / rough.meanValue
+		misses[i] = math.Abs(n.value-fitted) / (n.value + fitted)
+		weights[i] /= 1 + relative*relative
+		usual += n.weight * misses[i]
+	}
+	for i := range near {
+		z := misses[i] / (usual + 1e-12)
+		weights[i] /= 1 + robustness*z*z
+	}
+	return leastSquares(near, &weights, slopeDoubt)
+}
+
+// fitProportion is the line through zero.
+func fitProportion(near []neighbour) trend {
+	weights := neighbourWeights(near)
+	t := leastSquares(near, &weights, 0)
+	if t.meanInput == 0 {
+		return trend{}
+	}
+	t.slope, t.trust = t.meanValue/t.meanInput, 1
+	return t
+}
+
+func neighbourWeights(near []neighbour) (weights [maxNeighbours]float64) {
 	for i, n := range near {
 		weights[i] = n.weight
 	}
-	t := fitLine(near, weights[:], 0)
-	if robust == 0 || t.slope == 0 {
-		return fitLine(near, weights[:], slopeDoubt)
-	}
-	var misses [maxNeighbours]float64
-	var typical float64
-	for i, n := range near {
-		fitted := t.at(n.from.input)
-		misses[i] = math.Abs(n.value-fitted) / (n.value + fitted)
-		weights[i] /= 1 + relative*(fitted/t.meanValue)*(fitted/t.meanValue)
-		typical += n.weight * misses[i]
-	}
-	var total float64
-	for i := range near {
-		z := misses[i] / (typical + 1e-12)
-		weights[i] /= 1 + robust*z*z
-		total += weights[i]
-	}
-	for i := range near {
-		weights[i] /= total
-	}
-	return fitLine(near, weights[:], slopeDoubt)
+	return weights
 }
 
-func fitLine(near []neighbour, weights []float64, doubt float64) trend {
+// leastSquares multiplies the slope by 1 - doubt/t², where t is the slope over its standard error.
+func leastSquares(near []neighbour, weights *[maxNeighbours]float64, doubt float64) trend {
 	var t trend
-	var squares, sxx, sxy, syy float64
+	var total, squares, sxx, sxy, syy float64
 	for i, n := range near {
 		w := weights[i]
-		t.meanInput, t.meanValue, squares = t.meanInput+w*n.from.input, t.meanValue+w*n.value, squares+w*w
-		t.largest = max(t.largest, n.from.input)
+		t.meanInput, t.meanValue, total, squares = t.meanInput+w*n.from.input, t.meanValue+w*n.value, total+w, squares+w*w
+		if n.from.input > t.largest {
+			t.largest = n.from.input
+		}
 	}
+	t.meanInput, t.meanValue = t.meanInput/total, t.meanValue/total
 	for i, n := range near {
 		w, dx, dy := weights[i], n.from.input-t.meanInput, n.value-t.meanValue
 		sxx, sxy, syy = sxx+w*dx*dx, sxy+w*dx*dy, syy+w*dy*dy
 	}
-	if len(near) < 3 || sxy <= 0 || sxx <= 1e-12*t.meanInput*t.meanInput {
+	// Differences below a millionth are rounding, and have no slope.
+	if len(near) < 3 || sxy <= 0 || sxx <= 1e-12*total*t.meanInput*t.meanInput || syy <= 1e-12*total*t.meanValue*t.meanValue {
 		return t
 	}
-	unexplained := max(sxx*syy/(sxy*sxy)-1, 0)
-	t.slope = sxy / sxx * max(0, 1-doubt*squares*unexplained)
+	unexplained := max(sxx/sxy*syy/sxy-1, 0)
+	t.slope = sxy / sxx * max(0, 1-doubt*unexplained*squares/(total*total))
 	t.trust = 1 / (1 + distrust*unexplained)
 	return t
 }
@@ -74,10 +96,16 @@ func (t trend) at(input float64) float64 {
 	return max(t.meanValue+t.slope*(input-t.meanInput), t.meanValue/maxGrowth)
 }
 
-// carry moves a value from one input size to another.
-func (t trend) carry(value, from, atTask float64) float64 {
+// carry moves each value along the trend to another input size. Its distance from the
+// trend grows with the square root, halfway between constant and proportional errors.
+func (t trend) carry(near []neighbour, input float64) {
 	if t.slope == 0 {
-		return value
+		return
 	}
-	return value * min(atTask/t.at(from), maxGrowth)
+	level := t.at(input)
+	for i, n := range near {
+		fitted := t.at(n.from.input)
+		growth := min(level/fitted, maxGrowth)
+		near[i].value = max(fitted*growth+(n.value-fitted)*math.Sqrt(growth), n.value*growth/2)
+	}
 }
