@@ -4,6 +4,8 @@ import (
 	"math"
 	"time"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/sizing"
@@ -40,6 +42,8 @@ func (r *Run) timeline() timeline {
 func (r *Run) workLeft(t *task) (sum, slowest span) {
 	o := t.outlook
 	unstarted := o.remaining
+	// Items differ in size and in age, so only some have a chance of being the slowest.
+	rivals := int(math.Sqrt(float64(min(o.remaining, r.parallelism()))))
 	for _, it := range t.itemsInOrder() {
 		live := it.live()
 		if len(live) == 0 || live[0].Started.IsZero() {
@@ -50,26 +54,30 @@ func (r *Run) workLeft(t *task) (sum, slowest span) {
 			length = t.delay(live[0].Note.Task(), estimator.Progress)
 		}
 		elapsed := live[0].Elapsed(r.seen.Now).Seconds()
-		sum, slowest = sum.plus(length.after(elapsed)), slowest.atLeast(length.slowestOf(o.remaining).after(elapsed))
+		sum, slowest = sum.plus(length.left(elapsed, 1)), slowest.atLeast(length.left(elapsed, rivals))
 		unstarted--
 	}
 	if unstarted > 0 {
 		sum = sum.plus(o.mean.plus(o.overhead).times(float64(unstarted)))
-		slowest = slowest.atLeast(o.longest.slowestOf(min(unstarted, r.parallelism())).plus(o.overhead))
+		slowest = slowest.atLeast(o.longest.left(0, rivals).plus(o.overhead))
 	}
 	return sum, slowest
 }
 
-// slowestOf is the longest of n such times. Among ten, one is likely to reach the usual bound of 90%.
-func (s span) slowestOf(n int) span {
-	reach := (s.latest - s.likely) * min(1, math.Log10(float64(n)))
-	return span{s.likely + reach, s.latest + reach}
-}
-
-// after is what is left of a time once some of it has passed. What is overdue is taken to be near its end.
-func (s span) after(elapsed float64) span {
-	const likelyOverrun, latestOverrun = 0.15, 1
-	return span{s.likely - elapsed, s.latest - elapsed}.atLeast(span{likelyOverrun * elapsed, latestOverrun * min(elapsed, s.latest)})
+// left is the time that the slowest of n items still needs, when each has run for elapsed seconds.
+// An item's time is taken to be log-normal, with s as its median and its 90% quantile.
+func (s span) left(elapsed float64, n int) span {
+	const upper, leastSigma, leastOverrun = 0.9, 0.02, 0.15
+	if s.likely <= 0 {
+		return span{}
+	}
+	length := distuv.LogNormal{Mu: math.Log(s.likely), Sigma: max(leastSigma, math.Log(s.latest/s.likely)/distuv.UnitNormal.Quantile(upper))}
+	// So far out in the tail that it has no weight left, an item is still not taken to be done.
+	surviving := max(length.Survival(max(elapsed, math.SmallestNonzeroFloat64)), 1e-6)
+	at := func(p float64) float64 {
+		return max(length.Quantile(1-surviving*(1-math.Pow(p, 1/float64(n))))-elapsed, leastOverrun*elapsed)
+	}
+	return span{at(0.5), at(upper)}
 }
 
 // forecast is nil while no remaining task has any history.
