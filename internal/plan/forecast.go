@@ -97,3 +97,22 @@ func (r *Run) forecast() *v1alpha1.Forecast {
 	}
 	return forecast
 }
+
+// reportForecast follows the passing of time, but writes for that alone only when the finish has moved noticeably.
+func (r *Run) reportForecast(statusChanged bool) {
+	const shortestInterval, looksPerRun = 15 * time.Second, 20
+	before := r.status.Forecast
+	r.status.Forecast = nil
+	if r.status.Phase == v1alpha1.PhaseRunning && !r.spec.Suspend && r.stall == nil {
+		r.status.Forecast = r.forecast()
+	}
+	if r.status.Forecast == nil {
+		return
+	}
+	finish := r.status.Forecast.FinishTime.Time
+	interval := max(shortestInterval, finish.Sub(r.status.StartTime.Time)/looksPerRun)
+	r.due(r.seen.Now.Add(interval))
+	if !statusChanged && before != nil && finish.Sub(before.FinishTime.Time).Abs() < interval/2 {
+		r.status.Forecast = before
+	}
+}

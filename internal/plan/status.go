@@ -12,9 +12,6 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 )
 
-// forecastLife is how long past its finish time a forecast stands, if nothing else changes.
-const forecastLife = time.Minute
-
 // report writes the pass into the status.
 func (s *scheduler) report() {
 	status, before := s.status, &s.seen.Workflow.Status
@@ -102,20 +99,6 @@ func (s *scheduler) reportTask(t *task, failing bool) {
 	if n, sums := int64(status.Succeeded), status.Sums; n > 0 {
 		status.Measured = needsOf(amount{float64(sums.InputBytes / n), sums.InputBytes > 0}, known(sums.MemoryBytes/n), known(sums.OutputBytes/n))
 		status.Measured.RuntimeMilliseconds = sums.RuntimeMilliseconds / n
-	}
-}
-
-// reportForecast does not let the passing of time alone cause a write in every pass.
-func (s *scheduler) reportForecast(changed bool) {
-	status := s.status
-	if status.Phase != v1alpha1.PhaseRunning || s.spec.Suspend || len(s.tasks) == 0 {
-		status.Forecast = nil
-		return
-	}
-	if changed || status.Forecast == nil || s.due(status.Forecast.FinishTime.Add(forecastLife)) {
-		if status.Forecast = s.forecast(); status.Forecast != nil {
-			s.due(status.Forecast.FinishTime.Add(forecastLife))
-		}
 	}
 }
 
