@@ -49,7 +49,6 @@ func TestSharesOfMissesAreHonouredAndReported(t *testing.T) {
 				o.Measures[Memory], o.Measures[Runtime] = Exactly(memory), Exactly(runtime)
 				c.Observe(o)
 			}
-			t.Log(failed, late)
 			for j, share := range shares {
 				checkBetween(t, fmt.Sprint("failures at ", share), failed[j], 0, atMostMissed(share, tasks))
 				checkBetween(t, fmt.Sprint("late tasks at ", share), late[j], 0, atMostMissed(share, tasks))

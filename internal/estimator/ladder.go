@@ -17,7 +17,7 @@ const (
 	// grant's waste by the factor trialGain.
 	trialSize    = 0.05
 	trialHistory = 100.0
-	trialSaving  = 0.04
+	trialSaving  = 0.045
 	trialGain    = 1.3
 	// rungMargin lifts a grant clear of the sample that it came from.
 	rungMargin = 0.0005

@@ -21,11 +21,10 @@ const (
 	excessScale    = 0.1
 	// excessMass is the most probability that an input beyond the neighbours' adds to the near tail.
 	excessMass = 0.05
-	// The far tail weighs as much as farMass samples, plus farLearning for each unit of
+	// The far tail weighs as much as farMass samples, plus one for each unit of the view's
 	// overshoot, among no more than farHistory.
-	farMass     = 0.1
-	farLearning = 0.5
-	farHistory  = 1000.0
+	farMass    = 0.1
+	farHistory = 1000.0
 )
 
 // tails are the chance that a task is unlike all its neighbours: by a little, or
@@ -74,7 +73,7 @@ func (f *forecast) widen(q question, history float64, score *viewScore) tails {
 		scale: leastScale + prior/history + spreadScale*spread/(1+f.effective/20) +
 			overshootScale*score.overshoot/(score.overshoots+1) + excessScale*excess,
 	}
-	far := tail{mass: min((farMass+farLearning*score.overshoot)/(min(history, farHistory)+1), 0.3), scale: 1 + spread + excess}
+	far := tail{mass: min((farMass+score.overshoot)/(min(history, farHistory)+1), 0.3), scale: 1 + spread + excess}
 	near.mass += (1 - near.mass) * excessMass * excess / (1 + excess)
 	near.mass *= 1 - far.mass
 	return tails{f.quantile(tailStart), near, far}

@@ -1,0 +1,77 @@
+package estimator
+
+import (
+	"math"
+	"testing"
+)
+
+func TestRulesInWords(t *testing.T) {
+	low, high := math.Inf(-1), math.Inf(1)
+	for _, c := range []struct {
+		rule   Rule
+		target Target
+		want   string
+	}{
+		{Rule{From: 24 * testMi, To: high, Slope: 0.225}, Memory, "input > 24Mi: memory = 0.225 × input"},
+		{Rule{From: low, To: 1536, Intercept: 300 * testMi}, Disk, "input ≤ 1.5Ki: disk = 300Mi"},
+		{Rule{From: 0, To: testGi, Slope: 2, Intercept: -1000}, Output, "0B < input ≤ 1Gi: output = 2 × input - 1000B"},
+		{Rule{From: low, To: high, Slope: 90.0 / testGi, Intercept: 1.5}, Runtime, "runtime = 90s per Gi of input + 1.5s"},
+		{Rule{From: low, To: high, Intercept: 0.25}, CPU, "cpu = 0.25 cores"},
+	} {
+		if got := c.rule.Describe(c.target); got != c.want {
+			t.Errorf("Describe() = %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestEveryMethodNamesTheRuleThatGaveItsNumber(t *testing.T) {
+	c := busyCluster(40)
+	task := c.fullObservation(40).Task
+	for _, method := range profileMethods {
+		c.settings.Method = method
+		for target := range NumTargets {
+			e, name := c.ask(task, target), string(method)+" "+target.String()
+			number := e.Point
+			if target.hasLadder() {
+				number = e.Ladder[0]
+			}
+			checkBetween(t, name+" rule over number", e.Rule.at(task.InputBytes)/number, 0.99999, 1.00001)
+			checkBetween(t, name+" samples", float64(e.Rule.Samples), 1, 40)
+			checkBetween(t, name+" scored", float64(c.Accuracy(target, c.settings).Scored), 10, 39)
+			if e.Rule.Kind == "" {
+				t.Errorf("%s: the rule has no kind", name)
+			}
+		}
+	}
+}
+
+func TestRulesCoverEverySizeOnce(t *testing.T) {
+	c := newSyntheticCluster(Settings{})
+	need := func(input float64) float64 { return testGi * (1 + 4*min(1, math.Floor(input/(100*testMi)))) }
+	for i := range 200 {
+		input := testMi * []float64{1, 10, 1000}[i%3]
+		c.teach(sizedTask(input), Output, Exactly(need(input)))
+	}
+	rules := c.Rules(Output, Settings{})
+	if len(rules) != 2 || !math.IsInf(rules[0].From, -1) || rules[0].To != rules[1].From || !math.IsInf(rules[1].To, 1) {
+		t.Fatalf("rules = %+v, want two that cover every size", rules)
+	}
+	checkBetween(t, "small output in Gi", rules[0].at(10*testMi)/testGi, 0.95, 1.05)
+	checkBetween(t, "large output in Gi", rules[1].at(1000*testMi)/testGi, 4.9, 5.1)
+}
+
+func TestRuntimesFollowThePaceOfTheirRun(t *testing.T) {
+	c := newSyntheticCluster(Settings{})
+	// Runtime has no smooth relation to input, so only the same task in another run predicts it.
+	task := func(run, i int) (Task, float64) {
+		task := sizedTask(testMi * math.Pow(1.2, float64(i)))
+		task.Run = string(rune('a' + run))
+		return task, float64(10+i*37%90) * []float64{1, 2, 1, 3, 1.5, 6}[run]
+	}
+	for i := range 5*30 + 15 {
+		next, runtime := task(i/30, i%30)
+		c.teach(next, Runtime, Exactly(runtime))
+	}
+	next, runtime := task(5, 20)
+	checkBetween(t, "estimate over runtime", c.ask(next, Runtime).Point/runtime, 0.8, 1.1)
+}
