@@ -37,8 +37,10 @@ func build(u user) {
 }
 
 func binary(u user) {
-	u.types(`tar -C bin -xzf snug_${V}_linux_$ARCH.tar.gz; mv "$CLONE" "$CLONE.away"`)
-	defer u.types(`mv "$CLONE.away" "$CLONE"`)
+	u.types(`tar -C bin -xzf snug_${V}_linux_$ARCH.tar.gz
+		make -C "$CLONE" cluster-down
+		mv "$CLONE" "$CLONE.away"`)
+	defer u.types(`mv -T "$CLONE.away" "$CLONE"`)
 	u.sees(`snug version`, version)
 	u.sees(`kubectl snug version`, version)
 	u.sees(`kubectl __complete snug ev`, "eval")
