@@ -53,7 +53,7 @@ func TestEngines(t *testing.T) {
 				t.Errorf("a task of 100Mi got %d with limit %d: %s", request, limit, reason(sized))
 			}
 			note := s.note(sized)
-			if got := strings.Join(pods.ContainerNamed(sized, note.Engine.Containers[0]).Command, " "); got != tc.command {
+			if got := strings.Join(pods.ContainerNamed(sized, note.Container()).Command, " "); got != tc.command {
 				t.Errorf("command = %q, want %q", got, tc.command)
 			}
 			if note.Declared.Memory.Request != declaredRequest || sized.Spec.ActiveDeadlineSeconds == nil || *sized.Spec.ActiveDeadlineSeconds > 1000 {
@@ -92,9 +92,7 @@ func TestTekton(t *testing.T) {
 	sized.Status.Phase = corev1.PodRunning
 	s.Must(s.Client.Status().Update(t.Context(), sized))
 	written.Name += "-retry1"
-	retried := s.await(written, func(pod *corev1.Pod) bool {
-		return because("4096Mi was too little")(pod) || because("4Gi was too little")(pod)
-	})
+	retried := s.await(written, because("4Gi was too little"))
 	for _, step := range retried.Spec.Containers[:2] {
 		if step.Resources.Limits.Memory().Value() <= 4*gib {
 			t.Errorf("%s was retried with %v", step.Name, step.Resources)

@@ -8,11 +8,13 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	goruntime "runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -50,22 +52,35 @@ func BenchmarkHandler(b *testing.B) {
 	namespaces.namespaces.Store("bench", engines.NewNamespace(objects, nil))
 	handler := &admission.Webhook{Handler: &admitter{catalog: namespaces, recent: engines.NewRecent(), image: image}}
 
-	var times []time.Duration
+	// On a busy machine the clock counts other programs too, and the thread's CPU time does not.
+	goruntime.LockOSThread()
+	defer goruntime.UnlockOSThread()
+	var times, cpuTimes []time.Duration
 	var answer *httptest.ResponseRecorder
 	for b.Loop() {
 		request := post(reviews[random.IntN(taskTypes)])
 		answer = httptest.NewRecorder()
-		began := time.Now()
+		began, cpu := time.Now(), threadTime(b)
 		handler.ServeHTTP(answer, request)
-		times = append(times, time.Since(began))
+		times, cpuTimes = append(times, time.Since(began)), append(cpuTimes, threadTime(b)-cpu)
 	}
 	var review admissionv1.AdmissionReview
 	if err := json.Unmarshal(answer.Body.Bytes(), &review); err != nil || !bytes.Contains(review.Response.Patch, []byte("/resources")) {
 		b.Fatalf("the pod was not sized: %s", answer.Body)
 	}
-	slices.Sort(times)
-	b.ReportMetric(float64(times[len(times)/2].Microseconds()), "p50-µs")
-	b.ReportMetric(float64(times[len(times)*99/100].Microseconds()), "p99-µs")
+	for unit, times := range map[string][]time.Duration{"µs": times, "cpu-µs": cpuTimes} {
+		slices.Sort(times)
+		b.ReportMetric(float64(times[len(times)/2].Microseconds()), "p50-"+unit)
+		b.ReportMetric(float64(times[len(times)*99/100].Microseconds()), "p99-"+unit)
+	}
+}
+
+func threadTime(b *testing.B) time.Duration {
+	var used unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &used); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(used.Nano())
 }
 
 func syntheticProfile(random *rand.Rand) *estimator.Profile {

@@ -124,7 +124,7 @@ func (s space) note(pod *corev1.Pod) pods.Note {
 // memory reads the first working container.
 func (s space) memory(pod *corev1.Pod) (request, limit int64) {
 	s.T.Helper()
-	resources := pods.ContainerNamed(pod, s.note(pod).Engine.Containers[0]).Resources
+	resources := pods.ContainerNamed(pod, s.note(pod).Container()).Resources
 	return resources.Requests.Memory().Value(), resources.Limits.Memory().Value()
 }
 

@@ -19,7 +19,7 @@ import (
 func ended(pod *corev1.Pod, exit harness.Exit) *corev1.Pod {
 	pod = pod.DeepCopy()
 	note, _ := pods.NoteOf(pod)
-	pod.Status = exit.Status(note.Engine.Containers[0], now.Add(-time.Minute), now.Add(-time.Second))
+	pod.Status = exit.Status(note.Container(), now.Add(-time.Minute), now.Add(-time.Second))
 	return pod
 }
 

@@ -18,14 +18,15 @@ func (s *subject) size() sizing.Decision {
 	if s.earlier != nil {
 		unseen, tooSmall = s.task.Attempt-int(s.earlier.Attempt)-1, s.earlier.TooSmall
 	}
+	canRaise := s.policy.Enforces() && s.allowed(v1alpha1.StepLimits) && s.note.Declared.Memory.Limit > 0
 	var size sizing.Decision
-	if s.earlier == nil {
+	if s.earlier == nil && (unseen == 0 || canRaise) {
 		size = s.permit(s.first())
 	} else {
 		size = s.permit(s.retry(tooSmall))
 	}
 	// An engine can make the retry before snug hears of the kill, and must not get the same size again.
-	for range min(unseen, mostAssumedKills) {
+	for i := 0; canRaise && i < min(unseen, mostAssumedKills); i++ {
 		tooSmall.MemoryBytes = max(tooSmall.MemoryBytes, size.Grant.Memory.Limit)
 		size = s.permit(s.retry(tooSmall))
 		size.Reason += "; the last attempt's end was not seen, so a kill is assumed"
@@ -39,8 +40,9 @@ func (s *subject) first() sizing.Decision {
 	if s.fallback != nil {
 		return sizing.AsDeclared(declared, "the task type has fallen back after "+s.fallback.Reason)
 	}
-	size := s.estimate(sizing.Request{Fixed: s.immature()})
-	if size.Grant == declared && len(s.immature()) > 0 {
+	immature := s.immature()
+	size := s.estimate(sizing.Request{Fixed: immature})
+	if size.Grant == declared && len(immature) > 0 {
 		return sizing.AsDeclared(declared, fmt.Sprintf("a resource is sized once it has been measured %d times", s.cover.MinObservations))
 	}
 	return size
@@ -166,7 +168,8 @@ func (s *subject) permitShare(declared, wanted sizing.Share) sizing.Share {
 		limit = wanted.Limit
 	}
 	if limit > 0 {
-		return sizing.Share{Request: min(wanted.Request, limit), Limit: limit}
+		// Several containers together may have declared more than any one's limit.
+		return sizing.Share{Request: min(wanted.Request, max(limit, declared.Request)), Limit: limit}
 	}
 	return sizing.Share{Request: wanted.Request}
 }

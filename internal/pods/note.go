@@ -70,6 +70,14 @@ type EngineNote struct {
 	Withheld []v1alpha1.Withheld `json:"withheld,omitempty"`
 }
 
+// Container names the container that does the work, or the first of several.
+func (n Note) Container() string {
+	if n.Engine != nil && len(n.Engine.Containers) > 0 {
+		return n.Engine.Containers[0]
+	}
+	return v1alpha1.TaskContainer
+}
+
 // probed reports whether the working container's command runs under the probe.
 func (n Note) probed() bool { return n.Engine == nil || n.Engine.Probed }
 

@@ -125,6 +125,9 @@ func Explain(status *v1alpha1.TaskTypeStatus, sizer *sizing.Sizer) {
 		}
 	}
 	status.Rules = status.Rules[:min(len(status.Rules), mostRules)]
+	for _, weight := range sizer.Profile.TemplateWeights(estimator.Memory) {
+		status.TemplateWeights = append(status.TemplateWeights, v1alpha1.TemplateWeight{Template: weight.Template.String(), Weight: int64(weight.Level)})
+	}
 	observations := sizer.Profile.Observations()
 	for _, target := range delayTargets {
 		if bound, ok := delayBound(sizer, observations, target); ok {
