@@ -9,7 +9,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 )
 
-// The labels follow K8sTaskHandler in Nextflow 25.10: cut to 63, replace, then trim.
+// Worked out from the rule by which Nextflow 25.10 makes labels: cut to 63, replace, then trim.
 func TestNextflowNamesBecomeItsLabels(t *testing.T) {
 	for name, want := range map[string]string{
 		"RNA:ALIGN:STAR": "RNA_ALIGN_STAR", "a::b (c)": "a_b_c", "_hidden.": "hidden",
