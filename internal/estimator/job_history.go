@@ -30,7 +30,7 @@ type endedJob struct{ at, walltime float64 }
 // template with a characteristic that the job lacks.
 type templateKeys [numTemplates]jobKey
 
-func templateKeysOf(t *Task) *templateKeys {
+func templateKeysOf(t *Task) templateKeys {
 	var none jobKey
 	values := [...]jobKey{
 		none.text(t.Type), none.text(t.User), none.text(t.Parameters),
@@ -45,7 +45,7 @@ func templateKeysOf(t *Task) *templateKeys {
 			}
 		}
 	}
-	return &keys
+	return keys
 }
 
 // peersOf returns a group's summary. Its mean is the median if that was asked for.

@@ -51,6 +51,7 @@ type dynamicJobs struct {
 	chosen  [numTemplates]bool
 	// trials holds the jobs that ended since the last search.
 	trials []*templateTrial
+	spares spares[templateTrial]
 	ended  int
 }
 
@@ -64,7 +65,7 @@ type templateTrial struct {
 }
 
 func (m *dynamicJobs) Submit(t *Task, _ float64) Job {
-	all, trial := m.history.allPeers(t), &templateTrial{}
+	all, trial := m.history.allPeers(t), m.spares.take()
 	for template, p := range all {
 		trial.mean[template], trial.interval[template] = float32(p.mean), float32(p.interval())
 	}
@@ -73,7 +74,8 @@ func (m *dynamicJobs) Submit(t *Task, _ float64) Job {
 		trial.walltime = walltime
 		m.trials, m.ended = append(m.trials, trial), m.ended+1
 		if len(m.trials) >= min(dynamicSearchJobs, m.ended/2) {
-			m.chosen, m.trials = searchTemplates(m.trials), m.trials[:0]
+			m.chosen = searchTemplates(m.trials)
+			m.trials, m.spares = m.trials[:0], append(m.spares, m.trials...)
 		}
 	}}
 	if best, ok := all.narrowest(func(t Template) bool { return m.chosen[t] }); ok {

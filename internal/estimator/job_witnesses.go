@@ -17,6 +17,7 @@ type jobWitnesses struct {
 	jury             jury
 	// lessons counts the jobs whose witnesses are kept until they end.
 	lessons int
+	spares  spares[[]witness]
 	hearing hearing
 }
 
@@ -61,11 +62,12 @@ func (m *jobWitnesses) Submit(t *Task, now float64) Job {
 	h.open(self, user, *shape, cmp.Or(m.walltimes.mean, asked))
 	h.callWitnesses(user, *shape, *request)
 	var job Job
-	var lesson []witness
+	var lesson *[]witness
 	if witnesses := h.inOrder(); len(witnesses) > 0 {
 		job.Seconds, job.Rule = m.jury.verdict(witnesses)
 		if m.lessons < maxLessons {
-			lesson, m.lessons = slices.Clone(witnesses), m.lessons+1
+			lesson, m.lessons = m.spares.take(), m.lessons+1
+			*lesson = append((*lesson)[:0], witnesses...)
 		}
 	}
 	crowd := user.open
@@ -77,8 +79,8 @@ func (m *jobWitnesses) Submit(t *Task, now float64) Job {
 		*shape, *request = keepLast(*shape, self, latestOfShape), keepLast(*request, self, latestOfRequest)
 		m.walltimes.add(walltime, 0)
 		if lesson != nil {
-			m.lessons--
-			m.jury.learn(lesson, walltime, m.walltimes.mean, crowd)
+			m.jury.learn(*lesson, walltime, m.walltimes.mean, crowd)
+			m.spares, m.lessons = append(m.spares, lesson), m.lessons-1
 		}
 	}
 	return job

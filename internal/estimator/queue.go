@@ -22,6 +22,7 @@ type Queue struct {
 	tail          delayTail
 	// watched holds the waiting jobs that have not taught the model yet, by when they become late.
 	watched ticketHeap
+	spares  spares[queueLesson]
 }
 
 // Ticket is one job's place in a Queue.
@@ -56,12 +57,15 @@ func (q *Queue) Join(t *Task, now float64) *Ticket {
 	}
 	// A twentieth of a run keeps the unit of time above zero where nothing waits.
 	if unit := cmp.Or(q.delays.mean+q.holds.mean/20, ticket.expected); unit > 0 {
-		lesson := ticket.read(unit, now)
+		lesson := q.spares.take()
+		*lesson = ticket.read(unit, now)
 		ticket.Bound, ticket.Rule = q.model.bound(lesson)
 		ticket.Bound = min(ticket.Bound, q.ceiling(ticket, now))
 		if len(q.watched) < maxLessons {
 			ticket.lesson, ticket.late = lesson, now+ticket.Bound
 			heap.Push(&q.watched, ticket)
+		} else {
+			q.spares = append(q.spares, lesson)
 		}
 	}
 	for _, g := range ticket.groups {
@@ -87,9 +91,8 @@ func (q *Queue) Leave(ticket *Ticket, now float64, certainty Certainty) {
 	q.reviewLate(now)
 	delay := Measure{now - ticket.joined, certainty}
 	if ticket.lesson != nil {
-		heap.Remove(&q.watched, ticket.place)
 		q.model.review(ticket.lesson, ticket.Bound, delay, true)
-		ticket.lesson = nil
+		q.unwatch(ticket)
 	}
 	ticket.left = now
 	q.tail.add(delay.Value)
@@ -123,10 +126,14 @@ func (q *Queue) reviewLate(now float64) {
 			ticket.late = max(now, ticket.joined+again)
 			heap.Fix(&q.watched, 0)
 		} else {
-			heap.Pop(&q.watched)
-			ticket.lesson = nil
+			q.unwatch(ticket)
 		}
 	}
+}
+
+func (q *Queue) unwatch(ticket *Ticket) {
+	heap.Remove(&q.watched, ticket.place)
+	q.spares, ticket.lesson = append(q.spares, ticket.lesson), nil
 }
 
 func (q *Queue) habitOf(t *Task) *queueHabit { return q.habits.at(jobKey(0).text(t.User)) }

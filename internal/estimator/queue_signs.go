@@ -135,8 +135,8 @@ type queueLesson struct {
 	counted bool
 }
 
-func (t *Ticket) read(unit, now float64) *queueLesson {
-	l := &queueLesson{unit: unit}
+func (t *Ticket) read(unit, now float64) queueLesson {
+	l := queueLesson{unit: unit}
 	for i, g := range t.groups {
 		for j, sign := range g.signs(t, now) {
 			l.signs[i*numGroupSigns+j] = max(0, sign) / unit
