@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -147,7 +148,8 @@ func (s source) pack(ctx context.Context, pod *corev1.Pod, unpack func(io.Reader
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	// The executor would log what it also returns.
+	ctx, cancel := context.WithCancel(logr.NewContext(ctx, logr.Discard()))
 	defer cancel()
 	archive, sink := io.Pipe()
 	warnings := &head{room: maxWarningBytes}

@@ -64,7 +64,7 @@ func TestALargeGraphFitsTheTerminalAndKeepsWhatIsRunning(t *testing.T) {
 	s := &screen{out: &out, size: func() (int, int) { return 100, 12 }}
 	s.show(v)
 	first := out.String()
-	if strings.Count(first, "\n") != 11 || !strings.Contains(first, "map ") || !strings.Contains(first, "and 99 more tasks") ||
+	if strings.Count(first, "\n") != 11 || !strings.Contains(first, "map ") || !strings.Contains(first, "and 97 more tasks") ||
 		!strings.Contains(first, "Stalled: no [2Jnode") || strings.Contains(first, plainText) {
 		t.Errorf("drew %q", first)
 	}

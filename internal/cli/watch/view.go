@@ -48,10 +48,10 @@ func (v view) headline() string {
 	return line
 }
 
-// forecast is empty while there is none.
+// forecast is empty while there is none, and while something holds the run up.
 func (v view) forecast() string {
 	forecast := v.workflow.Status.Forecast
-	if forecast == nil {
+	if forecast == nil || v.trouble() != "" {
 		return ""
 	}
 	left := max(time.Second, forecast.FinishTime.Sub(v.now).Round(time.Second))

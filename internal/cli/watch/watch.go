@@ -100,6 +100,7 @@ func follow(ctx context.Context, c *cmdutil.Connection, wf *v1alpha1.Workflow, o
 		shown.show(v)
 		select {
 		case <-ctx.Done():
+			fmt.Fprintln(o.Streams.Err) // A terminal has echoed ^C.
 			o.Streams.Notef("The Workflow carries on. To follow it again: %s", c.Suggest("watch", wf.Name))
 			return nil, ctx.Err()
 		case <-clock.C:
