@@ -67,6 +67,24 @@ func TestExplainAnApplication(t *testing.T) {
 	u.snug("explain", "pipe").exits(cmdutil.ExitFailure).says("its applications are other, pipeline")
 }
 
+func TestExplainAnotherEnginesPod(t *testing.T) {
+	u := newUser(t)
+	pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "wait", Image: "argo"}, {Name: "step", Image: "busybox"}}}}
+	pod.GenerateName = "argo-"
+	plain := pod.DeepCopy()
+	u.Must(u.Client.Create(t.Context(), plain))
+	u.snug("explain", plain.Name).exits(cmdutil.ExitFailure).says("snug has not sized the pod")
+
+	memory := func(mebibytes int64) sizing.Grant {
+		return sizing.Grant{Memory: sizing.Share{Request: mebibytes * sizing.MiB}}
+	}
+	pod.Spec.Containers[1].Resources = memory(512).Apply(corev1.ResourceRequirements{})
+	note := pods.Note{Declared: memory(512), Recommended: memory(64), Engine: &pods.EngineNote{Containers: []string{"step"}}}
+	note.Annotate(&pod.ObjectMeta, "as declared")
+	u.Must(u.Client.Create(t.Context(), pod))
+	u.snug("explain", pod.Name).exits(cmdutil.ExitOK).prints("size not known", "granted 512Mi", "recommended 64Mi")
+}
+
 func TestExplainAPod(t *testing.T) {
 	u := newUser(t)
 	u.Start("run", pipelineSpec)

@@ -68,7 +68,7 @@ func TestRunNamesThePlaceOfAMistakeAndCreatesNothing(t *testing.T) {
 		{`"100"`, "100", "line 6: spec.parameters.read-length: must be text"},
 		{"{name: b}", "{name: no}", "line 20: spec.tasks[0].forEach.items[1].name: must be text"},
 		{"[merge]", "merge", "line 15: spec.templates[1].container.command: must be a list"},
-		{"template: align", "template: allign", `line 18: spec.tasks[0].template: Invalid value: "allign": no template has this name`},
+		{"template: align", "template: trim", `line 18: spec.tasks[0].template: Invalid value: "trim": no template has this name`},
 		{"inputSize: 100Mi", "dependsOn: [merge]", "line 21: spec.tasks[1].dependsOn[0]: Invalid value: \"align\": tasks depend on each other in a cycle"},
 		{"inputSize: 100Mi", "template: merge", `line 19: key "template" already set`},
 		{"    command: [align]", "\tcommand: [align]", "line 12"},

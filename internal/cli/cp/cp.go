@@ -85,7 +85,7 @@ func (o *options) run(ctx context.Context) error {
 	}
 	defer to.close()
 	from := source{connection: c, workflow: wf, streams: o.streams, image: o.image}
-	if err := from.read(ctx, tasks, to.unpack); err != nil {
+	if err := from.read(ctx, tasks, o.withProgress(to.unpack)); err != nil {
 		return err
 	}
 	if err := to.commit(); err != nil {

@@ -11,7 +11,6 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/profiles"
-	"snug.dev/snug/internal/sizing"
 )
 
 // application is a rule set's policy, with the rules as they follow from the profiles at this moment.
@@ -45,7 +44,7 @@ func (o *options) explainApplication(ctx context.Context, c *cmdutil.Connection,
 		if profile.Err != nil {
 			o.streams.Warnf("TaskProfile %s: %v", profile.Object.Name, profile.Err)
 		} else if o.taskType == "" || o.taskType == profile.Object.Spec.TaskType {
-			a.TaskTypes = append(a.TaskTypes, statusOf(profile, status, ruleSet, opened))
+			a.TaskTypes = append(a.TaskTypes, statusOf(profile, status.TaskTypes, ruleSet))
 		}
 	}
 	if o.taskType != "" && !slices.Contains(names, o.taskType) {
@@ -61,17 +60,11 @@ func (o *options) explainApplication(ctx context.Context, c *cmdutil.Connection,
 }
 
 // statusOf also serves the task types for which a rule set's status has no room.
-func statusOf(profile profiles.Opened, status v1alpha1.EstimationRuleSetStatus, ruleSet *v1alpha1.EstimationRuleSet, all []profiles.Opened) v1alpha1.TaskTypeStatus {
-	spec := profile.Object.Spec
-	if i := slices.IndexFunc(status.TaskTypes, func(t v1alpha1.TaskTypeStatus) bool { return t.Name == spec.TaskType }); i >= 0 {
-		return status.TaskTypes[i]
+func statusOf(profile profiles.Opened, listed []v1alpha1.TaskTypeStatus, ruleSet *v1alpha1.EstimationRuleSet) v1alpha1.TaskTypeStatus {
+	if i := slices.IndexFunc(listed, func(t v1alpha1.TaskTypeStatus) bool { return t.Profile == profile.Object.Name }); i >= 0 {
+		return listed[i]
 	}
-	taskType := v1alpha1.TaskTypeStatus{Name: spec.TaskType, Profile: profile.Object.Name, Observations: spec.Observations, FailuresCaused: spec.FailuresCaused}
-	for _, day := range spec.Days {
-		taskType.Usage.Add(day.Usage)
-	}
-	profiles.Explain(&taskType, profiles.Learned(all).Sizers((*sizing.Policy)(&ruleSet.Spec), sizing.Limits{})(spec.TaskType))
-	return taskType
+	return profiles.RuleSetStatus(ruleSet, []profiles.Opened{profile}).TaskTypes[0]
 }
 
 func (a application) write(w *strings.Builder, detailed bool) {

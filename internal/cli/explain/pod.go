@@ -48,7 +48,7 @@ func (o *options) explainPod(pod *corev1.Pod) error {
 	if err != nil {
 		return err
 	}
-	a := pods.Read(pod, note, v1alpha1.TaskContainer, time.Now())
+	a := pods.Read(pod, note, note.Container(), time.Now())
 	p := sizedPod{
 		Pod: pod.Name, Application: note.Application, TaskType: note.TaskType, Item: pod.Annotations[v1alpha1.AnnotationItem],
 		InputBytes: a.InputBytes(), Waiting: pods.Gated(pod),
