@@ -20,7 +20,6 @@ func TestRelease(t *testing.T) {
 	u.step("manifest", manifest)
 	u.step("metrics", metrics)
 	u.step("roles", roles)
-	u.types(`kubectl delete -f webhook.yaml -f install.yaml --timeout 3m`)
 	u.step("chart", chart)
 	u.step("registry", ownRegistry)
 	u.step("binary", binary)
@@ -91,6 +90,7 @@ func roles(u user) {
 }
 
 func chart(u user) {
+	u.types(`kubectl delete --ignore-not-found -f webhook.yaml -f install.yaml --timeout 3m`)
 	u.types(`helm lint --strict --kube-version 1.34.0 snug-$V.tgz
 		helm install snug snug-$V.tgz --namespace elsewhere --create-namespace --wait --timeout 3m`)
 	u.runsAWorkflow()
