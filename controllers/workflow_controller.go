@@ -96,6 +96,9 @@ func (r *WorkflowReconciler) commit(ctx context.Context, wf *v1alpha1.Workflow, 
 		}
 		return err
 	}
+	if err := forEach(next.Silent, func(pod *corev1.Pod) error { return r.confirm(ctx, pod) }); err != nil {
+		return err
+	}
 	wf.Status = next.Status
 	if err := r.Client.Status().Update(ctx, wf); apierrors.IsNotFound(err) {
 		return errStale
@@ -104,6 +107,18 @@ func (r *WorkflowReconciler) commit(ctx context.Context, wf *v1alpha1.Workflow, 
 	}
 	for _, event := range next.Events {
 		r.announce(wf, event)
+	}
+	return nil
+}
+
+// confirm returns errStale unless the API server has the pod as it was seen.
+func (r *WorkflowReconciler) confirm(ctx context.Context, seen *corev1.Pod) error {
+	live := &corev1.Pod{}
+	if err := r.Live.Get(ctx, client.ObjectKeyFromObject(seen), live); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("getting pod %s: %w", seen.Name, err)
+	}
+	if live.ResourceVersion != seen.ResourceVersion {
+		return errStale
 	}
 	return nil
 }

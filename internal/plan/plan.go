@@ -33,6 +33,9 @@ type Seen struct {
 // Next is all that a pass writes. Status must be saved before anything else is done.
 type Next struct {
 	Status v1alpha1.WorkflowStatus
+	// Silent lists the pods that Status gives up on because they have not changed for too long.
+	// It may be the cache that has not, so Status must be saved only if they are still as they were seen.
+	Silent []*corev1.Pod
 	// MarkStarted asks for v1alpha1.AnnotationStarted on the Workflow.
 	MarkStarted bool
 	// Claim is to be created.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/graph"
@@ -42,22 +43,39 @@ func Open(seen Seen) *Run {
 		seen: seen, spec: &wf.Spec, status: &wf.Status,
 		factory: pods.Factory{Workflow: &wf, Image: seen.Image, Limits: seen.Limits},
 	}
-	g, err := graph.Compile(r.spec)
-	if err != nil {
-		r.stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
-		return r
-	}
-	if r.status.StartTime == nil && !r.start(g) {
-		return r
-	}
-	if r.tasks, err = openTasks(g, r.status.Tasks); err != nil {
-		r.stalled(v1alpha1.ReasonDamagedStatus, "status.tasks cannot be read (%v): create a new Workflow", err)
+	if !r.openGraph() {
+		r.releaseStrays()
 		return r
 	}
 	r.next.MarkStarted = wf.Annotations[v1alpha1.AnnotationStarted] == ""
 	r.checkWorkspace()
 	r.readPods()
 	return r
+}
+
+// openGraph reports false if the Workflow is held.
+func (r *Run) openGraph() bool {
+	g, err := graph.Compile(r.spec)
+	if err != nil {
+		r.stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
+		return false
+	}
+	if r.status.StartTime == nil && !r.start(g) {
+		return false
+	}
+	if r.tasks, err = openTasks(g, r.status.Tasks); err != nil {
+		r.stalled(v1alpha1.ReasonDamagedStatus, "status.tasks cannot be read (%v): create a new Workflow", err)
+	}
+	return err == nil
+}
+
+// releaseStrays spares the pods of an earlier Workflow of this name from waiting for one that is held.
+func (r *Run) releaseStrays() {
+	for i := range r.seen.Pods {
+		if pod := &r.seen.Pods[i]; !metav1.IsControlledBy(pod, r.seen.Workflow) {
+			r.next.Release = append(r.next.Release, ReleaseStray(pod))
+		}
+	}
 }
 
 func (r *Run) readPods() {

@@ -35,8 +35,8 @@ func (r *Run) Schedule(learned Learned) Next {
 	s := &scheduler{Run: r, served: map[*item]bool{}}
 	s.takeStock()
 	switch {
-	case len(r.tasks) == 0, r.status.Phase.Finished(), r.failing():
-	case r.spec.Suspend:
+	case len(r.tasks) == 0, r.failing():
+	case r.status.Phase.Finished(), r.spec.Suspend:
 		s.withdrawUnstarted()
 	default:
 		s.tendUnderWay()

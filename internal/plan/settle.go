@@ -68,6 +68,9 @@ func (r *Run) settle(it *item, failing bool) {
 	}
 	for _, a := range failed {
 		r.noteFailure(it, a)
+		if a.Outcome == v1alpha1.OutcomeLost && !pods.Terminal(a.Pod) {
+			r.next.Silent = append(r.next.Silent, a.Pod)
+		}
 	}
 	if len(failed) == 0 && it.deadlocked() {
 		failed = it.rejectVotes()

@@ -122,6 +122,7 @@ func (s *scheduler) fitsNowhere(a *attempt) bool {
 // giveUpSize ends the attempt in the status, so that the decision outlives its pod.
 func (s *scheduler) giveUpSize(it *item, a *attempt) {
 	it.record.AsDeclared = true
+	s.next.Silent = append(s.next.Silent, a.Pod)
 	s.end(it, a)
 	s.count(&s.status.Interventions.Fallbacks, Event{
 		Warning: true, Reason: "FallingBack", Pod: a.Pod.Name,

@@ -1,0 +1,74 @@
+package plan_test
+
+import (
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/plan"
+	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/test/harness"
+)
+
+var noon = time.Date(2030, time.January, 1, 12, 0, 0, 0, time.UTC)
+
+// passOver saves a pass's status and does nothing else, as when the operator crashes just then.
+func passOver(wf *v1alpha1.Workflow, now time.Time, pods ...corev1.Pod) plan.Next {
+	run := plan.Open(plan.Seen{Workflow: wf, Pods: pods, Policy: &sizing.Policy{}, Now: now})
+	run.Settle(nil)
+	next := run.Schedule(nil)
+	wf.Status = next.Status
+	return next
+}
+
+// startChain returns a Workflow whose first pod is on a node, and whose second waits behind the gate.
+func startChain(t *testing.T) (wf *v1alpha1.Workflow, first, waiting corev1.Pod) {
+	t.Helper()
+	wf = &v1alpha1.Workflow{ObjectMeta: metav1.ObjectMeta{Name: "run", UID: "1"}, Spec: spec(t, `
+failurePolicy: Continue
+templates: [{name: t}]
+tasks: [{name: a, template: t}, {name: b, template: t, dependsOn: [a]}]`)}
+	made := passOver(wf, noon).Create
+	first, waiting = *made[0].Pod, *made[1].Pod
+	first.Spec.NodeName, first.Status = "node", harness.Running(v1alpha1.TaskContainer, noon)
+	return wf, first, waiting
+}
+
+func TestWaitingPodIsStoppedAfterTheWorkflowHasFailed(t *testing.T) {
+	wf, first, waiting := startChain(t)
+	first.Status = harness.Reported(protocol.Report{ExitCode: 1}).Status(v1alpha1.TaskContainer, noon, noon)
+	if passOver(wf, noon, first, waiting); wf.Status.Phase != v1alpha1.PhaseFailed {
+		t.Fatalf("the Workflow is %s", wf.Status.Phase)
+	}
+	if stop := passOver(wf, noon, first, waiting).Stop; len(stop) != 1 || stop[0].Name != waiting.Name {
+		t.Errorf("the next pass stops %v", stop)
+	}
+}
+
+func TestHeldWorkflowReleasesOnlyThePodsOfItsPredecessor(t *testing.T) {
+	wf, first, waiting := startChain(t)
+	successor := &v1alpha1.Workflow{ObjectMeta: metav1.ObjectMeta{Name: "run", UID: "2"}, Spec: wf.Spec}
+	successor.Spec.Suspend = true
+	if released := passOver(successor, noon, first, waiting).Release; len(released) != 2 {
+		t.Errorf("the successor releases %d pods", len(released))
+	}
+	wf.Spec.Templates = nil
+	if released := passOver(wf, noon, first, waiting).Release; len(released) != 0 {
+		t.Errorf("a Workflow with a mistake in its spec releases %d of its own pods", len(released))
+	}
+}
+
+func TestPodThatIsGivenUpForItsSilenceMustBeConfirmed(t *testing.T) {
+	wf, first, waiting := startChain(t)
+	first.DeletionTimestamp = &metav1.Time{Time: noon}
+	if silent := passOver(wf, noon, first, waiting).Silent; len(silent) != 0 {
+		t.Errorf("%d pods are given up at once", len(silent))
+	}
+	if silent := passOver(wf, noon.Add(time.Minute), first, waiting).Silent; len(silent) != 1 || silent[0].Name != first.Name {
+		t.Errorf("after a minute, the silent pods are %v", silent)
+	}
+}
