@@ -93,6 +93,9 @@ func (a *answer) estimate(task *record, s Settings) Estimate {
 		number = a.firstGrant(s)
 		e.Ladder = a.ladder(number)
 	}
+	if a.tailStart == 0 && number == positiveGrant(a.target, 0) {
+		number = 0 // the rung only stands in for nothing
+	}
 	if number == a.ceiling {
 		b.kind, b.growth = heldKind, 0
 	}

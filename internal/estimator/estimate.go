@@ -18,7 +18,7 @@ type Settings struct {
 	// FailureShare is the tolerated share of tasks that outgrow their first grant.
 	// With zero, Auto weighs each failure against the waste that it saves.
 	FailureShare float64
-	// Quantile is the share of tasks that Estimate.Upper should cover.
+	// Quantile is the share of tasks that Estimate.Upper should cover. It defaults to 0.95.
 	Quantile float64
 	// TypicalUse is the result of the function of that name for the application. By
 	// it Auto takes its risks on the tasks where they save the most.
@@ -70,7 +70,8 @@ type Rule struct {
 	From, To float64
 	// Slope and Intercept give the rule's line, where it has one.
 	Slope, Intercept float64
-	// Samples is how many observations stand behind the rule.
+	// Samples is how many observations stand behind the rule. Under Auto these are
+	// the task's neighbours, which may be few of those kept.
 	Samples int
 }
 

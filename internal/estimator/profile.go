@@ -15,7 +15,8 @@ type Profile struct {
 	// use sums memory × runtime over the tasks that timed counts.
 	use, timed float64
 	learners   [NumTargets]learner
-	forest     *forest
+	// forest is replaced whenever the store changes.
+	forest *forest
 }
 
 // Observe learns from one finished attempt. A measure that is negative or not

@@ -6,6 +6,8 @@ import (
 	"strconv"
 )
 
+const usualDigits = 3
+
 // Describe puts a rule into words, such as "input > 24Mi: memory = 0.225 × input".
 func (r Rule) Describe(target Target) string {
 	return r.describeRange() + target.String() + " = " + r.describeLine(target)
@@ -14,11 +16,15 @@ func (r Rule) Describe(target Target) string {
 func (r Rule) describeRange() string {
 	switch from, to := !math.IsInf(r.From, -1), !math.IsInf(r.To, 1); {
 	case from && to:
-		return fmt.Sprintf("%s < input ≤ %s: ", describeBytes(r.From), describeBytes(r.To))
+		digits := usualDigits
+		for digits < 15 && describeBytes(r.From, digits) == describeBytes(r.To, digits) {
+			digits++
+		}
+		return fmt.Sprintf("%s < input ≤ %s: ", describeBytes(r.From, digits), describeBytes(r.To, digits))
 	case from:
-		return fmt.Sprintf("input > %s: ", describeBytes(r.From))
+		return fmt.Sprintf("input > %s: ", describeBytes(r.From, usualDigits))
 	case to:
-		return fmt.Sprintf("input ≤ %s: ", describeBytes(r.To))
+		return fmt.Sprintf("input ≤ %s: ", describeBytes(r.To, usualDigits))
 	}
 	return ""
 }
@@ -28,7 +34,7 @@ func (r Rule) describeLine(target Target) string {
 	if r.Slope == 0 {
 		return constant
 	}
-	line := threeDigits(r.Slope) + " × input"
+	line := describeNumber(r.Slope, usualDigits) + " × input"
 	if !target.inBytes() {
 		line = target.describe(r.Slope*(1<<30)) + " per Gi of input"
 	}
@@ -45,28 +51,31 @@ func (t Target) inBytes() bool { return t == Output || t == Memory || t == Disk 
 
 func (t Target) describe(amount float64) string {
 	switch {
+	case amount == 0:
+		return "0"
 	case t.inBytes():
-		return describeBytes(amount)
+		return describeBytes(amount, usualDigits)
 	case t == CPU:
-		return threeDigits(amount) + " cores"
+		return describeNumber(amount, usualDigits) + " cores"
 	}
-	return threeDigits(amount) + "s"
+	return describeNumber(amount, usualDigits) + "s"
 }
 
 // describeBytes uses the suffixes of a Kubernetes quantity.
-func describeBytes(bytes float64) string {
+func describeBytes(bytes float64, digits int) string {
 	unit := "B"
 	for _, next := range []string{"Ki", "Mi", "Gi", "Ti", "Pi"} {
 		if bytes >= 1024 {
 			bytes, unit = bytes/1024, next
 		}
 	}
-	return threeDigits(bytes) + unit
+	return describeNumber(bytes, digits) + unit
 }
 
-func threeDigits(v float64) string {
-	if v >= 100 && v < 1e9 {
+// describeNumber rounds to significant digits, but writes whole numbers out.
+func describeNumber(v float64, digits int) string {
+	if v >= math.Pow10(digits-1) && v < 1e9 {
 		return strconv.FormatFloat(v, 'f', 0, 64)
 	}
-	return strconv.FormatFloat(v, 'g', 3, 64)
+	return strconv.FormatFloat(v, 'g', digits, 64)
 }

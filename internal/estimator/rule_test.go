@@ -16,6 +16,7 @@ func TestRulesInWords(t *testing.T) {
 		{Rule{From: low, To: 1536, Intercept: 300 * testMi}, Disk, "input ≤ 1.5Ki: disk = 300Mi"},
 		{Rule{From: 0, To: testGi, Slope: 2, Intercept: -1000}, Output, "0B < input ≤ 1Gi: output = 2 × input - 1000B"},
 		{Rule{From: low, To: high, Slope: 90.0 / testGi, Intercept: 1.5}, Runtime, "runtime = 90s per Gi of input + 1.5s"},
+		{Rule{From: 4.761 * testGi, To: 4.762 * testGi}, Disk, "4.761Gi < input ≤ 4.762Gi: disk = 0"},
 		{Rule{From: low, To: high, Intercept: 0.25}, CPU, "cpu = 0.25 cores"},
 	} {
 		if got := c.rule.Describe(c.target); got != c.want {

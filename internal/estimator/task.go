@@ -42,7 +42,8 @@ type Task struct {
 	Type string
 	// Run identifies the run of the workflow that the task belongs to.
 	Run string
-	// Submitted is when the task was handed in, in seconds from any fixed moment.
+	// Submitted is when the task was handed in, in seconds from any fixed moment
+	// before its run. A Profile scores itself on what had ended by then.
 	Submitted float64
 
 	// InputBytes is the size of the task's own input, if InputKnown.
