@@ -60,7 +60,7 @@ func run(ctx context.Context, streams cmdutil.Streams, args []string) error {
 		}
 		folder := filepath.Join(data, f.folder)
 		if _, err := os.Stat(folder); err != nil {
-			traceutil.Warn(streams, fmt.Sprintf("skipping %s: %v", f.name, err))
+			streams.Warnf("skipping %s: %v", f.name, err)
 			continue
 		}
 		table, err := f.measure(b, ctx, folder)
