@@ -7,8 +7,12 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/cp"
 	"snug.dev/snug/internal/cli/explain"
+	"snug.dev/snug/internal/cli/export"
+	"snug.dev/snug/internal/cli/importer"
 	"snug.dev/snug/internal/cli/logs"
 	"snug.dev/snug/internal/cli/manager"
+	"snug.dev/snug/internal/cli/recommend"
+	"snug.dev/snug/internal/cli/report"
 	"snug.dev/snug/internal/cli/retry"
 	"snug.dev/snug/internal/cli/run"
 	"snug.dev/snug/internal/cli/watch"
@@ -28,6 +32,10 @@ func workflowCommands(streams cmdutil.Streams) []*cobra.Command {
 func applicationCommands(streams cmdutil.Streams) []*cobra.Command {
 	return []*cobra.Command{
 		explain.NewCommand(streams),
+		report.NewCommand(streams),
+		recommend.NewCommand(streams),
+		importer.NewCommand(streams),
+		export.NewCommand(streams),
 	}
 }
 

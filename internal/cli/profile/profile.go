@@ -4,9 +4,11 @@ package profile
 import (
 	"context"
 	"errors"
+	"math"
 
 	"github.com/spf13/cobra"
 
+	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/traceutil"
 	"snug.dev/snug/internal/replay"
@@ -15,7 +17,7 @@ import (
 
 type options struct {
 	streams   cmdutil.Streams
-	files     []string
+	cluster   cmdutil.Cluster
 	reading   trace.Options
 	threshold float64
 	format    cmdutil.Format
@@ -23,28 +25,43 @@ type options struct {
 
 // NewCommand returns the profile command.
 func NewCommand(streams cmdutil.Streams) *cobra.Command {
-	opts := options{streams: streams}
+	opts := &options{streams: streams}
 	cmd := &cobra.Command{
-		Use:   "profile FILE...",
+		Use:   "profile (FILE... | APPLICATION)",
 		Short: "Show what each task type uses, and how that follows its input size",
 		Long: `Show each task type's mean use and its spread, how each target correlates with
 input size, the clusters that the regression tree finds, and its rules in words.
-Runs of one application are profiled together.`,
+Runs of one application are profiled together.
+
+A name that is no file's, or that comes with -n, is an application in the cluster.
+Its tables cover the observations that its TaskProfiles keep.`,
 		Example: `  # All the runs in a folder
   snug profile runs/
 
   # A Nextflow trace, as JSON
-  snug profile trace.txt -o json`,
+  snug profile trace.txt -o json
+
+  # An application in the cluster
+  snug profile rnaseq`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if opts.files = args; len(args) == 0 {
-				return cmdutil.UsageError(errors.New("name a trace file or a folder of them"))
+			if len(args) == 0 {
+				return cmdutil.UsageError(errors.New("name a trace file, a folder of them, or an application"))
 			}
 			if err := traceutil.ValidateThreshold(opts.threshold); err != nil {
 				return cmdutil.UsageError(err)
 			}
-			return run(cmd.Context(), opts)
+			read := opts.fromFiles
+			if cmdutil.NamesApplication(cmd, args) {
+				read = opts.fromCluster
+			}
+			apps, err := read(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			return opts.print(cmd.Context(), apps)
 		},
 	}
+	opts.cluster.AddNamespacedFlags(cmd)
 	opts.reading.AddFlags(cmd.Flags())
 	traceutil.AddThresholdFlag(cmd, &opts.threshold)
 	cmdutil.AddFormatFlag(cmd, &opts.format)
@@ -63,11 +80,7 @@ type result struct {
 	Applications []application `json:"applications"`
 }
 
-func run(ctx context.Context, opts options) error {
-	apps, err := fromFiles(ctx, opts)
-	if err != nil {
-		return err
-	}
+func (opts *options) print(ctx context.Context, apps []application) (err error) {
 	sections := make([]traceutil.Section, len(apps))
 	for i := range apps {
 		app := &apps[i]
@@ -82,8 +95,8 @@ func run(ctx context.Context, opts options) error {
 	return traceutil.WriteSections(opts.streams.Out, sections)
 }
 
-func fromFiles(ctx context.Context, opts options) ([]application, error) {
-	traces, err := traceutil.Read(ctx, opts.streams, opts.files, opts.reading)
+func (opts *options) fromFiles(ctx context.Context, files []string) ([]application, error) {
+	traces, err := traceutil.Read(ctx, opts.streams, files, opts.reading)
 	if err != nil {
 		return nil, err
 	}
@@ -92,4 +105,29 @@ func fromFiles(ctx context.Context, opts options) ([]application, error) {
 		apps = append(apps, application{Name: app.Name, Synthetic: app.Synthetic, types: app.TaskTypes()})
 	}
 	return apps, nil
+}
+
+func (opts *options) fromCluster(ctx context.Context, names []string) ([]application, error) {
+	_, opened, err := opts.cluster.ConnectToApplication(ctx, opts.streams, names[0])
+	if err != nil {
+		return nil, err
+	}
+	app := application{Name: names[0]}
+	for _, o := range opened {
+		spec := &o.Object.Spec
+		app.types = append(app.types, replay.TaskType{
+			Name: spec.TaskType, Observations: o.Profile.Observations(), Read: likeMoments(spec.Read), Written: likeMoments(spec.Written),
+		})
+	}
+	return []application{app}, nil
+}
+
+// likeMoments stands in for sizes that were not kept one by one, with values that have their mean and sample deviation.
+func likeMoments(m v1alpha1.Moments) []float64 {
+	mean := float64(m.MeanBytes)
+	if m.Count < 2 {
+		return []float64{mean}[:max(0, m.Count)]
+	}
+	deviation := float64(m.StdDevBytes) * math.Sqrt(float64(m.Count)/float64(m.Count-1))
+	return []float64{mean - deviation, mean, mean + deviation}
 }

@@ -1,0 +1,151 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/traceutil"
+	"snug.dev/snug/internal/engines"
+	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/trace"
+)
+
+const (
+	// tasksPerWrite keeps the time from read to write short, so that a busy operator rarely comes between.
+	tasksPerWrite = 1000
+	// longestTaskType is the schema's bound.
+	longestTaskType = 512
+)
+
+// destination names a TaskProfile.
+type destination struct{ application, taskType string }
+
+func (o *options) learn(ctx context.Context, paths []string) ([]change, error) {
+	traces, err := traceutil.Read(ctx, o.streams, paths, o.reading)
+	if err != nil {
+		return nil, err
+	}
+	attempts, err := o.sort(traces)
+	if err != nil {
+		return nil, err
+	}
+	c, err := o.cluster.Connect()
+	if err != nil {
+		return nil, err
+	}
+	var changes []change
+	for _, to := range slices.SortedFunc(maps.Keys(attempts), func(a, b destination) int {
+		return cmp.Or(cmp.Compare(a.application, b.application), cmp.Compare(a.taskType, b.taskType))
+	}) {
+		empty := profiles.New(c.Namespace, to.application, to.taskType)
+		done := change{Kind: "TaskProfile", Namespace: empty.Namespace, Name: empty.Name, TaskType: to.taskType, Outcome: unchanged}
+		if err := done.note(o.fill(ctx, c, empty, attempts[to], &done)); err != nil {
+			return changes, err
+		}
+		changes = append(changes, done)
+	}
+	return changes, nil
+}
+
+// sort finds each record's TaskProfile, before anything is written.
+func (o *options) sort(traces []*trace.Trace) (map[destination][]profiles.Traced, error) {
+	attempts := map[destination][]profiles.Traced{}
+	for _, t := range traces {
+		if t.Synthetic {
+			o.streams.Warnf("%s is synthetic, and real tasks will be sized from it", t.Path)
+		}
+		records, destinations := map[destination][]*trace.Record{}, map[destination]destination{}
+		for i := range t.Records {
+			r := &t.Records[i]
+			named := destination{r.Application, r.Type}
+			to, known := destinations[named]
+			if !known {
+				var err error
+				if to, err = o.destinationOf(t, r); err != nil {
+					return nil, err
+				}
+				destinations[named] = to
+			}
+			records[to] = append(records[to], r)
+		}
+		for to := range records {
+			attempts[to] = append(attempts[to], profiles.Identify(records[to])...)
+		}
+	}
+	return attempts, nil
+}
+
+func (o *options) destinationOf(t *trace.Trace, r *trace.Record) (destination, error) {
+	to := destination{cmp.Or(o.application, engines.Application(r.Application)), r.Type}
+	if t.Format == trace.Nextflow {
+		to.taskType = engines.TaskType(v1alpha1.EngineNextflow, r.Type)
+	}
+	switch {
+	case to.application == "":
+		return to, cmdutil.UsageError(fmt.Errorf("%s names no application: pass --application", t.Path))
+	case to.taskType == "":
+		return to, fmt.Errorf("%s: task %.80q has no task type: pass --type or --column", t.Path, r.ID)
+	case utf8.RuneCountInString(to.taskType) > longestTaskType:
+		return to, fmt.Errorf("%s: the type of task %.80q is longer than %d characters", t.Path, r.ID, longestTaskType)
+	}
+	return to, nil
+}
+
+// fill imports attempts into one profile. If it is interrupted, the same command carries on from there.
+func (o *options) fill(ctx context.Context, c client.Client, empty *v1alpha1.TaskProfile, attempts []profiles.Traced, done *change) error {
+	_, fresh, err := unimported(ctx, c, empty, attempts)
+	if err != nil {
+		return err
+	}
+	done.Repeated = int64(len(attempts) - len(fresh))
+	for batch := range slices.Chunk(fresh, tasksPerWrite) {
+		if err := againIfRaced(func() error { return o.write(ctx, c, empty, batch, done) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *options) write(ctx context.Context, c client.Client, empty *v1alpha1.TaskProfile, batch []profiles.Traced, done *change) error {
+	tp, fresh, err := unimported(ctx, c, empty, batch)
+	if err != nil {
+		return err
+	}
+	existed := tp.ResourceVersion != ""
+	if len(fresh) > 0 {
+		if err := profiles.Import(tp, fresh); err != nil {
+			return unreadable{err}
+		}
+		if err := o.save(ctx, c, tp); err != nil {
+			return err
+		}
+	}
+	done.Imported, done.Repeated = done.Imported+int64(len(fresh)), done.Repeated+int64(len(batch)-len(fresh))
+	if !existed {
+		done.Outcome = created
+	} else if len(fresh) > 0 && done.Outcome != created {
+		done.Outcome = updated
+	}
+	return nil
+}
+
+// unimported returns a profile as it is now, and the attempts that it lacks.
+func unimported(ctx context.Context, c client.Client, empty *v1alpha1.TaskProfile, attempts []profiles.Traced) (*v1alpha1.TaskProfile, []profiles.Traced, error) {
+	tp := empty.DeepCopy()
+	if err := c.Get(ctx, client.ObjectKeyFromObject(tp), tp); client.IgnoreNotFound(err) != nil {
+		return nil, nil, err
+	}
+	fresh, err := profiles.Unimported(tp, attempts)
+	if err = cmp.Or(profiles.Open(tp).Err, err); err != nil {
+		return nil, nil, unreadable{err}
+	}
+	return tp, fresh, nil
+}

@@ -1,0 +1,223 @@
+// Package recommend is the command that prints sizes for people and for other engines.
+package recommend
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/traceutil"
+	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/trace"
+)
+
+// The formats of engines' settings.
+const (
+	nextflow   cmdutil.Format = "nextflow"
+	snakemake  cmdutil.Format = "snakemake"
+	snakemake7 cmdutil.Format = "snakemake-7"
+)
+
+// fewObservations is the number below which sizes come with a warning.
+const fewObservations = 5
+
+type options struct {
+	streams cmdutil.Streams
+	cluster cmdutil.Cluster
+	format  cmdutil.Format
+	reading trace.Options
+}
+
+// NewCommand returns "snug recommend".
+func NewCommand(streams cmdutil.Streams) *cobra.Command {
+	o := &options{streams: streams}
+	cmd := &cobra.Command{
+		Use:   "recommend (FILE... | APPLICATION)",
+		Short: "Print sizes as a table, or as Nextflow or Snakemake settings",
+		Long: `Print the sizes that snug would choose, from traces or from an application in the cluster.
+A name that is no file's, or that comes with -n, is an application, and its rule set applies.
+
+The settings allow four attempts. Each gets more than the last, and the fourth no less than
+was declared. A profile needs Snakemake 8 or later: for version 7, -o snakemake-7 prints
+a file to include at the end of the Snakefile.`,
+		Example: `  snug recommend trace.txt
+  snug recommend trace.txt -o nextflow > snug.config
+  snug recommend benchmarks/ -o snakemake > profiles/snug/config.yaml
+  snug recommend rnaseq -n genomics -o json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmdutil.UsageError(errors.New("name a trace file, a folder of them, or an application"))
+			}
+			read := o.fromFiles
+			if cmdutil.NamesApplication(cmd, args) {
+				read = o.fromCluster
+			}
+			apps, err := read(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			return o.print(apps)
+		},
+	}
+	o.cluster.AddNamespacedFlags(cmd)
+	o.reading.AddFlags(cmd.Flags())
+	cmdutil.AddFormatFlag(cmd, &o.format, nextflow, snakemake, snakemake7)
+	return cmd
+}
+
+func (o *options) fromFiles(ctx context.Context, files []string) ([]application, error) {
+	traces, err := traceutil.Read(ctx, o.streams, files, o.reading)
+	if err != nil {
+		return nil, err
+	}
+	var apps []application
+	for _, app := range replay.Applications(traces) {
+		apps = append(apps, application{
+			Name: app.Name, Synthetic: app.Synthetic, TaskTypes: sizesOf(profiles.FromRecords(app.Records), &sizing.Policy{}),
+		})
+	}
+	return apps, nil
+}
+
+func (o *options) fromCluster(ctx context.Context, names []string) ([]application, error) {
+	c, opened, err := o.cluster.ConnectToApplication(ctx, o.streams, names[0])
+	if err != nil {
+		return nil, err
+	}
+	ruleSet, err := c.RuleSet(ctx, names[0])
+	if err != nil {
+		return nil, err
+	}
+	types := sizesOf(profiles.Learned(opened), (*sizing.Policy)(&ruleSet.Spec))
+	return []application{{Name: names[0], TaskTypes: types, labelled: true}}, nil
+}
+
+func (o *options) print(apps []application) error {
+	var names, doubtful []string
+	var sized int
+	for _, app := range apps {
+		names, sized = append(names, app.Name), sized+len(app.TaskTypes)
+		for _, s := range app.TaskTypes {
+			if s.Observations < fewObservations {
+				doubtful = append(doubtful, s.Name)
+			}
+		}
+	}
+	if sized == 0 {
+		return errors.New("there is nothing to recommend: no task that succeeded has its memory, CPU or disk measured, and too few are timed")
+	}
+	if len(doubtful) > 0 {
+		o.streams.Warnf("fewer than %d observations stand behind: %s", fewObservations, cmdutil.FirstFew(doubtful))
+	}
+	var text string
+	switch {
+	case o.format == cmdutil.Table:
+		return writeTables(o.streams.Out, apps)
+	case o.format == cmdutil.JSON:
+		return cmdutil.WriteJSON(o.streams.Out, result{apps})
+	case len(apps) > 1:
+		return fmt.Errorf("settings are for one application, but the traces hold %d: %s", len(apps), cmdutil.FirstFew(names))
+	case o.format == nextflow:
+		text = nextflowConfig(o.keepNameable(apps[0], func(name string) bool { return name != "" }))
+	case o.format == snakemake:
+		text = snakemakeProfile(o.keepNameable(apps[0], ruleName.MatchString))
+	default:
+		text = snakemakeInclude(o.keepNameable(apps[0], ruleName.MatchString))
+	}
+	_, err := io.WriteString(o.streams.Out, text)
+	return err
+}
+
+type result struct {
+	Applications []application `json:"applications"`
+}
+
+// keepNameable leaves out the task types that an engine's settings could not refer to.
+func (o *options) keepNameable(app application, nameable func(string) bool) application {
+	var kept []sizes
+	for _, s := range app.TaskTypes {
+		if nameable(s.Name) {
+			kept = append(kept, s)
+		} else {
+			o.streams.Warnf("the task type %.80q is left out, as the engine's settings cannot name it", s.Name)
+		}
+	}
+	app.TaskTypes = kept
+	return app
+}
+
+func writeTables(w io.Writer, apps []application) error {
+	var sections []traceutil.Section
+	for _, app := range apps {
+		table := replay.Table{
+			Title:   "Sizes for the largest input seen",
+			Columns: []string{"task type", "observations", "declared memory", "memory", "on retries", "cpu", "disk", "deadline", "memory by input"},
+		}
+		for _, s := range app.TaskTypes {
+			var cells []replay.Cell
+			for _, text := range s.row() {
+				cells = append(cells, replay.Text(cmp.Or(text, cmdutil.None)))
+			}
+			table.Add(cells...)
+		}
+		sections = append(sections, traceutil.Section{Heading: app.label(), Tables: []replay.Table{table}})
+	}
+	return traceutil.WriteSections(w, sections)
+}
+
+func (s sizes) row() []string {
+	first := func(ladder []int64) []int64 { return ladder[:min(1, len(ladder))] }
+	seconds := func(n int64) string { return cmdutil.Duration(time.Duration(n) * time.Second) }
+	return []string{
+		s.Name, strconv.FormatInt(s.Observations, 10), cmdutil.Amount(s.DeclaredMemory, cmdutil.Size),
+		list(first(s.Memory), cmdutil.Size), list(s.Memory[len(first(s.Memory)):], cmdutil.Size),
+		cmdutil.Amount(s.Millicores, cmdutil.Cores), list(first(s.Disk), cmdutil.Size), list(first(s.Deadline), seconds),
+		s.MemoryByInput.describe(),
+	}
+}
+
+func (l *line) describe() string {
+	switch {
+	case l == nil:
+		return ""
+	case l.Base < 0:
+		return fmt.Sprintf("%.3g × input - %s", l.PerInputByte, cmdutil.Size(-l.Base))
+	}
+	return fmt.Sprintf("%.3g × input + %s", l.PerInputByte, cmdutil.Size(l.Base))
+}
+
+func (a application) label() string { return replay.Label(a.Name, a.Synthetic) }
+
+// heading is the first line of an engine's settings. Groovy would read a backslash and a u even in a comment.
+func (a application) heading() string {
+	name := strings.Map(func(r rune) rune {
+		if r == '\\' || !strconv.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, a.label())
+	return "Sizes by snug recommend for " + name + "."
+}
+
+func list(amounts []int64, write func(int64) string) string {
+	texts := make([]string, len(amounts))
+	for i, amount := range amounts {
+		texts[i] = write(amount)
+	}
+	return strings.Join(texts, ", ")
+}
+
+// in returns a writer of amounts in a larger unit, rounded up.
+func in(unit int64, suffix string) func(int64) string {
+	return func(amount int64) string { return strconv.FormatInt((amount+unit-1)/unit, 10) + suffix }
+}

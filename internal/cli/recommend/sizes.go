@@ -1,0 +1,163 @@
+package recommend
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/sizing"
+)
+
+// attempts is how many tries the settings allow for.
+const attempts = 4
+
+// application is the sizes for one application.
+type application struct {
+	Name      string  `json:"application"`
+	Synthetic bool    `json:"synthetic"`
+	TaskTypes []sizes `json:"taskTypes"`
+	// labelled says that the names are those of pods' labels, not the engine's own.
+	labelled bool
+}
+
+// sizes are the settings for one task type. A list has one amount for each attempt, and is empty if there is no estimate.
+type sizes struct {
+	Name         string `json:"name"`
+	Observations int64  `json:"observations"`
+	// Memory suits the largest input seen. An engine that knows input sizes does better with MemoryByInput.
+	Memory        []int64 `json:"memoryBytes,omitempty"`
+	MemoryByInput *line   `json:"memoryByInput,omitempty"`
+	// DeclaredMemory is the most that any of the observed tasks asked for.
+	DeclaredMemory int64   `json:"declaredMemoryBytes,omitempty"`
+	Millicores     int64   `json:"cpuMillicores,omitempty"`
+	Disk           []int64 `json:"diskBytes,omitempty"`
+	Deadline       []int64 `json:"deadlineSeconds,omitempty"`
+	// Cores is for an engine that counts whole ones.
+	Cores int64 `json:"cores,omitempty"`
+}
+
+// line is memory for a first attempt: Base + PerInputByte × input, from Least to Most.
+type line struct {
+	Base         int64   `json:"baseBytes"`
+	PerInputByte float64 `json:"perInputByte"`
+	Least        int64   `json:"leastBytes"`
+	// Most is the policy's ceiling, if it has one.
+	Most int64 `json:"mostBytes,omitempty"`
+}
+
+// sizesOf leaves out the task types that have no estimate at all.
+func sizesOf(learned profiles.Application, policy *sizing.Policy) []sizes {
+	all, sizerOf := []sizes{}, learned.Sizers(policy, sizing.Limits{})
+	for _, name := range learned.TaskTypes() {
+		if s := newAdviser(name, sizerOf(name)).sizes(); len(s.Memory)+len(s.Disk)+len(s.Deadline) > 0 || s.Cores > 0 {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+// adviser asks a Sizer about tasks of a run that has yet to start.
+type adviser struct {
+	sizer *sizing.Sizer
+	// task has no input size, and declares the most that any observed one did.
+	task estimator.Task
+	// inputs are the known input sizes, in order.
+	inputs []float64
+}
+
+func newAdviser(taskType string, sizer *sizing.Sizer) adviser {
+	a := adviser{sizer: sizer, task: estimator.Task{Type: taskType}}
+	for _, o := range sizer.Profile.Observations() {
+		for target, amount := range o.Declared {
+			a.task.Declared[target] = max(a.task.Declared[target], amount)
+		}
+		a.task.Cores, a.task.SharedBytes = o.Cores, o.SharedBytes
+		if o.InputKnown {
+			a.inputs = append(a.inputs, o.InputBytes)
+		}
+	}
+	slices.Sort(a.inputs)
+	return a
+}
+
+func (a adviser) declared(target estimator.Target) int64 {
+	return sizing.Whole(a.task.Declared[target])
+}
+
+func (a adviser) withInput(bytes float64) estimator.Task {
+	task := a.task
+	task.InputBytes, task.InputKnown = bytes, true
+	return task
+}
+
+// ladder returns the grant of each attempt, if all before it ran out of everything.
+func (a adviser) ladder(task estimator.Task) (memory, disk, deadline []int64) {
+	request := sizing.Request{Task: task, Declared: sizing.Grant{Deadline: a.declared(estimator.Runtime)}}
+	for range attempts {
+		grant := a.sizer.Size(request).Recommended
+		request.TooSmall = v1alpha1.Shortfall{MemoryBytes: grant.Memory.Request, DiskBytes: grant.Disk.Request, DeadlineSeconds: grant.Deadline}
+		memory, disk, deadline = append(memory, grant.Memory.Request), append(disk, grant.Disk.Request), append(deadline, grant.Deadline)
+	}
+	return memory, disk, deadline
+}
+
+func (a adviser) sizes() sizes {
+	s := sizes{Name: a.task.Type, Observations: a.sizer.Profile.Observed(), DeclaredMemory: a.declared(estimator.Memory)}
+	// A setting that is the same for all inputs must suit the largest.
+	largest := a.task
+	if len(a.inputs) > 0 {
+		largest = a.withInput(a.inputs[len(a.inputs)-1])
+	}
+	memory, disk, deadline := a.ladder(largest)
+	s.Memory = endingAtLeast(memory, s.DeclaredMemory)
+	s.Disk = endingAtLeast(disk, a.declared(estimator.Disk))
+	if deadline[0] != a.declared(estimator.Runtime) {
+		s.Deadline = endingAtLeast(deadline, a.declared(estimator.Runtime))
+	}
+	if s.Millicores = a.sizer.Size(sizing.Request{Task: largest}).Recommended.CPU.Request; s.Millicores > 0 {
+		// A busy thread measures a little over one core. More cores than declared would change how the program runs.
+		const slack = 250
+		s.Cores = max(1, min((s.Millicores-slack+999)/1000, cmp.Or(a.declared(estimator.CPU), math.MaxInt64)))
+	}
+	if len(s.Memory) > 0 {
+		s.MemoryByInput = a.memoryLine()
+	}
+	return s
+}
+
+// endingAtLeast makes the last attempt as large as declared, so that sizing alone never fails a run.
+func endingAtLeast(ladder []int64, declared int64) []int64 {
+	if ladder[0] == 0 {
+		return nil
+	}
+	ladder[attempts-1] = max(ladder[attempts-1], declared)
+	return ladder
+}
+
+// memoryLine returns the lowest line above the first grants that runs parallel to the
+// line through the outermost two. It returns nil if input size makes little difference.
+func (a adviser) memoryLine() *line {
+	const probes, leastGrowth = 16, 1.25
+	if len(a.inputs) == 0 {
+		return nil
+	}
+	var inputs, grants [probes]float64
+	for i := range probes {
+		inputs[i] = a.inputs[i*(len(a.inputs)-1)/(probes-1)]
+		grants[i] = float64(a.sizer.Size(sizing.Request{Task: a.withInput(inputs[i])}).Recommended.Memory.Request)
+	}
+	if grants[0] == 0 || grants[probes-1] < leastGrowth*grants[0] {
+		return nil
+	}
+	l := &line{
+		Base: math.MinInt64, PerInputByte: (grants[probes-1] - grants[0]) / (inputs[probes-1] - inputs[0]),
+		Least: int64(grants[0]), Most: sizing.Bytes(a.sizer.Policy.Memory.Ceiling),
+	}
+	for i := range probes {
+		l.Base = max(l.Base, int64(math.Ceil(grants[i]-l.PerInputByte*inputs[i])))
+	}
+	return l
+}

@@ -1,0 +1,113 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/graph"
+	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/report/savings"
+	"snug.dev/snug/internal/sizing"
+)
+
+// gather takes a name for an application's if there is one, and else for a Workflow's.
+func (o *options) gather(ctx context.Context, c *cmdutil.Connection) (*savings.Tally, error) {
+	name, subject := o.scope.Application, "namespace "+c.Namespace
+	switch {
+	case strings.Contains(name, "/"):
+		return o.gatherRun(ctx, c, name)
+	case o.scope.AllNamespaces:
+		subject = "all namespaces"
+	case name != "":
+		subject = "application " + c.Namespace + "/" + name
+	}
+	tally, found := savings.NewTally(subject, o.since), name == ""
+	err := c.EachRuleSet(ctx, o.scope, func(ruleSet *v1alpha1.EstimationRuleSet) {
+		found = true
+		tally.AddRuleSet(ruleSet)
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = c.EachProfile(ctx, o.scope, func(tp *v1alpha1.TaskProfile) {
+		found = true
+		tally.AddProfile(tp)
+	})
+	if err != nil || found {
+		return tally, err
+	}
+	if err := c.Get(ctx, c.Key(name), &v1alpha1.Workflow{}); client.IgnoreNotFound(err) != nil {
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("no Workflow has this name, and %w", c.UnknownApplication(ctx, name))
+	}
+	return o.gatherRun(ctx, c, name)
+}
+
+func (o *options) gatherRun(ctx context.Context, c *cmdutil.Connection, name string) (*savings.Tally, error) {
+	if o.since != "" {
+		return nil, errSinceForRun
+	}
+	wf, err := c.Workflow(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	g, err := graph.Compile(&wf.Spec)
+	if err != nil {
+		return nil, fmt.Errorf("the Workflow %s is not valid: %w", wf.Name, err)
+	}
+	ruleSet, err := c.RuleSet(ctx, wf.Spec.Application)
+	if err != nil {
+		return nil, err
+	}
+	var left corev1.PodList
+	if err := c.List(ctx, &left, client.InNamespace(wf.Namespace), cmdutil.PodsOf(wf)); err != nil {
+		return nil, fmt.Errorf("listing pods: %w", err)
+	}
+	tally := savings.NewTally("run "+wf.Namespace+"/"+wf.Name, "")
+	tally.AddRuleSet(ruleSet)
+	tally.AddRun(wf, g, left.Items, o.now)
+	return tally, nil
+}
+
+// plots reads the stores of the largest task types' applications. A size depends on all of an application's profiles.
+func (o *options) plots(ctx context.Context, c *cmdutil.Connection, report savings.Report) ([]savings.Plot, error) {
+	var plots []savings.Plot
+	sizers := map[client.ObjectKey]func(string) *sizing.Sizer{}
+	for _, t := range report.TaskTypes[:min(len(report.TaskTypes), savings.MaxPlots)] {
+		key := client.ObjectKey{Namespace: t.Namespace, Name: t.Application}
+		if sizers[key] == nil {
+			there := *c
+			there.Namespace = t.Namespace
+			var err error
+			if sizers[key], err = o.sizersOf(ctx, &there, t.Application); err != nil {
+				return nil, err
+			}
+		}
+		plots = append(plots, savings.Plot{TaskType: t, Sizer: sizers[key](t.Name)})
+	}
+	return plots, nil
+}
+
+func (o *options) sizersOf(ctx context.Context, c *cmdutil.Connection, application string) (func(string) *sizing.Sizer, error) {
+	ruleSet, err := c.RuleSet(ctx, application)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := c.Profiles(ctx, application)
+	if err != nil {
+		return nil, err
+	}
+	for _, profile := range opened {
+		if profile.Err != nil {
+			o.streams.Warnf("TaskProfile %s/%s is not drawn: %v", c.Namespace, profile.Object.Name, profile.Err)
+		}
+	}
+	return profiles.Learned(opened).Sizers((*sizing.Policy)(&ruleSet.Spec), sizing.Limits{}), nil
+}

@@ -1,0 +1,79 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/report/page"
+)
+
+const (
+	// mostRows keeps a table to a screen. JSON has every row.
+	mostRows  = 20
+	lineWidth = 100
+)
+
+func writeText(w io.Writer, p page.Page) error {
+	var b strings.Builder
+	writeParagraph(&b, p.Title)
+	b.WriteString("\n")
+	writeParagraph(&b, p.Answer)
+	writeParagraph(&b, p.Detail)
+	for _, stat := range p.Stats {
+		fmt.Fprintf(&b, "  %s %s\n", cmdutil.Printable(stat.Value), stat.Label)
+	}
+	for _, section := range p.Sections {
+		fmt.Fprintf(&b, "\n== %s\n", section.Heading)
+		writeParagraph(&b, section.Summary)
+		for _, table := range section.Tables {
+			if err := writeTable(&b, table); err != nil {
+				return err
+			}
+		}
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+func writeTable(b *strings.Builder, table page.Table) error {
+	var header []string
+	for _, column := range table.Columns {
+		header = append(header, strings.ToUpper(column.Name))
+	}
+	rows := make([][]string, min(len(table.Rows), mostRows))
+	for i := range rows {
+		for _, cell := range table.Rows[i] {
+			rows[i] = append(rows[i], cell.Text)
+		}
+	}
+	if err := cmdutil.WriteTable(b, header, rows); err != nil {
+		return err
+	}
+	if more := len(table.Rows) - len(rows); more > 0 {
+		fmt.Fprintf(b, "%s not shown; -o json has all.\n", cmdutil.Count(more, "row"))
+	}
+	writeParagraph(b, table.Note)
+	return nil
+}
+
+func writeParagraph(b *strings.Builder, text string) {
+	width := 0
+	for word := range strings.FieldsSeq(cmdutil.Printable(text)) {
+		length := utf8.RuneCountInString(word)
+		if width > 0 && width+1+length > lineWidth {
+			b.WriteString("\n")
+			width = 0
+		} else if width > 0 {
+			b.WriteString(" ")
+			width++
+		}
+		b.WriteString(word)
+		width += length
+	}
+	if width > 0 {
+		b.WriteString("\n")
+	}
+}
