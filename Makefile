@@ -16,7 +16,7 @@ each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 against_cluster = SNUG_E2E_KUBECONFIG="$(CURDIR)/bin/kubeconfig"
 
 .NOTPARALLEL:
-.PHONY: help demo test build cluster cluster-down deploy e2e vet lint generate verify bench bench-operator soak dist dist-test
+.PHONY: help demo test build cluster cluster-down deploy e2e vet lint generate verify bench bench-delays bench-operator soak dist dist-test
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-16s%s\n", $$1, $$2}' Makefile
@@ -60,7 +60,10 @@ verify: ## Check that the generated files are current
 bench: ## Measure the estimators on the traces in the folder DATA
 	go run ./test/bench/figures $(if $(DATA),'$(DATA)')
 
-bench-operator: ## Measure the operator at scale
+bench-delays: ## Measure deadlines, second instances and finish times, on synthetic runs and those in DATA
+	go run ./test/bench/delays $(if $(DATA),$(foreach app,montage epigenomics soykb srasearch seismology blast,'$(DATA)/wfformat/$(app)'))
+
+bench-operator: build deploy ## Measure the operator at scale
 	go run ./test/bench/operator
 
 soak: ## Run the fault test on 1,000 seeds
