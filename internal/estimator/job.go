@@ -8,15 +8,13 @@ type JobMethod interface {
 	Submit(t *Task, now float64) Job
 }
 
-// Job is an estimate of a walltime, and the way to tell its method what happened next.
+// Job is an estimate of a walltime, and the way to tell its method when the job has ended.
 // All moments must be given to a method in order.
 type Job struct {
 	// Seconds is the estimate. It is set if Rule is.
 	Seconds float64
 	// Rule names the template or the kind of evidence that gave the estimate.
 	Rule string
-	// Started is nil for a method that does not look at running jobs.
-	Started func(now float64)
 	// Ended takes a positive walltime.
 	Ended func(now, walltime float64)
 }

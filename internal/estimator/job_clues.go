@@ -12,7 +12,6 @@ const (
 	ownJob witnessKind = iota
 	rescaledJob
 	anyonesJob
-	runningJob
 	ownRequest
 	numWitnessKinds
 )
@@ -21,7 +20,6 @@ var witnessRules = [numWitnessKinds]string{
 	ownJob:      "user's earlier job",
 	rescaledJob: "user's earlier job, scaled to the request",
 	anyonesJob:  "earlier job with this queue and request",
-	runningJob:  "user's running job",
 	ownRequest:  "share of the request",
 }
 
@@ -144,7 +142,7 @@ const (
 func resemblance(a, b *Task) int {
 	return int(sameType*oneIf(a.Type == b.Type && a.Parameters == b.Parameters) +
 		sameRequest*oneIf(a.Declared[Runtime] == b.Declared[Runtime]) +
-		sameCores*oneIf(a.Cores == b.Cores) + sameQueue*oneIf(a.Queue == b.Queue))
+		sameCores*oneIf(a.Cores == b.Cores) + sameQueue*oneIf(a.Queue == b.Queue && a.Site == b.Site))
 }
 
 // inOrder returns the witnesses by the walltime that they name. It sorts integers, each the

@@ -24,9 +24,6 @@ func newJobScript(t testing.TB, method Method, s JobSettings) *jobScript {
 func (s *jobScript) run(task Task, walltimes ...float64) {
 	for _, walltime := range walltimes {
 		job := s.Submit(&task, s.now)
-		if job.Started != nil {
-			job.Started(s.now)
-		}
 		s.now++
 		job.Ended(s.now, walltime)
 	}

@@ -27,14 +27,13 @@ const (
 	latestRescaled  = 16
 	latestOfShape   = 16
 	latestOfRequest = 8
-	latestRunning   = 8
 )
 
 // requestShares are the shares of its request at which a job is its own witness.
 var requestShares = [...]float64{0.02, 0.15, 0.35, 0.6, 0.85, 1}
 
 type jobUser struct {
-	ended, running  []*pastJob
+	ended           []*pastJob
 	submitted, open int
 	lastSubmitted   float64
 }
@@ -43,9 +42,8 @@ type jobUser struct {
 type pastJob struct {
 	task *Task
 	// number counts the user's jobs, and pause is the time since the one before.
-	number                              int
-	submitted, pause, started, walltime float64
-	ended                               float64
+	number                            int
+	submitted, pause, ended, walltime float64
 }
 
 func (m *jobWitnesses) Submit(t *Task, now float64) Job {
@@ -71,10 +69,8 @@ func (m *jobWitnesses) Submit(t *Task, now float64) Job {
 		}
 	}
 	crowd := user.open
-	job.Started = func(now float64) { self.started, user.running = now, keepLast(user.running, self, latestRunning) }
 	job.Ended = func(now, walltime float64) {
 		self.ended, self.walltime, user.open = now, walltime, user.open-1
-		user.running = slices.DeleteFunc(user.running, func(other *pastJob) bool { return other == self })
 		user.ended = keepLast(user.ended, self, latestOfUser)
 		*shape, *request = keepLast(*shape, self, latestOfShape), keepLast(*request, self, latestOfRequest)
 		m.walltimes.add(walltime, 0)
@@ -102,15 +98,6 @@ func (h *hearing) callWitnesses(user *jobUser, shape, request []*pastJob) {
 	}
 	for i, past := range request {
 		h.call(anyonesJob, past.walltime, past, len(request)-i)
-	}
-	for i, past := range user.running {
-		// A job that has come so far is likely to use most of its request.
-		elapsed := h.job.submitted - past.started
-		if pastAsked := past.task.Declared[Runtime]; pastAsked > 0 && asked > 0 {
-			h.call(runningJob, asked*(0.6+0.4*min(1, elapsed/pastAsked)), past, len(user.running)-i)
-		} else if elapsed > 0 {
-			h.call(runningJob, 1.5*elapsed, past, len(user.running)-i)
-		}
 	}
 	for i, share := range requestShares {
 		if asked > 0 {

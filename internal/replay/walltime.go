@@ -92,8 +92,8 @@ func replayWalltime(ctx context.Context, jobs []*trace.Record, name string, opts
 	if !opts.ScoresOnly {
 		pass.predictions = make([]Prediction, 0, len(jobs))
 	}
-	// Job i starts as item 2i and ends as 2i+1. They join the agenda after its estimate,
-	// so even a job that takes no time is seen only by those that were submitted after it.
+	// A job's end joins the agenda after its estimate, so even one that ends at once
+	// is seen only by the jobs that were submitted after it.
 	var coming agenda
 	open := map[int]estimator.Job{}
 	for i, r := range jobs {
@@ -102,19 +102,12 @@ func replayWalltime(ctx context.Context, jobs []*trace.Record, name string, opts
 		}
 		for coming.due(submittedAt(r)) {
 			next := coming.next()
-			if earlier := next.item / 2; next.item%2 == 0 {
-				open[earlier].Started(next.at)
-			} else {
-				open[earlier].Ended(next.at, jobs[earlier].Measures[estimator.Runtime].Value)
-				delete(open, earlier)
-			}
+			open[next.item].Ended(next.at, jobs[next.item].Measures[estimator.Runtime].Value)
+			delete(open, next.item)
 		}
 		job := method.Submit(&r.Task, submittedAt(r))
 		open[i] = job
-		if job.Started != nil {
-			coming.add(startedAt(r), 2*i)
-		}
-		coming.add(startedAt(r)+heldFor(r), 2*i+1)
+		coming.add(startedAt(r)+heldFor(r), i)
 		pass.record(r, job)
 	}
 	return pass, nil

@@ -19,9 +19,9 @@ func walltimeEvaluation() evaluation {
 	return evaluation{
 		kind:  replay.KindWalltime,
 		short: "Score estimates of how long batch jobs run",
-		long: `Estimate each job's runtime when it is submitted, from the jobs that had started
-or ended by then. Every job that ran is scored, failed ones too. Each file is taken
-as the log of one system.
+		long: `Estimate each job's runtime when it is submitted, from the jobs that had ended by
+then. Every job that ran is scored, failed ones too. Each file is taken as the log
+of one system.
 
 weighted, dynamic and gibbons are the template methods in Goyeneche et al., and
 last-two is the mean of the user's last two jobs, capped by the requested time.`,
