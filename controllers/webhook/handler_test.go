@@ -31,10 +31,16 @@ import (
 // BenchmarkHandler times a whole review of an Argo pod, from its bytes to the answer's, with every
 // step allowed and 1,000 task types of 1,000 synthetic observations each. The handler has no client.
 func BenchmarkHandler(b *testing.B) {
+	for _, policy := range []string{"method: Auto", "method: RegressionTree", "method: WeightedTemplates", "deadline: {progress: {fit: Weibull}}"} {
+		b.Run(policy, func(b *testing.B) { benchmarkHandler(b, policy+"\n"+everything) })
+	}
+}
+
+func benchmarkHandler(b *testing.B, spec string) {
 	const taskTypes = 1000
 	objects := engines.Objects{RuleSets: make([]v1alpha1.EstimationRuleSet, 1)}
 	objects.RuleSets[0].Name = "all"
-	if err := yaml.Unmarshal([]byte(everything), &objects.RuleSets[0].Spec); err != nil {
+	if err := yaml.Unmarshal([]byte(spec), &objects.RuleSets[0].Spec); err != nil {
 		b.Fatal(err)
 	}
 	random := rand.New(rand.NewPCG(1, 2))

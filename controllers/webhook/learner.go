@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -120,6 +121,10 @@ func (l *learner) Reconcile(ctx context.Context, key engines.Key) (ctrl.Result, 
 	err := l.record(ctx, key, held)
 	if err != nil {
 		l.hold(ctx, key, held)
+	}
+	// The manager writes the status of the same profiles.
+	if apierrors.IsConflict(err) {
+		return ctrl.Result{RequeueAfter: batchDelay}, nil
 	}
 	return ctrl.Result{}, err
 }

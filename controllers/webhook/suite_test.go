@@ -115,6 +115,9 @@ func (c *cluster) install() (err error) {
 	for i := range config.Webhooks {
 		webhook := &config.Webhooks[i]
 		url := fmt.Sprintf("https://127.0.0.1:%d%s", c.port, *webhook.ClientConfig.Service.Path)
+		if *webhook.TimeoutSeconds > 2 {
+			return fmt.Errorf("%s holds pods up for %d s", webhook.Name, *webhook.TimeoutSeconds)
+		}
 		// On a busy machine, two seconds would fail open by chance.
 		webhook.ClientConfig, webhook.TimeoutSeconds = admissionregistrationv1.WebhookClientConfig{URL: &url}, new(int32(30))
 	}

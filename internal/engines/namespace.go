@@ -23,7 +23,7 @@ type Objects struct {
 	Quotas      []corev1.ResourceQuota
 }
 
-// Namespace is a namespace's Objects, made ready for quick decisions. It never changes.
+// Namespace is a namespace's Objects, made ready for quick decisions. Any number of goroutines may use it.
 type Namespace struct {
 	// covers has the narrowest selectors first.
 	covers []cover
@@ -44,13 +44,6 @@ type cover struct {
 
 type typeKey struct{ application, taskType string }
 
-// taskType is a decoded TaskProfile.
-type taskType struct {
-	profiles.Opened
-	// measured counts the exact samples of each target.
-	measured [estimator.NumTargets]int32
-}
-
 // NewNamespace decodes only the profiles that have changed since previous, which may be nil.
 // It keeps the objects, so they must not change.
 func NewNamespace(objects Objects, previous *Namespace) *Namespace {
@@ -69,6 +62,7 @@ func NewNamespace(objects Objects, previous *Namespace) *Namespace {
 		key := typeKey{tp.Spec.Application, tp.Spec.TaskType}
 		if t := previous.reopen(key, tp); t.Err == nil {
 			n.types[key] = t
+			n.prepare(key.application, t)
 			applications[key.application] = append(applications[key.application], t.Opened)
 		}
 	}
@@ -96,19 +90,18 @@ func (n *Namespace) reopen(key typeKey, tp *v1alpha1.TaskProfile) *taskType {
 			return t
 		}
 	}
-	// A pointer into the caller's list would keep all of that list alive.
-	t := &taskType{Opened: profiles.Open(new(*tp))}
-	if t.Err != nil {
-		return t
+	return openTaskType(tp)
+}
+
+// prepare readies a task type for each policy that could apply to it.
+func (n *Namespace) prepare(application string, t *taskType) {
+	if own := n.policies[application]; own != nil {
+		t.prepare(own)
+		return
 	}
-	for _, observation := range t.Profile.Observations() {
-		for target, measure := range observation.Measures {
-			if measure.Certainty == estimator.Exact {
-				t.measured[target]++
-			}
-		}
+	for _, c := range n.covers {
+		t.prepare(n.policies[c.ruleSet])
 	}
-	return t
 }
 
 // TypicalUse is estimator.TypicalUse for an application. It is zero in a nil Namespace.

@@ -82,14 +82,9 @@ func atLeast(declared, wanted sizing.Share) sizing.Share {
 func (s *subject) estimate(request sizing.Request) sizing.Decision {
 	policy := s.policy
 	policy.Mode = v1alpha1.ModeEnforce
-	sizer := sizing.Sizer{
-		Policy: &policy, Limits: s.Namespace.limits, Profile: &estimator.Profile{}, TypicalUse: s.Namespace.TypicalUse(s.note.Application),
-	}
-	if s.known != nil {
-		sizer.Profile = s.known.Profile
-	}
+	settings := sizing.Sizer{Policy: &policy, Limits: s.Namespace.limits, TypicalUse: s.Namespace.TypicalUse(s.note.Application)}
 	request.Task, request.Declared = s.note.Task(), s.note.Declared
-	size := sizer.Size(request)
+	size := s.known.size(settings, request)
 	// A pod cannot be made again smaller, so no request grows past what a node holds now.
 	if declared := roomOf(request.Declared); grows(declared, roomOf(size.Grant)) {
 		if rooms := sizing.RoomsFor(s.pod, s.Nodes()); len(rooms) > 0 && !rooms.Hold(size.Grant) {
@@ -97,7 +92,7 @@ func (s *subject) estimate(request sizing.Request) sizing.Decision {
 			request.Room = sizing.Room{
 				Memory: max(largest.Memory, declared.Memory), CPU: max(largest.CPU, declared.CPU), Disk: max(largest.Disk, declared.Disk),
 			}
-			size = sizer.Size(request)
+			size = s.known.size(settings, request)
 		}
 	}
 	return size
