@@ -1,6 +1,7 @@
 package estimator
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -8,6 +9,10 @@ import (
 const (
 	// cpuQuantile places a CPU request near typical use: too little only slows a task.
 	cpuQuantile = 0.6
+	// The price of a failure rises with this power of how rare failures are to be.
+	priceSteepness = 1.7
+	// A share of failures is a limit only once history should hold this many of them.
+	unvouched = 2.0
 	// heldKind names the rule that holds back a program whose use follows its grant.
 	heldKind = "follows grant"
 )
@@ -57,7 +62,7 @@ func (a *answer) floor() float64 {
 }
 
 func (a *answer) upper(risk float64) float64 {
-	return max(a.bound(a.tally.upper.corrected(risk, a.tally.weight)), a.point, a.floor())
+	return max(a.bound(risk*a.tally.upper.tightening(risk, a.tally.weight)), a.point, a.floor())
 }
 
 func (a *answer) firstGrant(s Settings) float64 {
@@ -65,14 +70,24 @@ func (a *answer) firstGrant(s Settings) float64 {
 	switch {
 	case a.target == CPU:
 		return positiveGrant(CPU, min(a.quantile(cpuQuantile), a.ceiling))
-	case s.FailureShare > 0:
-		first = cheapest(a.steps, 0, a.tally.grant.corrected(s.FailureShare, a.tally.weight))
 	case a.target == Disk:
-		first = cheapest(a.steps, 0, a.tally.grant.corrected(defaultFailureShare, a.tally.weight))
+		first = a.within(cmp.Or(s.FailureShare, defaultFailureShare), a.mean)
+	case s.FailureShare > 0:
+		first = a.within(s.FailureShare, a.typical(s.TypicalUse))
 	default:
-		first = a.weighed(s.TypicalUse, a.history)
+		first = a.weighed(a.typical(s.TypicalUse), a.history)
 	}
 	return positiveGrant(a.target, min(max(first.value*(1+rungMargin), a.floor()), a.ceiling))
+}
+
+// within returns the first grant for a tolerated share of failures. A short history
+// cannot vouch for a small share, and insisting on it would grant many times the need.
+// So the share sets the price of a failure, and binds as a limit as history grows,
+// or at once if failures exceed it.
+func (a *answer) within(share, typical float64) *step {
+	price := typicalPrice * typical * math.Pow(defaultFailureShare/share, priceSteepness)
+	limit := max(share, unvouched/a.history) * a.tally.grant.tightening(share, a.tally.weight)
+	return cheapest(a.steps, price, limit)
 }
 
 // positiveGrant replaces zero, which no doubling would raise, with a byte or a millicore.
@@ -112,7 +127,7 @@ func (a *answer) score(actual, typicalUse float64) {
 	for i, risk := range tallyRisks {
 		countMiss(&t.upper[i], actual > a.upper(risk))
 		if a.target.hasLadder() {
-			countMiss(&t.grant[i], actual > a.firstGrant(Settings{FailureShare: risk}))
+			countMiss(&t.grant[i], actual > a.firstGrant(Settings{FailureShare: risk, TypicalUse: typicalUse}))
 		}
 	}
 	if a.target.hasLadder() {

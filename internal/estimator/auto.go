@@ -16,6 +16,8 @@ const (
 	// Overshoots are capped, so that one outlier does not widen every bound, and fade with each new one.
 	maxOvershoot   = 0.35
 	overshootDecay = 0.975
+	// A task is a surprise at this many times its largest neighbour.
+	surpriseFactor = 1.25
 )
 
 // scoredRisks are the chances of a miss at which a view's bounds are scored.
@@ -26,6 +28,8 @@ type viewScore struct {
 	pointLoss, boundLoss float64
 	// overshoot sums by what share tasks passed the start of the tails, and overshoots counts them.
 	overshoot, overshoots float64
+	// surprises counts the tasks that were far above every neighbour.
+	surprises float64
 }
 
 // learner is what is known about one target, beside the store.
@@ -39,12 +43,9 @@ type learner struct {
 }
 
 // best returns the views with the least loss for points and for bounds.
-func (l *learner) best(target Target) (point, bound int) {
+func (l *learner) best() (point, bound int) {
 	doubted := func(i int) float64 { return l.scores[i].boundLoss * (1 + views[i].doubt/l.samples) }
 	for i := range views {
-		if !views[i].serves(target) {
-			continue
-		}
 		if l.scores[i].pointLoss < l.scores[point].pointLoss {
 			point = i
 		}
@@ -65,7 +66,7 @@ func (l *learner) forecastWith(v *view, q question, room *scratch) forecast {
 
 // complete adds tails to a forecast, and makes an answer of it.
 func (l *learner) complete(f forecast, score *viewScore, q question, room *scratch) answer {
-	t := f.widen(q, l.samples, score)
+	t := f.tails(q, l.samples, score)
 	return answer{
 		forecast: f, curve: newCurve(f.near, t, room), tailStart: t.start, target: q.target, point: f.median,
 		history: l.samples, ceiling: math.Inf(1), tally: &l.auto,
@@ -74,7 +75,7 @@ func (l *learner) complete(f forecast, score *viewScore, q question, room *scrat
 
 // answerAuto takes the point from one view and the bounds from another.
 func (l *learner) answerAuto(q question, room *scratch) (answer, bool) {
-	point, bound := l.best(q.target)
+	point, bound := l.best()
 	f := l.forecastWith(&views[point], q, room)
 	if len(f.near) == 0 {
 		return answer{}, false
@@ -122,17 +123,11 @@ func (l *learner) learn(q question, typicalUse float64) {
 	if l.samples >= scoredFrom {
 		l.scoreViews(known, actual, room)
 	}
-	if q.target == Runtime {
-		q.task.pace = measurePace(q, room)
-	}
 	l.samples++
 }
 
 func (l *learner) scoreViews(q question, actual float64, room *scratch) {
 	for i := range views {
-		if !views[i].serves(q.target) {
-			continue
-		}
 		if f := l.forecastWith(&views[i], q, room); len(f.near) > 0 {
 			a := l.complete(f, &l.scores[i], q, room)
 			l.scores[i].add(&a, actual)
@@ -147,6 +142,10 @@ func (s *viewScore) add(a *answer, actual float64) {
 	for _, risk := range scoredRisks {
 		excess := a.bound(risk) - actual
 		s.boundLoss += min(max(excess, -excess*(1-risk)/risk), lossCap*actual)
+	}
+	s.surprises *= 1 - 1/farHistory
+	if actual > surpriseFactor*a.near[len(a.near)-1].value {
+		s.surprises++
 	}
 	if actual > a.tailStart && a.tailStart > 0 {
 		s.overshoot = overshootDecay*s.overshoot + min(actual/a.tailStart-1, maxOvershoot)

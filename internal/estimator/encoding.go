@@ -112,7 +112,7 @@ func (r *record) code(c *coder) {
 	}
 	bits = c.count(bits, 1<<(2*NumTargets+2)-1)
 	r.inputKnown, r.settled = bits&1 != 0, bits&2 != 0
-	c.amounts(maxAmount, &r.submitted, &r.pace)
+	c.amounts(maxAmount, &r.submitted)
 	r.size, r.sharedSize = unknownSize, logSize(r.common.SharedBytes)
 	if r.inputKnown {
 		c.amounts(maxAmount, &r.input)
@@ -132,7 +132,7 @@ func (r *record) code(c *coder) {
 func (l *learner) code(c *coder) {
 	for i := range l.scores {
 		s := &l.scores[i]
-		c.amounts(maxSum, &s.pointLoss, &s.boundLoss, &s.overshoot, &s.overshoots)
+		c.amounts(maxSum, &s.pointLoss, &s.boundLoss, &s.overshoot, &s.overshoots, &s.surprises)
 	}
 	for i, level := range l.levels {
 		l.levels[i] = uint32(c.count(uint64(level), math.MaxUint32))

@@ -36,12 +36,8 @@ func (v *view) forecast(q question, room *scratch) forecast {
 			f.basis.growth = t.slope / t.at(q.task.input)
 		}
 	}
-	pace, squares := 1.0, 0.0
-	if v.paced {
-		pace = q.kept.pace(q.task.common.Run)
-	}
-	for i, n := range near {
-		near[i].value *= pace
+	var squares float64
+	for _, n := range near {
 		squares += n.weight * n.weight
 		if n.from.size > f.largest {
 			f.largest = n.from.size

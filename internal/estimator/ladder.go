@@ -17,7 +17,7 @@ const (
 	// grant's waste by the factor trialGain.
 	trialSize    = 0.05
 	trialHistory = 100.0
-	trialSaving  = 0.045
+	trialSaving  = 0.043
 	trialGain    = 1.3
 	// rungMargin lifts a grant clear of the sample that it came from.
 	rungMargin = 0.0005
@@ -59,13 +59,17 @@ func cheapest(steps []step, price, risk float64) *step {
 	return &steps[best]
 }
 
+// typical is the memory that would match the average task's use over this task's runtime.
+func (c *curve) typical(typicalUse float64) float64 {
+	if typicalUse == 0 || c.runtime == 0 {
+		return c.mean
+	}
+	return typicalUse / c.runtime
+}
+
 // weighed returns the first grant when failures are weighed against waste. Where many
 // tasks need a tiny part of what the rest do, that is a trial which the rest will fail.
-func (c *curve) weighed(typicalUse, history float64) *step {
-	typical := c.mean
-	if typicalUse > 0 && c.runtime > 0 {
-		typical = typicalUse / c.runtime
-	}
+func (c *curve) weighed(typical, history float64) *step {
 	careful := cheapest(c.steps, ownPrice*c.mean+typicalPrice*typical, 1)
 	tiny := slices.IndexFunc(c.steps, func(s step) bool { return s.value >= trialSize*careful.value })
 	if tiny <= 0 || history < trialHistory {

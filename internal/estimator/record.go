@@ -33,9 +33,7 @@ type record struct {
 	// settled says that a later sample has taken the place of this record's lower bounds.
 	settled          bool
 	input, submitted float64
-	// pace is the result of measurePace.
-	pace            float64
-	values, granted Amounts
+	values, granted  Amounts
 }
 
 // newRecord drops from an observation whatever is not a usable amount.

@@ -60,19 +60,3 @@ func TestRulesCoverEverySizeOnce(t *testing.T) {
 	checkBetween(t, "small output in Gi", rules[0].at(10*testMi)/testGi, 0.95, 1.05)
 	checkBetween(t, "large output in Gi", rules[1].at(1000*testMi)/testGi, 4.9, 5.1)
 }
-
-func TestRuntimesFollowThePaceOfTheirRun(t *testing.T) {
-	c := newSyntheticCluster(Settings{})
-	// Runtime has no smooth relation to input, so only the same task in another run predicts it.
-	task := func(run, i int) (Task, float64) {
-		task := sizedTask(testMi * math.Pow(1.2, float64(i)))
-		task.Run = string(rune('a' + run))
-		return task, float64(10+i*37%90) * []float64{1, 2, 1, 3, 1.5, 6}[run]
-	}
-	for i := range 5*30 + 15 {
-		next, runtime := task(i/30, i%30)
-		c.teach(next, Runtime, Exactly(runtime))
-	}
-	next, runtime := task(5, 20)
-	checkBetween(t, "estimate over runtime", c.ask(next, Runtime).Point/runtime, 0.8, 1.1)
-}

@@ -5,8 +5,6 @@ import "math"
 // These were chosen by replay. With identical samples of memory they put the first
 // grant about 6% above them after 5 samples, 2% after 20 and 1% after 100.
 const (
-	// evenShare of the weight is spread evenly, since a faint neighbour still shows what can happen.
-	evenShare = 0.2
 	// The tails start at this quantile of the neighbours.
 	tailStart = 0.9
 	// The near tail weighs as much as this many neighbours.
@@ -21,8 +19,8 @@ const (
 	excessScale    = 0.1
 	// excessMass is the most probability that an input beyond the neighbours' adds to the near tail.
 	excessMass = 0.05
-	// The far tail weighs as much as farMass samples, plus one for each unit of the view's
-	// overshoot, among no more than farHistory.
+	// The far tail weighs as much as farMass samples, plus each of the view's surprises,
+	// among no more than farHistory.
 	farMass    = 0.1
 	farHistory = 1000.0
 )
@@ -51,12 +49,9 @@ func (t *tails) beyond(value float64) float64 {
 	return t.near.beyond(excess) + t.far.beyond(excess)
 }
 
-// widen evens out the weights, and returns tails for all that is not known: few samples,
+// tails allows for all that is not known: few samples,
 // scattered neighbours, the view's past overshoots, and an input beyond the neighbours'.
-func (f *forecast) widen(q question, history float64, score *viewScore) tails {
-	for i, n := range f.near {
-		f.near[i].weight = (1-evenShare)*n.weight + evenShare/float64(len(f.near))
-	}
+func (f *forecast) tails(q question, history float64, score *viewScore) tails {
 	var spread, excess float64
 	if high := f.quantile(tailStart + 0.05); high > 0 {
 		spread = 1 - f.quantile(tailStart-0.05)/high
@@ -73,7 +68,7 @@ func (f *forecast) widen(q question, history float64, score *viewScore) tails {
 		scale: leastScale + prior/history + spreadScale*spread/(1+f.effective/20) +
 			overshootScale*score.overshoot/(score.overshoots+1) + excessScale*excess,
 	}
-	far := tail{mass: min((farMass+score.overshoot)/(min(history, farHistory)+1), 0.3), scale: 1 + spread + excess}
+	far := tail{mass: min((farMass+score.surprises)/(min(history, farHistory)+1), 0.3), scale: 1 + spread + excess}
 	near.mass += (1 - near.mass) * excessMass * excess / (1 + excess)
 	near.mass *= 1 - far.mass
 	return tails{f.quantile(tailStart), near, far}

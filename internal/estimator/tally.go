@@ -6,12 +6,8 @@ import "math"
 // known when a task is observed, so a range of them is scored.
 var tallyRisks = [...]float64{0.0001, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5}
 
-const (
-	// tallyDecay lets a tally forget over about 5,000 tasks.
-	tallyDecay = 0.9998
-	// correction is how hard a surplus of misses tightens a bound.
-	correction = 1.0
-)
+// tallyDecay lets a tally forget over about 5,000 tasks.
+const tallyDecay = 0.9998
 
 // misses counts the tasks that exceeded a bound, for each of tallyRisks.
 type misses [len(tallyRisks)]float64
@@ -36,14 +32,14 @@ func riskIndex(risk float64) int {
 	return len(tallyRisks) - 1
 }
 
-// corrected returns the risk to ask of a forecast so that its real share of misses is
+// tightening scales the risk asked of a forecast so that its real share of misses is
 // risk. It falls by a factor e for each standard deviation of surplus misses, which
 // holds the share in the long run even where the forecast is wrong.
-func (m *misses) corrected(risk, weight float64) float64 {
+func (m *misses) tightening(risk, weight float64) float64 {
 	i := riskIndex(risk)
 	expected := tallyRisks[i] * weight
 	surplus := (m[i] - expected) / math.Sqrt(expected+1)
-	return risk * math.Exp(-correction*max(surplus, 0))
+	return math.Exp(-max(surplus, 0))
 }
 
 func (t *tally) add(point, actual float64) {

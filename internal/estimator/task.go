@@ -94,6 +94,6 @@ type Observation struct {
 	Measures [NumTargets]Measure
 	// Granted is what the attempt was given, where that is known.
 	Granted Amounts
-	// TypicalUse is Settings.TypicalUse as it stands. It only serves to score Accuracy.
+	// TypicalUse is Settings.TypicalUse as it stands, so that the grant that is scored is the one given.
 	TypicalUse float64
 }

@@ -16,8 +16,6 @@ type view struct {
 	fit func([]neighbour) trend
 	// byTemplate keeps only the tasks that are similar under the weighted templates' choice.
 	byTemplate bool
-	// paced scales runtimes by how the task's own run has compared with the others.
-	paced bool
 	// doubt counts against the view's bounds while samples are few: after this many,
 	// its loss counts double.
 	doubt float64
@@ -26,23 +24,19 @@ type view struct {
 // The views, in the order of their stored scores. The first wins a tie.
 const (
 	lineView = iota
-	localLineView
 	ratioView
 	nearestView
 	recentView
 	historyView
-	pacedView
 	numViews
 )
 
 var views = [numViews]view{
-	lineView:      {kind: "line", tolerance: 1, memory: 100, otherRun: 1, fit: fitLine},
-	localLineView: {kind: "local line", tolerance: 0.05, memory: 30, otherRun: 0.3, fit: fitLine, doubt: 10},
-	ratioView:     {kind: "ratio", tolerance: 0.001, memory: 300, otherRun: 1, fit: fitProportion, doubt: 20},
-	nearestView:   {kind: "nearest", tolerance: 0.00001, memory: 1000, otherRun: 1, doubt: 40},
-	recentView:    {kind: "recent", tolerance: 0.2, memory: 4, otherRun: 0.1, doubt: 20},
-	historyView:   {kind: "history", tolerance: 2, memory: 200, otherRun: 1, byTemplate: true, doubt: 20},
-	pacedView:     {kind: "paced", tolerance: 0.001, memory: 1000, otherRun: 1e30, fit: fitLine, paced: true, doubt: 40},
+	lineView:    {kind: "line", tolerance: 1, memory: 100, otherRun: 1, fit: fitLine},
+	ratioView:   {kind: "ratio", tolerance: 0.001, memory: 300, otherRun: 1, fit: fitProportion, doubt: 20},
+	nearestView: {kind: "nearest", tolerance: 0.00001, memory: 1000, otherRun: 1, doubt: 40},
+	recentView:  {kind: "recent", tolerance: 0.2, memory: 4, otherRun: 0.1, doubt: 20},
+	historyView: {kind: "history", tolerance: 2, memory: 200, otherRun: 1, byTemplate: true, doubt: 20},
 }
 
 const (
@@ -50,8 +44,6 @@ const (
 	otherParameters = 0.01
 	otherPlace      = 0.2
 )
-
-func (v *view) serves(target Target) bool { return !v.paced || target == Runtime }
 
 // weigh gives each kept record its weight: negative for a lower bound, and zero
 // without a measure. It returns the greatest.

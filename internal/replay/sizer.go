@@ -42,6 +42,7 @@ type profileSizer struct {
 }
 
 func (s *profileSizer) observe(o estimator.Observation) {
+	o.TypicalUse = s.settings.TypicalUse
 	s.profiles.observe(o)
 	if s.stale++; s.stale*freshTypes >= len(s.profiles) {
 		s.settings.TypicalUse, s.stale = estimator.TypicalUse(maps.Values(s.profiles)), 0
