@@ -5,7 +5,11 @@ metadata:
 rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  verbs: [get, create, update]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [snug-manager]
+  verbs: [get, update]
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]
