@@ -33,6 +33,7 @@ const (
 	failBefore  fault = "the write fails"
 	failAfter   fault = "the write succeeds and reports an error"
 	collide     fault = "someone else writes first"
+	refuse      fault = "admission refuses a pod or its new size"
 )
 
 var (
@@ -73,6 +74,9 @@ func (c *faultyClient) write(verb string, object client.Object, apply func() (cl
 	return c.request(what, func() error {
 		c.writes++
 		f := c.faultOf(c.writes)
+		if f == refuse && (kindOf(object) != "Pod" || verb != "create" && verb != "patch resize") {
+			f = none
+		}
 		if f != none {
 			c.note("%s: %s", what, f)
 			c.audit.met[string(f)] = true
@@ -80,6 +84,9 @@ func (c *faultyClient) write(verb string, object client.Object, apply func() (cl
 		c.crashed = f == crashBefore || f == crashAfter
 		if f == crashBefore || f == failBefore {
 			return errTimeout
+		}
+		if f == refuse {
+			return apierrors.NewForbidden(keyOf(object).resource(), object.GetName(), errors.New("by a policy"))
 		}
 		if stored := c.server.objects[keyOf(object)]; f == collide && stored != nil {
 			edit(c.server, stored, func(client.Object) {})

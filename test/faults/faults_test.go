@@ -44,7 +44,7 @@ func TestSeeds(t *testing.T) {
 func TestSeedsMeetEveryKindOfTrouble(t *testing.T) {
 	t.Parallel()
 	unmet := []string{
-		string(crashBefore), string(crashAfter), string(failBefore), string(failAfter), string(collide),
+		string(crashBefore), string(crashAfter), string(failBefore), string(failAfter), string(collide), string(refuse),
 		"lost node", "lost pod", "memory kill", "deadline", "fallback", "second instance", "outvoted", "retry round",
 	}
 	for seed := uint64(0); len(unmet) > 0; seed++ {

@@ -54,7 +54,7 @@ func newOperator(w *world) *operator {
 		if !w.oneIn(rarity) {
 			return none
 		}
-		return pick(w.dice, crashBefore, crashAfter, failBefore, failAfter, collide)
+		return pick(w.dice, crashBefore, crashAfter, failBefore, failAfter, collide, refuse)
 	}
 	return o
 }
