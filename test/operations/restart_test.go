@@ -1,0 +1,165 @@
+package operations
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cleanup"
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/trace"
+	"snug.dev/snug/test/harness"
+)
+
+func TestServerRestartedMidRun(t *testing.T) {
+	c := newCluster(t)
+	startOperator(t)
+	c.startWork(4)
+	// The server goes down just as the operator hears of the second result.
+	c.work(0, 2)
+	c.Must(env.ControlPlane.APIServer.Stop())
+	c.Must(env.ControlPlane.APIServer.Start())
+	c.work(2, 4)
+	c.wantEachOnce(4)
+}
+
+func TestStandbyTakesOverMidRun(t *testing.T) {
+	c := newCluster(t)
+	shipped, err := os.ReadFile("../../config/rbac/leader_election.yaml")
+	c.Must(err)
+	c.Create(strings.Replace(string(shipped), "kind: ServiceAccount\n  name: snug-manager", "kind: User\n  name: manager", 1))
+	elect := func(o *ctrl.Options) {
+		o.LeaderElection, o.LeaderElectionID, o.LeaderElectionNamespace = true, "snug-manager", c.Name
+		o.LeaderElectionReleaseOnCancel, o.RetryPeriod = true, new(200*time.Millisecond)
+		o.LeaseDuration, o.RenewDeadline = new(2*time.Minute), new(time.Minute)
+	}
+	leader := startOperator(t, elect)
+	c.startWork(4)
+	c.work(0, 1)
+	standby := startOperator(t, elect)
+	c.work(1, 2)
+	select {
+	case <-standby.Elected():
+		t.Fatal("both managers lead")
+	default:
+	}
+	leader.stop()
+	c.work(2, 4)
+	c.wantEachOnce(4)
+}
+
+// The sizes in the cluster are compared with those of an operator that is restarted, and with a replay.
+func TestSizesDependOnlyOnTheObservations(t *testing.T) {
+	const items = 10
+	steady, restarted, o := newCluster(t), newCluster(t), startOperator(t)
+	steady.startWork(items)
+	want := steady.work(0, items)
+	steady.wantEachOnce(items)
+
+	restarted.startWork(items)
+	var got []*corev1.Pod
+	for _, upTo := range []int{1, 4, 8} {
+		got = append(got, restarted.work(len(got), upTo)...)
+		o.stop()
+		o = startOperator(t)
+	}
+	got = append(got, restarted.work(len(got), items)...)
+	restarted.wantEachOnce(items)
+
+	for i, replayed := range replayMemory(t, want) {
+		if grantOf(got[i]) != grantOf(want[i]) {
+			t.Errorf("item %d got %+v, and %+v with restarts", i, grantOf(want[i]), grantOf(got[i]))
+		}
+		if len(replayed.Grants) != 1 {
+			t.Fatalf("item %d was meant to fit its first grant: %v", i, replayed.Grants)
+		}
+		// The cluster rounds up to whole MiB.
+		if excess := grantOf(want[i]).Memory.Request - sizing.Whole(replayed.Grants[0]); excess < 0 || excess >= mib {
+			t.Errorf("item %d got %d bytes in the cluster, and %.0f in the replay", i, grantOf(want[i]).Memory.Request, replayed.Grants[0])
+		}
+	}
+	if last := grantOf(want[items-1]).Memory.Request; last >= 1024*mib {
+		t.Errorf("the last item still got %d MiB, so little was compared", last/mib)
+	}
+}
+
+// replayMemory replays the observations that finished pods gave, and returns the sizes for their memory.
+func replayMemory(t *testing.T, ran []*corev1.Pod) []replay.Prediction {
+	t.Helper()
+	recorded := &trace.Trace{Name: "cluster"}
+	for _, pod := range ran {
+		note, err := pods.NoteOf(pod)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sample, _ := pods.Read(pod, note, v1alpha1.TaskContainer, time.Now()).Sample()
+		sample.Granted = estimator.Amounts{}
+		recorded.Records = append(recorded.Records, trace.Record{Observation: sample.Observation, ID: pod.Name, Start: sample.Submitted, StartKnown: true})
+	}
+	results, err := replay.Sizing(t.Context(), []*trace.Trace{recorded}, replay.SizingOptions{Options: replay.Options{Methods: []string{string(estimator.Auto)}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	scores := results[0].Scores
+	predictions := scores[slices.IndexFunc(scores, func(s replay.Score) bool { return s.Target == estimator.Memory.String() })].Predictions
+	if len(predictions) != len(ran) {
+		t.Fatalf("%d pods gave %d predictions", len(ran), len(predictions))
+	}
+	return predictions
+}
+
+// cleanUp runs "snug cleanup" as an administrator.
+func (c cluster) cleanUp() {
+	c.T.Helper()
+	kubeconfig := filepath.Join(c.T.TempDir(), "kubeconfig")
+	c.Must(os.WriteFile(kubeconfig, env.KubeConfig, 0o600))
+	command := cleanup.NewCommand(cmdutil.Streams{Out: io.Discard, Err: io.Discard})
+	command.SetArgs([]string{"--kubeconfig", kubeconfig, "--namespace", c.Name})
+	c.Must(command.ExecuteContext(c.T.Context()))
+}
+
+func TestUninstallLeavesNothingStuck(t *testing.T) {
+	c, o := newCluster(t), startOperator(t)
+	c.Start("run", storedSpec)
+	c.Pod(harness.Try{Workflow: "run", Task: "merge"}, pods.Gated)
+	unrecorded := c.released("split", 0, 0)
+	o.stop()
+	c.end(unrecorded, 0, harness.Reported(reportOf(0)))
+
+	c.cleanUp()
+	if left := c.Pods(nil); len(left) != 1 || left[0].Name != unrecorded.Name {
+		t.Fatalf("%d pods are left, where only the one that ran should be", len(left))
+	}
+	c.Must(c.Client.DeleteAllOf(t.Context(), &v1alpha1.Workflow{}))
+	// This is the garbage collector's part.
+	c.Must(c.Client.DeleteAllOf(t.Context(), &corev1.Pod{}, client.MatchingLabels{v1alpha1.LabelWorkflow: "run"}))
+	if left := c.Pods(nil); len(left) > 0 {
+		t.Errorf("pod %s is stuck", left[0].Name)
+	}
+}
+
+func TestReinstallAfterCleanupCarriesOn(t *testing.T) {
+	c, o := newCluster(t), startOperator(t)
+	c.startWork(3)
+	c.work(0, 1)
+	c.released("work", 1, 0)
+	o.stop()
+	c.cleanUp()
+	c.work(1, 2)
+	startOperator(t)
+	c.work(2, 3)
+	c.wantEachOnce(3)
+}
