@@ -33,13 +33,13 @@ func riskIndex(risk float64) int {
 }
 
 // tightening scales the risk asked of a forecast so that its real share of misses is
-// risk. It falls by a factor e for each standard deviation of surplus misses, which
-// holds the share in the long run even where the forecast is wrong.
+// risk. It falls by a factor e for each standard deviation of surplus misses, but by no more
+// than two: one burst of misses must not inflate every bound for thousands of tasks.
 func (m *misses) tightening(risk, weight float64) float64 {
 	i := riskIndex(risk)
 	expected := tallyRisks[i] * weight
 	surplus := (m[i] - expected) / math.Sqrt(expected+1)
-	return math.Exp(-max(surplus, 0))
+	return math.Exp(-min(max(surplus, 0), 2))
 }
 
 func (t *tally) add(point, actual float64) {
