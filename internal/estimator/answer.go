@@ -87,7 +87,12 @@ func (a *answer) firstGrant(s Settings) float64 {
 func (a *answer) within(share, typical float64) *step {
 	price := typicalPrice * typical * math.Pow(defaultFailureShare/share, priceSteepness)
 	limit := max(share, unvouched/a.history) * a.tally.grant.tightening(share, a.tally.weight)
-	return cheapest(a.steps, price, limit)
+	// What the limit may cost grows with history too.
+	limited, dearest := cheapest(a.steps, price, limit), cheapest(a.steps, price*a.history/2, 1)
+	if a.history > 1 && dearest.value < limited.value {
+		return dearest
+	}
+	return limited
 }
 
 // positiveGrant replaces zero, which no doubling would raise, with a byte or a millicore.
