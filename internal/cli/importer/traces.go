@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// tasksPerWrite keeps the time from read to write short, so that a busy operator rarely comes between.
-	tasksPerWrite = 1000
+	// Learning takes time between a read and its write, so writes shrink while a busy operator comes between.
+	mostPerWrite, leastPerWrite = 1000, 10
 	// longestTaskType is the schema's bound.
 	longestTaskType = 512
 )
@@ -106,8 +106,17 @@ func (o *options) fill(ctx context.Context, c client.Client, empty *v1alpha1.Tas
 		return err
 	}
 	done.Repeated = int64(len(attempts) - len(fresh))
-	for batch := range slices.Chunk(fresh, tasksPerWrite) {
-		if err := againIfRaced(func() error { return o.write(ctx, c, empty, batch, done) }); err != nil {
+	for size := mostPerWrite; len(fresh) > 0; size = min(2*size, mostPerWrite) {
+		err := againIfRaced(func() error {
+			batch := fresh[:min(size, len(fresh))]
+			if err := o.write(ctx, c, empty, batch, done); err != nil {
+				size = max(size/4, leastPerWrite)
+				return err
+			}
+			fresh = fresh[len(batch):]
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 	}

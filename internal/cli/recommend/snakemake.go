@@ -13,14 +13,14 @@ const megabyte = 1e6
 // ruleName needs no escaping in YAML or Python, and has none of the separators in RULE:RESOURCE=VALUE.
 var ruleName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
-// resource is a Python expression in attempt and input.
-type resource struct{ name, expression string }
+// setting is a resource and its Python expression in attempt and input.
+type setting struct{ name, expression string }
 
-func (s sizes) resources() []resource {
-	var resources []resource
+func (s sizes) resources() []setting {
+	var resources []setting
 	add := func(name string, ladder []int64, unit int64) {
 		if len(ladder) > 0 {
-			resources = append(resources, resource{name, byAttempt(ladder, unit)})
+			resources = append(resources, setting{name, byAttempt(ladder, unit)})
 		}
 	}
 	add("mem_mb", s.Memory, megabyte)

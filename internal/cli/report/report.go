@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -70,6 +71,10 @@ func (o *options) complete(args []string, now time.Time) (err error) {
 		if math.IsNaN(price) || price < 0 || price > highestPrice {
 			return fmt.Errorf("a price must be from 0 to %g, not %g", highestPrice, price)
 		}
+	}
+	const longestCurrency = 8
+	if utf8.RuneCountInString(o.prices.Currency) > longestCurrency {
+		return errors.New("--currency takes a sign or a code, such as € or CHF")
 	}
 	o.now = now
 	if o.since, err = firstDay(o.since, now); err != nil {

@@ -38,7 +38,7 @@ func Bars(bars []Bar) Drawing {
 	p.HideX()
 	var names []plot.Tick
 	for i, bar := range bars {
-		names = append(names, plot.Tick{Value: -float64(i), Label: shorten(bar.Name, labelLength)})
+		names = append(names, plot.Tick{Value: -float64(i), Label: shorten(bar.Name)})
 	}
 	p.Y.Tick.Marker, p.Y.Min, p.Y.Max = plot.ConstantTicks(names), 0.5-float64(len(bars)), 0.5
 	p.Add(labelledBars(bars))
@@ -53,13 +53,13 @@ func (bars labelledBars) Plot(c draw.Canvas, p *plot.Plot) {
 	style.XAlign = draw.XLeft
 	room, longest := c.Size().X, math.SmallestNonzeroFloat64
 	for _, bar := range bars {
-		room, longest = min(room, c.Size().X-labelGap-style.Width(shorten(bar.Label, labelLength))), max(longest, bar.Value)
+		room, longest = min(room, c.Size().X-labelGap-style.Width(shorten(bar.Label))), max(longest, bar.Value)
 	}
 	_, toY := p.Transforms(&c)
 	for i, bar := range bars {
 		middle, end := toY(-float64(i)), c.Min.X+max(1, room*vg.Length(bar.Value/longest))
 		c.SetColor(palette[bar.Ink])
 		c.Fill(vg.Rectangle{Min: vg.Point{X: c.Min.X, Y: middle - barHeight/2}, Max: vg.Point{X: end, Y: middle + barHeight/2}}.Path())
-		c.FillText(style, vg.Point{X: end + labelGap, Y: middle + style.FontExtents().Descent}, shorten(bar.Label, labelLength))
+		c.FillText(style, vg.Point{X: end + labelGap, Y: middle + style.FontExtents().Descent}, shorten(bar.Label))
 	}
 }

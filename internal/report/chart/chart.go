@@ -105,12 +105,12 @@ func render(p *plot.Plot, height vg.Length) template.HTML {
 	return template.HTML(root + themed.Replace(body))
 }
 
-// shorten makes a label one line of at most so many characters. It keeps the end,
+// shorten makes a label one line of at most labelLength characters. It keeps the end,
 // which is where the names of nested tasks differ.
-func shorten(label string, limit int) string {
+func shorten(label string) string {
 	runes := []rune(strings.Join(strings.Fields(label), " "))
-	if len(runes) > limit {
-		return "…" + string(runes[len(runes)-limit+1:])
+	if len(runes) > labelLength {
+		return "…" + string(runes[len(runes)-labelLength+1:])
 	}
 	return string(runes)
 }

@@ -34,7 +34,7 @@ func lanePlot(lanes []Lane) *plot.Plot {
 	p := newPlot()
 	var names []plot.Tick
 	for i, lane := range lanes {
-		names = append(names, plot.Tick{Value: -float64(i), Label: shorten(lane.Name, labelLength)})
+		names = append(names, plot.Tick{Value: -float64(i), Label: shorten(lane.Name)})
 	}
 	p.Y.Tick.Marker, p.Y.Min, p.Y.Max = plot.ConstantTicks(names), 0.5-float64(len(lanes)), 0.5
 	return p

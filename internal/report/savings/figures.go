@@ -123,7 +123,7 @@ func (run *Run) memoryOverTime() page.Figure {
 	for _, task := range run.Tasks {
 		attempts = append(attempts, task.attempts...)
 	}
-	return page.Figure{Title: "Memory of the tasks that were running", Drawing: chart.XY(
+	return page.Figure{Title: "Memory over time", Drawing: chart.XY(
 		chart.Axis{Label: "time since the start", Unit: chart.Seconds, FromZero: true}, chart.Axis{Unit: chart.Bytes, FromZero: true},
 		steps(declaredKey, attempts, func(a attempt) float64 { return a.declared }),
 		steps(usedKey, attempts, func(a attempt) float64 { return a.used }),

@@ -26,7 +26,7 @@ func (r Report) Summary() page.Page {
 	} else if r.Since != "" {
 		p.Title += " · since " + r.Since
 	}
-	for _, section := range []page.Section{r.notes(), r.opportunities(), r.failures(), r.applications(), r.taskTypes()} {
+	for _, section := range []page.Section{r.opportunities(), r.failures(), r.applications(), r.taskTypes(), r.notes()} {
 		if section.Summary != "" || len(section.Tables) > 0 && len(section.Tables[0].Rows) > 0 {
 			p.Sections = append(p.Sections, section)
 		}
@@ -42,14 +42,24 @@ func (r Report) Page(plots []Plot) page.Page {
 		p.Footer += fmt.Sprintf(" Prices: %s for a GiB·h and %s for a core·h.",
 			r.Prices.label(humanize.Ftoa(r.Prices.PerGiBHour)), r.Prices.label(humanize.Ftoa(r.Prices.PerCoreHour)))
 	}
+	if rules := r.rules(plots); len(rules.Figures) > 0 && len(r.Applications) == 1 {
+		p.Sections = slices.Insert(p.Sections, 0, rules)
+	} else if len(rules.Figures) > 0 {
+		// Across applications, the tables matter more.
+		p.Sections = append(p.Sections, rules)
+	}
 	if r.Run != nil {
 		p.Sections = slices.Insert(p.Sections, 0, r.Run.section())
 	} else if len(r.Days) > 0 {
 		p.Sections = slices.Insert(p.Sections, 0, r.overTime())
 	}
+	return p
+}
+
+func (r Report) rules(plots []Plot) page.Section {
 	rules := page.Section{
 		Heading: "What has been learned",
-		Summary: "Each task type's kept observations, from all of its runs, and what a first attempt would get now.",
+		Summary: "Observations from all runs, and what snug would request now, within its floor and ceiling.",
 	}
 	if len(plots) < len(r.TaskTypes) {
 		rules.Summary += fmt.Sprintf(" These are the %d largest task types.", len(plots))
@@ -59,10 +69,7 @@ func (r Report) Page(plots []Plot) page.Page {
 			rules.Figures = append(rules.Figures, figure)
 		}
 	}
-	if len(rules.Figures) > 0 {
-		p.Sections = append(p.Sections, rules)
-	}
-	return p
+	return rules
 }
 
 // nameOf says no more than it takes to tell a task type from the report's others.
@@ -107,15 +114,22 @@ func (r Report) notes() page.Section {
 }
 
 func (r Report) opportunities() page.Section {
-	u, table := r.memoryUnit(), newTable("task type", "to be had", "unused")
-	table.Columns = append(table.Columns, page.Column{Name: "next step"})
-	table.Note = "Memory in " + u.name + ". To be had: what sizes that were only recommended would have saved, before the retries " +
-		"that they might cause. Unused: reserved less used, which includes margins and tasks that ran before snug had learned."
+	u, section := r.memoryUnit(), page.Section{Heading: "Largest savings still to be had"}
 	unused := func(t TaskType) int64 { return t.Memory.all().Reserved - t.Memory.all().Used }
-	for _, t := range r.ranked(func(t TaskType) int64 { return t.Obtainable }, unused) {
-		addRow(&table, r.nameOf(t), u.numberIf(t.Obtainable > 0, t.Obtainable), u.numberIf(t.Memory.all().Used > 0, unused(t)), t.NextStep)
+	types := r.ranked(func(t TaskType) int64 { return t.Obtainable }, unused)
+	actionable := slices.ContainsFunc(types, func(t TaskType) bool { return t.NextStep != "" })
+	table := newTable("task type", "unused")
+	table.Note = "Memory in " + u.name + ". Unused: reserved less used, which includes margins and tasks that ran before snug had learned."
+	if actionable {
+		table.Columns = append(table.Columns, page.Column{Name: "to be had", Numeric: true}, page.Column{Name: "next step"})
+		table.Note += " To be had: what sizes that were only recommended would have saved, before any retries that they would cause."
 	}
-	return page.Section{Heading: "Largest savings still to be had", Tables: []page.Table{table}}
+	for _, t := range types {
+		cells := []string{r.nameOf(t), u.numberIf(t.Memory.all().Used > 0, unused(t)), u.numberIf(t.Obtainable > 0, t.Obtainable), t.NextStep}
+		addRow(&table, cells[:len(table.Columns)]...)
+	}
+	section.Tables = []page.Table{table}
+	return section
 }
 
 func (u unit) numberIf(known bool, amount int64) string {

@@ -1,0 +1,62 @@
+package cli_test
+
+import (
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/report/savings"
+	"snug.dev/snug/test/harness"
+)
+
+func TestReportAnApplication(t *testing.T) {
+	u := newUser(t)
+	u.teach("pipeline", "align")
+	const hour = 1024 * 3600
+	usage := v1alpha1.Usage{MemoryMiBSeconds: v1alpha1.Totals{Declared: 100 * hour, Recommended: 25 * hour, Reserved: 25 * hour, Used: 20 * hour}}
+	u.Must(harness.Edit(u.Space, "pipeline.align", func(tp *v1alpha1.TaskProfile) {
+		tp.Spec.Days = []v1alpha1.DailyUsage{
+			{Date: time.Now().UTC().AddDate(0, 0, -20).Format(time.DateOnly), Attempts: 10, Usage: usage},
+			{Date: time.Now().UTC().Format(time.DateOnly), Attempts: 10, FailuresCaused: 1, Usage: usage},
+		}
+	}))
+	u.snug("report").exits(cmdutil.ExitOK).prints("snug saved 150 GiB·h of memory, 75% of what was declared.", "align 1 20 5%")
+	u.snug("report", "pipeline", "--since", "2w", "--memory-price", "0.5", "--currency", "EUR").exits(cmdutil.ExitOK).
+		prints("snug saved 75.0 GiB·h", "37.50 EUR saved")
+	u.snug("report", "pipeline", "-o", "html").exits(cmdutil.ExitOK).prints("Memory by day", "<h3>align</h3>", "× input")
+	start(t, "snug", "report", "-A", "-o", "json", "--kubeconfig", u.kubeconfig).exits(cmdutil.ExitOK).prints(`"namespace": "` + u.Name + `"`)
+
+	u.snug("report", "pipe").exits(cmdutil.ExitFailure).says("no Workflow has this name", "its applications are: pipeline")
+	u.snug("report", "pipeline", "-A").exits(cmdutil.ExitUsage)
+	u.snug("report", "--since", "03/04/2026").exits(cmdutil.ExitUsage).says("YYYY-MM-DD")
+	u.snug("report", "--cpu-price", "NaN").exits(cmdutil.ExitUsage)
+}
+
+func TestReportARun(t *testing.T) {
+	u := newUser(t)
+	u.Start("run", pipelineSpec)
+	began := time.Now().Add(-time.Hour).Truncate(time.Second)
+	pod := u.taskPod("run", 0, true)
+	pod.Status = harness.Reported(protocol.Report{RuntimeMillis: 8000, PeakMemoryBytes: 128 << 20}).
+		Status(v1alpha1.TaskContainer, began.Add(2*time.Second), began.Add(10*time.Second))
+	u.Must(u.Client.Status().Update(t.Context(), pod))
+
+	// The pod declared 1Gi and reserved 256Mi, for 8 seconds.
+	one := v1alpha1.Totals{Declared: 8192, Recommended: 2048, Reserved: 2048, Used: 1024}
+	status := v1alpha1.WorkflowStatus{Phase: v1alpha1.PhaseRunning, StartTime: &metav1.Time{Time: began}, Usage: v1alpha1.Usage{MemoryMiBSeconds: one}}
+	u.setStatus("run", status)
+	report := decoded[savings.Report](u.snug("report", "run", "-o", "json"))
+	if report.Memory.Declaring != one || report.Attempts != 1 || len(report.Notes) > 0 || report.Run.Tasks[1].Parents[0] != "align" {
+		t.Errorf("report = %+v, run = %+v", report, report.Run)
+	}
+	u.snug("report", "workflow/run", "-o", "html").exits(cmdutil.ExitOK).prints("snug saved 6.00 GiB·s", "<h3>Timeline</h3>", "<h3>Graph</h3>")
+	u.snug("report", "run", "--since", "1d").exits(cmdutil.ExitUsage)
+
+	status.Usage.Add(status.Usage)
+	u.setStatus("run", status)
+	u.snug("report", "run").exits(cmdutil.ExitOK).prints("snug saved 12.0 GiB·s", "Some of the run's pods are gone")
+}
