@@ -58,12 +58,13 @@ func ObjectOf[Spec any](meta metav1.ObjectMeta, spec Spec) Object[Spec] {
 	return Object[Spec]{meta.Namespace, meta.Name, meta.Labels, annotations, spec}
 }
 
-var signature = regexp.MustCompile(`^\s*\{\s*"format"\s*:\s*"(` + regexp.QuoteMeta(formatPrefix) + `[^"]*)"`)
+// signature matches the first key, and the format unless some tool has put the keys in another order.
+var signature = regexp.MustCompile(`^\s*\{\s*(?:"ruleSets"|"taskProfiles"|"format"\s*:\s*"(` + regexp.QuoteMeta(formatPrefix) + `[^"]*)")`)
 
 // Detect reports whether a file that begins so is a backup, of any version.
 func Detect(head []byte) bool {
 	text, err := unpack(bytes.NewReader(head))
-	return err == nil && formatOf(text) != ""
+	return err == nil && signature.Match(startOf(text))
 }
 
 // Read reads a backup, which may have been gzipped or saved by a shell as UTF-16.
@@ -73,8 +74,8 @@ func Read(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if format := formatOf(text); format != Format {
-		return nil, fmt.Errorf("the format %.40q is unknown to this version, which reads %q: upgrade snug", format, Format)
+	if match := signature.FindSubmatch(startOf(text)); match != nil && match[1] != nil && string(match[1]) != Format {
+		return nil, unknownFormat(string(match[1]))
 	}
 	limited := &io.LimitedReader{R: text, N: maxBytes}
 	decoder := json.NewDecoder(limited)
@@ -87,6 +88,8 @@ func Read(r io.Reader) (*File, error) {
 		return nil, errors.New("the backup is cut short")
 	case err != nil:
 		return nil, fmt.Errorf("the backup is damaged, or comes from a later version: %w", err)
+	case file.Format != Format:
+		return nil, unknownFormat(file.Format)
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("the backup should end after %d bytes, but more follows or its checksum is wrong", decoder.InputOffset())
@@ -106,11 +109,12 @@ func unpack(r io.Reader) (*bufio.Reader, error) {
 	return bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop))), nil
 }
 
-func formatOf(text *bufio.Reader) string {
+func startOf(text *bufio.Reader) []byte {
 	const enough = 128
-	head, _ := text.Peek(enough) // A shorter file gives what it has.
-	if match := signature.FindSubmatch(head); match != nil {
-		return string(match[1])
-	}
-	return ""
+	start, _ := text.Peek(enough) // A shorter file gives what it has.
+	return start
+}
+
+func unknownFormat(format string) error {
+	return fmt.Errorf("the format %.40q is unknown to this version, which reads %q: upgrade snug", format, Format)
 }
