@@ -91,7 +91,7 @@ func (r *WorkflowReconciler) create(ctx context.Context, wf *v1alpha1.Workflow, 
 		return apierrors.NewForbidden(corev1.Resource("pods"), existing.Name, errors.New("a pod that snug did not make has this name: delete it"))
 	}
 	if existing.Labels[v1alpha1.LabelTracked] == "" {
-		// Someone has removed the label, or "snug cleanup" has. The pod's outcome is still needed.
+		// Someone has removed the label. The pod's outcome is still needed.
 		return r.patch(ctx, existing, func(pod *corev1.Pod) { pod.Labels = c.Pod.Labels })
 	}
 	return nil

@@ -36,7 +36,7 @@ type Attempt struct {
 // Read judges a pod by its working container, which is found by name.
 func Read(pod *corev1.Pod, note Note, container string, now time.Time) *Attempt {
 	a := &Attempt{Pod: pod, Note: note, container: container}
-	if spec := containerNamed(pod, container); spec != nil {
+	if spec := ContainerNamed(pod, container); spec != nil {
 		a.Grant = sizing.GrantOf(spec.Resources, ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0))
 	}
 	state := stateOf(pod.Status.ContainerStatuses, container)
@@ -110,9 +110,6 @@ func (a *Attempt) Condition(kind corev1.PodConditionType) corev1.PodCondition {
 	}
 	return corev1.PodCondition{}
 }
-
-// ContainerNamed returns one of a pod's containers, or nil.
-func ContainerNamed(pod *corev1.Pod, name string) *corev1.Container { return containerNamed(pod, name) }
 
 func stateOf(statuses []corev1.ContainerStatus, name string) corev1.ContainerState {
 	for _, status := range statuses {

@@ -90,7 +90,7 @@ func (f Factory) Task(b Blueprint) *corev1.Pod {
 
 // Resize writes the blueprint's requests and limits into a pod.
 func (b Blueprint) Resize(pod *corev1.Pod) {
-	if container := containerNamed(pod, v1alpha1.TaskContainer); container != nil {
+	if container := ContainerNamed(pod, v1alpha1.TaskContainer); container != nil {
 		container.Resources = b.Note.Granted.Apply(container.Resources)
 	}
 }
@@ -167,7 +167,8 @@ func resourcesOf(template *v1alpha1.Template) corev1.ResourceRequirements {
 	return corev1.ResourceRequirements{Requests: template.Container.Resources.Requests, Limits: template.Container.Resources.Limits}
 }
 
-func containerNamed(pod *corev1.Pod, name string) *corev1.Container {
+// ContainerNamed returns one of a pod's containers, or nil.
+func ContainerNamed(pod *corev1.Pod, name string) *corev1.Container {
 	if i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == name }); i >= 0 {
 		return &pod.Spec.Containers[i]
 	}
