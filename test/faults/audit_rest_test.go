@@ -52,7 +52,7 @@ func (a *audit) checkEnd() {
 	}
 	for _, object := range a.world.server.objects.ofKind("TaskProfile") {
 		tp := object.(*v1alpha1.TaskProfile)
-		if profile, err := profiles.Decode(tp); err != nil || int64(profile.Observed()) != tp.Spec.Observations {
+		if profile, err := profiles.Decode(tp); err != nil || profile.Observed() != tp.Spec.Observations {
 			a.violate("miscounts: the store of %s does not hold its %d observations (%v)", tp.Name, tp.Spec.Observations, err)
 		}
 	}

@@ -17,7 +17,11 @@ import (
 	"snug.dev/snug/controllers"
 )
 
-const quickSeeds = 40
+const (
+	quickSeeds = 40
+	// searchedSeeds bounds a search that ends at its first find. Any change to the product moves that find.
+	searchedSeeds = 300
+)
 
 func asSeeded(*operator) {}
 
@@ -48,7 +52,7 @@ func TestSeedsMeetEveryKindOfTrouble(t *testing.T) {
 		"lost node", "lost pod", "memory kill", "deadline", "fallback", "second instance", "outvoted", "retry round",
 	}
 	for seed := uint64(0); len(unmet) > 0; seed++ {
-		if seed == quickSeeds {
+		if seed == searchedSeeds {
 			t.Fatalf("no seed has met %q", unmet)
 		}
 		met := simulate(t, seed, asSeeded).audit.met
@@ -130,16 +134,24 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		violation string
 	}{
 		"the live reader is the cache": {func(o *operator) {
-			o.lag["Workflow"], o.lag["Pod"] = 2*time.Second, 0
+			o.lag["Workflow"], o.lag["Pod"], o.nodes.sweeps = 2*time.Second, 0, true
 			o.plant = func(r *controllers.WorkflowReconciler) { r.Live = r.Client }
 		}, "runs again"},
 		"a silent pod is not looked up": {func(o *operator) {
 			o.plant = func(r *controllers.WorkflowReconciler) { r.Live = podsFromCache{r.Live, r.Client} }
-			o.after(4*time.Second, o.partition)
+			o.faultOf = func(int) fault { return none }
+			o.server.watchers = append(o.server.watchers, func(c change) {
+				if pod, ok := c.after.(*corev1.Pod); ok && pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil {
+					o.after(usualRuntime, o.partition)
+				}
+			})
 		}, "runs again"},
 		"profiles forget whom they counted": {tamper(func(tp *v1alpha1.TaskProfile) { tp.Spec.Counted = nil }), "miscounts"},
-		"pods have no finalizer":            {tamper(func(pod *corev1.Pod) { pod.Finalizers = nil }), "runs again"},
-		"pods have another finalizer":       {tamper(func(pod *corev1.Pod) { pod.Finalizers = append(pod.Finalizers, "other") }), "left behind"},
+		"pods have no finalizer": {func(o *operator) {
+			o.nodes.sweeps = true
+			tamper(func(pod *corev1.Pod) { pod.Finalizers = nil })(o)
+		}, "runs again"},
+		"pods have another finalizer": {tamper(func(pod *corev1.Pod) { pod.Finalizers = append(pod.Finalizers, "other") }), "left behind"},
 		"winners are forgotten": {tamper(func(wf *v1alpha1.Workflow) {
 			for i := range wf.Status.Tasks {
 				wf.Status.Tasks[i].Winners = nil
@@ -154,7 +166,7 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			for seed := range uint64(quickSeeds) {
+			for seed := range uint64(searchedSeeds) {
 				if found := simulate(t, seed, bug.plant).audit.violations; len(found) > 0 && strings.HasPrefix(found[0], bug.violation) {
 					return
 				}

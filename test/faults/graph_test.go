@@ -19,6 +19,7 @@ const (
 	declaredMemory = 1024 * sizing.MiB
 	brokenImage    = "work:1"
 	correctedImage = "work:2"
+	usualRuntime   = 3 * time.Second
 	rightDigest    = "right"
 )
 
@@ -86,11 +87,12 @@ func randomTemplate(d dice, name string) v1alpha1.Template {
 
 func (r *run) randomTask(d dice, name string, template v1alpha1.Template) *task {
 	t := &task{Task: v1alpha1.Task{Name: name, Template: template.Name}, template: template, items: 1, width: 1, entries: d.IntN(4), fussy: d.oneIn(5)}
-	if len(r.tasks) > 0 && !d.oneIn(3) {
+	switch {
+	case len(r.tasks) > 0 && !d.oneIn(3):
 		t.follow(d, pick(d, r.tasks...))
-	} else if d.oneIn(4) {
+	case d.oneIn(4):
 		t.items, t.ForEach = 2, &v1alpha1.ForEach{Items: []v1alpha1.Item{{Name: "a"}, {Name: "b"}}}
-	} else if !d.oneIn(3) {
+	case !d.oneIn(3):
 		t.items = pick(d, 0, 1, 2, 3, 4)
 		// A straggler is known only beside enough others.
 		if template.Idempotent && d.oneIn(3) {
@@ -163,9 +165,9 @@ func (t *task) declared() sizing.Grant {
 // execute returns how long an attempt runs if nothing stops it, and how it ends.
 func (r *run) execute(d dice, pod *corev1.Pod, id protocol.Attempt) (time.Duration, harness.Exit) {
 	t, it, memory := r.task(id.Task), item{id.Task, id.Index}, grantOf(pod).Memory
-	runtime, peak := 3*time.Second+d.upTo(time.Second), int64(60+d.IntN(10))*sizing.MiB
+	runtime, peak := usualRuntime+d.upTo(time.Second), int64(60+d.IntN(10))*sizing.MiB
 	if d.oneIn(12) {
-		runtime *= pick[time.Duration](d, 10, 30, 300)
+		runtime = pick(d, 30*time.Second, 2*time.Minute, 20*time.Minute)
 	}
 	if id.Index%5 == 3 {
 		peak *= 12

@@ -19,9 +19,13 @@ type nodes struct {
 	*world
 	// silent holds the pods whose node was lost.
 	silent map[types.UID]bool
+	// sweeps says that pods are deleted as soon as they end, so that their names guard against nothing.
+	sweeps bool
 }
 
-func newNodes(w *world) *nodes { return &nodes{world: w, silent: map[types.UID]bool{}} }
+func newNodes(w *world) *nodes {
+	return &nodes{world: w, silent: map[types.UID]bool{}, sweeps: w.oneIn(3)}
+}
 
 func (n *nodes) watch(c change) {
 	switch object := c.object().(type) {
@@ -50,6 +54,8 @@ func (n *nodes) follow(before, pod *corev1.Pod) {
 		n.step(pod, pick(n.dice, 50*time.Millisecond, time.Second, 5*time.Second), n.bind)
 	}
 	switch {
+	case n.sweeps && pods.Terminal(pod) && pod.DeletionTimestamp == nil && pod.Labels[v1alpha1.LabelTask] != "":
+		n.after(n.upTo(100*time.Millisecond), func() { n.server.discard(pod, 0) })
 	case pod.DeletionTimestamp == nil || pod.Spec.NodeName == "":
 	case pods.Terminal(pod) && *pod.DeletionGracePeriodSeconds > 0:
 		n.after(n.upTo(time.Second), func() { n.server.discard(pod, 0) })

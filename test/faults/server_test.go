@@ -139,7 +139,7 @@ func checkPodUpdate(before, after *corev1.Pod, resize bool) error {
 		return errors.New("a deadline cannot be raised")
 	case !resize && from.Untimed() != to.Untimed():
 		return errors.New("resources change only through resize")
-	case resize && !(maps.Equal(before.Annotations, after.Annotations) && pods.Gated(before) == pods.Gated(after)):
+	case resize && (!maps.Equal(before.Annotations, after.Annotations) || pods.Gated(before) != pods.Gated(after)):
 		return errors.New("resize changes only resources")
 	case from.Disk != to.Disk || from.Guaranteed() != to.Guaranteed():
 		return errors.New("neither the disk nor the QoS class can change")
