@@ -57,7 +57,7 @@ func deletedAt(at time.Time) func(*corev1.Pod) {
 
 // The eviction messages are the kubelet's, from pkg/kubelet/eviction/helpers.go.
 func TestOutcomeWeighsAllTheEvidence(t *testing.T) {
-	report := func(r protocol.Report) harness.Exit { return harness.Reported(r) }
+	report := harness.Reported
 	success, terminated := report(protocol.Report{}), harness.Exit{Code: 143, Reason: "Error"}
 	atLimit := v1alpha1.Shortfall{MemoryBytes: 200 * mib}
 	cases := map[string]struct {
