@@ -48,8 +48,10 @@ func Setup(ctx context.Context, mgr ctrl.Manager, image string) error {
 
 func (r *WorkflowReconciler) setup(mgr ctrl.Manager) error {
 	specChanged := predicate.GenerationChangedPredicate{}
+	// After a broken watch, a deletion and a creation under the same name arrive as one update.
+	replaced := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool { return e.ObjectOld.GetUID() != e.ObjectNew.GetUID() }}
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&v1alpha1.Workflow{}, builder.WithPredicates(predicate.Or(specChanged, predicate.AnnotationChangedPredicate{}))).
+		For(&v1alpha1.Workflow{}, builder.WithPredicates(predicate.Or(specChanged, replaced, predicate.AnnotationChangedPredicate{}))).
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(workflowOfPod)).
 		Watches(&v1alpha1.EstimationRuleSet{}, handler.EnqueueRequestsFromMapFunc(r.workflowsOfRuleSet), builder.WithPredicates(specChanged)).
 		WithOptions(controllerOptions(concurrentWorkflows)).

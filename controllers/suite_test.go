@@ -134,4 +134,6 @@ func used(peakMiB, outputMiB int64) harness.Exit {
 
 var exitOne = harness.Reported(protocol.Report{ExitCode: 1})
 
-func grantOf(pod *corev1.Pod) sizing.Grant { return sizing.GrantOf(pod.Spec.Containers[0].Resources, 0) }
+func grantOf(pod *corev1.Pod) sizing.Grant {
+	return sizing.GrantOf(pod.Spec.Containers[0].Resources, 0)
+}

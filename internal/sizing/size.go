@@ -207,11 +207,11 @@ func boundsOf(spec v1alpha1.Bounds, name corev1.ResourceName, defaultFloor int64
 // clamp keeps a request within the bounds and a node's room, and adds to why if that changed it.
 func (b bounds) clamp(wanted, room int64, why *string) int64 {
 	request := atMost(max(wanted, b.floor, 1), tighter(b.ceiling, room))
-	switch {
-	case request == wanted:
-	case request == b.ceiling:
+	switch request {
+	case wanted:
+	case b.ceiling:
 		*why += ", held at the ceiling"
-	case request == room:
+	case room:
 		*why += ", lowered to fit the largest node"
 	default:
 		*why += ", raised to the floor"

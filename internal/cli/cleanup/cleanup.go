@@ -16,6 +16,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/pods"
 )
 
@@ -26,7 +27,7 @@ const (
 
 type options struct {
 	streams cmdutil.Streams
-	cluster cmdutil.Cluster
+	cluster kube.Cluster
 	format  cmdutil.Format
 	dryRun  bool
 }
@@ -114,7 +115,7 @@ func (o *options) run(ctx context.Context) error {
 }
 
 // heldPods looks at every pod, since anyone may have removed a label.
-func heldPods(ctx context.Context, c *cmdutil.Connection) ([]*corev1.Pod, error) {
+func heldPods(ctx context.Context, c *kube.Connection) ([]*corev1.Pod, error) {
 	page := &client.ListOptions{Limit: pageSize}
 	if c.NamespaceGiven {
 		page.Namespace = c.Namespace
@@ -144,7 +145,7 @@ func actionFor(pod *corev1.Pod) action {
 }
 
 // letGo never lifts the gate, which would start a task without its inputs.
-func letGo(ctx context.Context, c *cmdutil.Connection, pod *corev1.Pod) error {
+func letGo(ctx context.Context, c *kube.Connection, pod *corev1.Pod) error {
 	if actionFor(pod) == remove {
 		if err := c.Delete(ctx, pod, client.Preconditions{UID: &pod.UID}); err != nil {
 			return client.IgnoreNotFound(err)
@@ -155,7 +156,7 @@ func letGo(ctx context.Context, c *cmdutil.Connection, pod *corev1.Pod) error {
 	return client.IgnoreNotFound(c.Patch(ctx, pod, client.RawPatch(types.StrategicMergePatchType, patch)))
 }
 
-func (o *options) warnOfManager(ctx context.Context, c *cmdutil.Connection) {
+func (o *options) warnOfManager(ctx context.Context, c *kube.Connection) {
 	switch managers, err := c.Managers(ctx); {
 	case err != nil:
 		o.streams.Warnf("cannot tell whether the manager is still running: %v", err)

@@ -75,3 +75,9 @@ func writeJSON[T any](w io.Writer, value T, indent string) error {
 	_, err := w.Write(safe)
 	return err
 }
+
+// CompleteFlag has a shell complete the value of a flag.
+func CompleteFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	// Registration fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, complete)
+}

@@ -13,12 +13,13 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/graph"
 )
 
 type options struct {
 	streams cmdutil.Streams
-	cluster cmdutil.Cluster
+	cluster kube.Cluster
 	format  cmdutil.Format
 	image   string
 
@@ -59,7 +60,7 @@ short-lived pod, so you need the rights to create pods and to exec into them.`,
 }
 
 func (o *options) complete(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	names, directive := o.cluster.Complete(cmdutil.WorkflowNames, cmdutil.TaskNames)(cmd, args, typed)
+	names, directive := o.cluster.Complete(kube.WorkflowNames, kube.TaskNames)(cmd, args, typed)
 	if len(names) == 0 && len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveFilterDirs
 	}
@@ -104,7 +105,7 @@ func (o *options) choose(wf *v1alpha1.Workflow) (graph.Graph, error) {
 		return nil, fmt.Errorf("the Workflow %s cannot run: %w", wf.Name, err)
 	}
 	if o.task != "" {
-		task, err := cmdutil.FindTask(tasks, o.task)
+		task, err := kube.FindTask(tasks, o.task)
 		if err != nil {
 			return nil, err
 		}
@@ -112,7 +113,7 @@ func (o *options) choose(wf *v1alpha1.Workflow) (graph.Graph, error) {
 	}
 	var incomplete []v1alpha1.TaskStatus
 	tasks = slices.DeleteFunc(tasks, func(task *graph.Task) bool {
-		status := cmdutil.TaskStatus(wf, task.Name)
+		status := kube.TaskStatus(wf, task.Name)
 		if status.Phase != v1alpha1.PhaseSucceeded {
 			incomplete = append(incomplete, status)
 		}

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/graph"
 	"snug.dev/snug/internal/indexset"
 	"snug.dev/snug/internal/packed"
@@ -24,7 +24,7 @@ func holdingPod(factory pods.Factory, tasks graph.Graph) (*corev1.Pod, error) {
 	wf := factory.Workflow
 	order := protocol.Order{RunDir: wf.Status.Workspace.Path}
 	for _, task := range tasks {
-		inputs, err := accepted(task, cmdutil.TaskStatus(wf, task.Name))
+		inputs, err := accepted(task, kube.TaskStatus(wf, task.Name))
 		if err != nil {
 			return nil, fmt.Errorf("the status of task %s is damaged: %w", task.Name, err)
 		}

@@ -24,6 +24,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/controllers"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/graph"
 	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/probe/protocol"
@@ -40,7 +41,7 @@ const (
 
 // source reads a Workflow's workspace through a pod.
 type source struct {
-	connection *cmdutil.Connection
+	connection *kube.Connection
 	workflow   *v1alpha1.Workflow
 	streams    cmdutil.Streams
 	// image is empty if it is to be found.
@@ -87,7 +88,7 @@ func (s source) factory(ctx context.Context) (pods.Factory, error) {
 func (s source) findImage(ctx context.Context) (string, error) {
 	const enoughPods = 50
 	var list corev1.PodList
-	err := s.connection.List(ctx, &list, client.InNamespace(s.workflow.Namespace), cmdutil.PodsOf(s.workflow), client.Limit(enoughPods))
+	err := s.connection.List(ctx, &list, client.InNamespace(s.workflow.Namespace), kube.PodsOf(s.workflow), client.Limit(enoughPods))
 	if image := cmp.Or(s.image, probeImage(s.workflow, list.Items)); image != "" {
 		return image, nil
 	}
@@ -105,7 +106,7 @@ func (s source) remove(ctx context.Context, pod *corev1.Pod) {
 func (s source) awaitStart(ctx context.Context, pod *corev1.Pod) error {
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
-	sightings := cmdutil.Watch[*corev1.Pod](ctx, s.connection, &corev1.PodList{}, cmdutil.Named(pod.Name))
+	sightings := kube.Watch[*corev1.Pod](ctx, s.connection, &corev1.PodList{}, kube.Named(pod.Name))
 	slow := time.After(quietStart)
 	for pod.Status.Phase != corev1.PodRunning {
 		if pods.Terminal(pod) {

@@ -10,6 +10,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/profiles"
 )
 
@@ -24,7 +25,7 @@ type application struct {
 }
 
 // explainApplication returns errUnknown for one that has neither a rule set nor a profile.
-func (o *options) explainApplication(ctx context.Context, c *cmdutil.Connection, name string) error {
+func (o *options) explainApplication(ctx context.Context, c *kube.Connection, name string) error {
 	ruleSet, err := c.RuleSet(ctx, name)
 	if err != nil {
 		return err

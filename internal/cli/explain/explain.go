@@ -12,11 +12,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 )
 
 type options struct {
 	streams cmdutil.Streams
-	cluster cmdutil.Cluster
+	cluster kube.Cluster
 	format  cmdutil.Format
 	// taskType is empty for all types.
 	name, taskType string
@@ -36,7 +37,7 @@ A Workflow's name stands for its application, and "pod/" may be left out.`,
   snug explain wordcount sort
   snug explain pod/wordcount-x7k2p-sort-3-0-kq2v7hd`,
 		Args:              cmdutil.Args(cobra.RangeArgs(1, 2)),
-		ValidArgsFunction: o.cluster.Complete(cmdutil.ApplicationNames, taskTypes),
+		ValidArgsFunction: o.cluster.Complete(kube.ApplicationNames, taskTypes),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.name = args[0]
 			if len(args) == 2 {
@@ -50,7 +51,7 @@ A Workflow's name stands for its application, and "pod/" may be left out.`,
 	return cmd
 }
 
-func taskTypes(ctx context.Context, c *cmdutil.Connection, before []string) []string {
+func taskTypes(ctx context.Context, c *kube.Connection, before []string) []string {
 	opened, _ := c.Profiles(ctx, before[0])
 	names := make([]string, len(opened))
 	for i, o := range opened {
@@ -80,7 +81,7 @@ func (o *options) run(ctx context.Context) error {
 	return o.explainAnything(ctx, c)
 }
 
-func (o *options) explainAnything(ctx context.Context, c *cmdutil.Connection) error {
+func (o *options) explainAnything(ctx context.Context, c *kube.Connection) error {
 	if err := o.explainApplication(ctx, c, o.name); !errors.Is(err, errUnknown) {
 		return err
 	}
@@ -97,7 +98,7 @@ func (o *options) explainAnything(ctx context.Context, c *cmdutil.Connection) er
 		return o.explainPod(pod)
 	}
 	problem := fmt.Sprintf("no application, Workflow or pod in the namespace %s is named %q", c.Namespace, o.name)
-	if known := cmdutil.ApplicationNames(ctx, c, nil); len(known) > 0 {
+	if known := kube.ApplicationNames(ctx, c, nil); len(known) > 0 {
 		problem += "; its applications are " + cmdutil.FirstFew(known)
 	}
 	return errors.New(problem)

@@ -9,13 +9,14 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/backup"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/profiles"
 )
 
 type options struct {
 	streams cmdutil.Streams
-	cluster cmdutil.Cluster
-	scope   cmdutil.Scope
+	cluster kube.Cluster
+	scope   kube.Scope
 }
 
 // NewCommand returns "snug export".
@@ -29,7 +30,7 @@ to standard output, as JSON that "snug import" restores.`,
 		Example: `  snug export rnaseq > rnaseq.json
   snug export -A | gzip > snug.json.gz`,
 		Args:              cmdutil.Args(cobra.MaximumNArgs(1)),
-		ValidArgsFunction: o.cluster.Complete(cmdutil.ApplicationNames),
+		ValidArgsFunction: o.cluster.Complete(kube.ApplicationNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := o.scope.Complete(args); err != nil {
 				return err

@@ -22,13 +22,14 @@ import (
 
 	"snug.dev/snug/internal/backup"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/engines"
 	"snug.dev/snug/internal/trace"
 )
 
 type options struct {
 	streams           cmdutil.Streams
-	cluster           cmdutil.Cluster
+	cluster           kube.Cluster
 	format            cmdutil.Format
 	reading           trace.Options
 	application       string

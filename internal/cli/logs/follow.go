@@ -8,14 +8,14 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/indexset"
 )
 
 // ended reports whether no more attempts that match the filter will start.
 func (r *reader) ended() bool {
 	status := r.status()
-	if cmdutil.Over(r.workflow) || status.Phase == v1alpha1.PhaseSucceeded {
+	if kube.Over(r.workflow) || status.Phase == v1alpha1.PhaseSucceeded {
 		return true
 	}
 	count, named := r.task.DeclaredCount()
@@ -65,8 +65,8 @@ func (r *reader) followAll(ctx context.Context) error {
 }
 
 func (r *reader) untilEnded(ctx context.Context, begin func([]attempt)) error {
-	workflows := cmdutil.Watch[*v1alpha1.Workflow](ctx, r.connection, &v1alpha1.WorkflowList{}, cmdutil.Named(r.workflow.Name))
-	pods := cmdutil.Watch[*corev1.Pod](ctx, r.connection, &corev1.PodList{}, r.selector())
+	workflows := kube.Watch[*v1alpha1.Workflow](ctx, r.connection, &v1alpha1.WorkflowList{}, kube.Named(r.workflow.Name))
+	pods := kube.Watch[*corev1.Pod](ctx, r.connection, &corev1.PodList{}, r.selector())
 	var err error
 	for err == nil && !r.ended() {
 		select {

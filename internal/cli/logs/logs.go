@@ -12,6 +12,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/graph"
 )
 
@@ -20,7 +21,7 @@ const unset = -1
 
 type options struct {
 	streams cmdutil.Streams
-	cluster cmdutil.Cluster
+	cluster kube.Cluster
 	format  cmdutil.Format
 	filter  filter
 	follow  bool
@@ -46,7 +47,7 @@ task and of the first failures, until the Workflow is deleted.`,
   # Every attempt as it runs, until the task ends
   snug logs align-m4q9d map -f`,
 		Args:              cmdutil.Args(cobra.ExactArgs(2)),
-		ValidArgsFunction: o.cluster.Complete(cmdutil.WorkflowNames, cmdutil.TaskNames),
+		ValidArgsFunction: o.cluster.Complete(kube.WorkflowNames, kube.TaskNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if min(o.filter.index, o.filter.attempt, int(o.tail)) < unset {
 				return cmdutil.UsageError(errors.New("--index, --attempt and --tail count from 0"))
@@ -69,7 +70,7 @@ task and of the first failures, until the Workflow is deleted.`,
 // reader reads the logs of one task.
 type reader struct {
 	*options
-	connection *cmdutil.Connection
+	connection *kube.Connection
 	workflow   *v1alpha1.Workflow
 	task       *graph.Task
 	printer    *printer
@@ -85,10 +86,10 @@ func (o *options) run(ctx context.Context, workflow, task string) error {
 		return fmt.Errorf("the Workflow %s cannot run: %w", wf.Name, err)
 	}
 	r := &reader{options: o, connection: connection, workflow: wf}
-	if r.task, err = cmdutil.FindTask(g, task); err != nil {
+	if r.task, err = kube.FindTask(g, task); err != nil {
 		return err
 	}
-	if err := o.filter.check(r.task, cmdutil.TaskStatus(wf, task)); err != nil {
+	if err := o.filter.check(r.task, kube.TaskStatus(wf, task)); err != nil {
 		return err
 	}
 	r.printer = &printer{
@@ -101,10 +102,10 @@ func (o *options) run(ctx context.Context, workflow, task string) error {
 	return r.printAll(ctx)
 }
 
-func (r *reader) status() v1alpha1.TaskStatus { return cmdutil.TaskStatus(r.workflow, r.task.Name) }
+func (r *reader) status() v1alpha1.TaskStatus { return kube.TaskStatus(r.workflow, r.task.Name) }
 
 func (r *reader) selector() client.MatchingLabels {
-	labels := cmdutil.PodsOf(r.workflow)
+	labels := kube.PodsOf(r.workflow)
 	labels[v1alpha1.LabelTask] = r.task.Name
 	return labels
 }

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 )
 
 // longestLine is where a line is broken in two, unless the log is passed on as it is.
@@ -89,7 +90,7 @@ func forTerminal(line string) string {
 }
 
 // Tail returns the last lines that a task's pod has written, fit for a terminal.
-func Tail(ctx context.Context, c *cmdutil.Connection, podName string, count int) ([]string, error) {
+func Tail(ctx context.Context, c *kube.Connection, podName string, count int) ([]string, error) {
 	pod := &corev1.Pod{}
 	if err := c.Get(ctx, c.Key(podName), pod); err != nil {
 		return nil, err

@@ -12,16 +12,17 @@ import (
 
 	"snug.dev/snug/controllers"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/daemon"
 )
 
 type options struct {
-	cmdutil.Daemon
+	daemon.Options
 	image string
 }
 
 // NewCommand returns "snug manager".
 func NewCommand(streams cmdutil.Streams) *cobra.Command {
-	o := &options{Daemon: cmdutil.Daemon{Streams: streams, Lease: "snug-manager"}}
+	o := &options{Options: daemon.Options{Streams: streams, Lease: "snug-manager"}}
 	cmd := &cobra.Command{
 		Use:   "manager",
 		Short: "Run the operator",

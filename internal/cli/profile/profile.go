@@ -10,6 +10,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/cli/traceutil"
 	"snug.dev/snug/internal/replay"
 	"snug.dev/snug/internal/trace"
@@ -17,7 +18,7 @@ import (
 
 type options struct {
 	streams   cmdutil.Streams
-	cluster   cmdutil.Cluster
+	cluster   kube.Cluster
 	reading   trace.Options
 	threshold float64
 	format    cmdutil.Format
@@ -51,7 +52,7 @@ Its tables cover the observations that its TaskProfiles keep.`,
 				return cmdutil.UsageError(err)
 			}
 			read := opts.fromFiles
-			if cmdutil.NamesApplication(cmd, args) {
+			if kube.NamesApplication(cmd, args) {
 				read = opts.fromCluster
 			}
 			apps, err := read(cmd.Context(), args)

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/cli/traceutil"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/replay"
@@ -33,7 +34,7 @@ const fewObservations = 5
 
 type options struct {
 	streams cmdutil.Streams
-	cluster cmdutil.Cluster
+	cluster kube.Cluster
 	format  cmdutil.Format
 	reading trace.Options
 }
@@ -59,7 +60,7 @@ a file to include at the end of the Snakefile.`,
 				return cmdutil.UsageError(errors.New("name a trace file, a folder of them, or an application"))
 			}
 			read := o.fromFiles
-			if cmdutil.NamesApplication(cmd, args) {
+			if kube.NamesApplication(cmd, args) {
 				read = o.fromCluster
 			}
 			apps, err := read(cmd.Context(), args)

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/graph"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/report/savings"
@@ -17,7 +17,7 @@ import (
 )
 
 // gather takes a name for an application's if there is one, and else for a Workflow's.
-func (o *options) gather(ctx context.Context, c *cmdutil.Connection) (*savings.Tally, error) {
+func (o *options) gather(ctx context.Context, c *kube.Connection) (*savings.Tally, error) {
 	name, subject := o.scope.Application, "namespace "+c.Namespace
 	switch {
 	case strings.Contains(name, "/"):
@@ -50,7 +50,7 @@ func (o *options) gather(ctx context.Context, c *cmdutil.Connection) (*savings.T
 	return o.gatherRun(ctx, c, name)
 }
 
-func (o *options) gatherRun(ctx context.Context, c *cmdutil.Connection, name string) (*savings.Tally, error) {
+func (o *options) gatherRun(ctx context.Context, c *kube.Connection, name string) (*savings.Tally, error) {
 	if o.since != "" {
 		return nil, errSinceForRun
 	}
@@ -67,7 +67,7 @@ func (o *options) gatherRun(ctx context.Context, c *cmdutil.Connection, name str
 		return nil, err
 	}
 	var left corev1.PodList
-	if err := c.List(ctx, &left, client.InNamespace(wf.Namespace), cmdutil.PodsOf(wf)); err != nil {
+	if err := c.List(ctx, &left, client.InNamespace(wf.Namespace), kube.PodsOf(wf)); err != nil {
 		return nil, fmt.Errorf("listing pods: %w", err)
 	}
 	tally := savings.NewTally("run "+wf.Namespace+"/"+wf.Name, "")
@@ -77,7 +77,7 @@ func (o *options) gatherRun(ctx context.Context, c *cmdutil.Connection, name str
 }
 
 // plots reads the stores of the largest task types' applications. A size depends on all of an application's profiles.
-func (o *options) plots(ctx context.Context, c *cmdutil.Connection, report savings.Report) ([]savings.Plot, error) {
+func (o *options) plots(ctx context.Context, c *kube.Connection, report savings.Report) ([]savings.Plot, error) {
 	var plots []savings.Plot
 	sizers := map[client.ObjectKey]func(string) *sizing.Sizer{}
 	for _, t := range report.TaskTypes[:min(len(report.TaskTypes), savings.MaxPlots)] {
@@ -95,7 +95,7 @@ func (o *options) plots(ctx context.Context, c *cmdutil.Connection, report savin
 	return plots, nil
 }
 
-func (o *options) sizersOf(ctx context.Context, c *cmdutil.Connection, application string) (func(string) *sizing.Sizer, error) {
+func (o *options) sizersOf(ctx context.Context, c *kube.Connection, application string) (func(string) *sizing.Sizer, error) {
 	ruleSet, err := c.RuleSet(ctx, application)
 	if err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/report/savings"
 )
 
@@ -22,8 +23,8 @@ const html cmdutil.Format = "html"
 
 type options struct {
 	streams cmdutil.Streams
-	cluster cmdutil.Cluster
-	scope   cmdutil.Scope
+	cluster kube.Cluster
+	scope   kube.Scope
 	format  cmdutil.Format
 	// since becomes a date as YYYY-MM-DD.
 	since  string
@@ -45,8 +46,8 @@ If an application and a Workflow have the same name, workflow/NAME means the Wor
   snug report wordcount-x7k2p -o html > run.html
   snug report -A --since 14d --memory-price 0.005 --cpu-price 0.04 -o html > savings.html`,
 		Args: cmdutil.Args(cobra.MaximumNArgs(1)),
-		ValidArgsFunction: o.cluster.Complete(func(ctx context.Context, c *cmdutil.Connection, _ []string) []string {
-			return append(cmdutil.ApplicationNames(ctx, c, nil), cmdutil.WorkflowNames(ctx, c, nil)...)
+		ValidArgsFunction: o.cluster.Complete(func(ctx context.Context, c *kube.Connection, _ []string) []string {
+			return append(kube.ApplicationNames(ctx, c, nil), kube.WorkflowNames(ctx, c, nil)...)
 		}),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := o.complete(args, time.Now()); err != nil {

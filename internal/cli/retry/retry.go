@@ -12,12 +12,13 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/cli/watch"
 )
 
 type options struct {
 	watch.Options
-	cluster cmdutil.Cluster
+	cluster kube.Cluster
 }
 
 // NewCommand returns "snug retry".
@@ -31,7 +32,7 @@ succeeded are not repeated. A template or a parameter may be corrected first.`,
 		Example: `  kubectl edit snugwf align-m4q9d
   snug retry align-m4q9d --watch`,
 		Args:              cmdutil.Args(cobra.ExactArgs(1)),
-		ValidArgsFunction: o.cluster.Complete(cmdutil.WorkflowNames),
+		ValidArgsFunction: o.cluster.Complete(kube.WorkflowNames),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) },
 	}
 	o.cluster.AddNamespacedFlags(cmd)

@@ -10,6 +10,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/controllers"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/plan"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
@@ -44,7 +45,7 @@ type taskEstimate struct {
 	FinishMilliseconds int64 `json:"finishMilliseconds"`
 }
 
-func (o *options) preview(ctx context.Context, c *cmdutil.Connection, r rehearsal) (err error) {
+func (o *options) preview(ctx context.Context, c *kube.Connection, r rehearsal) (err error) {
 	application := r.workflow.Spec.Application
 	if r.ruleSet == nil {
 		if r.ruleSet, err = c.RuleSet(ctx, application); err != nil {

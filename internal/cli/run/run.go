@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/cli/watch"
 	"snug.dev/snug/internal/graph"
 	"snug.dev/snug/internal/probe/protocol"
@@ -18,7 +19,7 @@ import (
 
 type options struct {
 	streams            cmdutil.Streams
-	cluster            cmdutil.Cluster
+	cluster            kube.Cluster
 	format             cmdutil.Format
 	file               string
 	parameters, sheets pairs

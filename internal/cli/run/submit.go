@@ -10,13 +10,14 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 )
 
 // maxSpecBytes leaves room for the status within the 1.5 MiB that etcd stores by default.
 const maxSpecBytes = 1200 << 10
 
 // chooseNamespace takes the file's namespace over the context's, and like kubectl refuses one that -n contradicts.
-func (m *manifest) chooseNamespace(c *cmdutil.Connection) error {
+func (m *manifest) chooseNamespace(c *kube.Connection) error {
 	if written := m.workflow.Namespace; written != "" && written != c.Namespace {
 		if c.NamespaceGiven {
 			return m.source.fault("metadata.namespace", fmt.Sprintf("is %q, but -n asks for %q: remove one of them", written, c.Namespace))
@@ -41,7 +42,7 @@ type rehearsal struct {
 }
 
 // rehearse has the API server check every object and fill in its defaults, without storing any.
-func (m *manifest) rehearse(ctx context.Context, c *cmdutil.Connection) (rehearsal, error) {
+func (m *manifest) rehearse(ctx context.Context, c *kube.Connection) (rehearsal, error) {
 	r := rehearsal{workflow: m.workflow.DeepCopy()}
 	if spec, _ := json.Marshal(r.workflow.Spec); len(spec) > maxSpecBytes {
 		return r, fmt.Errorf("the Workflow takes %s, and a cluster has room for %s: use fewer items or columns, or fan out with forEach.outputOf",
@@ -63,7 +64,7 @@ func (m *manifest) rehearse(ctx context.Context, c *cmdutil.Connection) (rehears
 }
 
 // submit applies the rule sets first, so that they govern the first pod.
-func (m *manifest) submit(ctx context.Context, c *cmdutil.Connection, streams cmdutil.Streams) error {
+func (m *manifest) submit(ctx context.Context, c *kube.Connection, streams cmdutil.Streams) error {
 	for _, ruleSet := range m.ruleSets {
 		applied, err := ruleSet.apply(ctx, c)
 		if err != nil {
@@ -78,7 +79,7 @@ func (m *manifest) submit(ctx context.Context, c *cmdutil.Connection, streams cm
 }
 
 // apply takes fields over by force, since the default rule set's belong to the operator.
-func (r ruleSet) apply(ctx context.Context, c *cmdutil.Connection, options ...client.ApplyOption) (*v1alpha1.EstimationRuleSet, error) {
+func (r ruleSet) apply(ctx context.Context, c *kube.Connection, options ...client.ApplyOption) (*v1alpha1.EstimationRuleSet, error) {
 	object := r.object.DeepCopy()
 	options = append(options, client.FieldOwner("snug-run"), client.ForceOwnership)
 	if err := c.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), options...); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/cli/logs"
 )
 
@@ -18,7 +19,7 @@ const (
 )
 
 // showFailures names each task that failed and why, and says what to do next.
-func showFailures(ctx context.Context, c *cmdutil.Connection, wf *v1alpha1.Workflow, streams cmdutil.Streams) {
+func showFailures(ctx context.Context, c *kube.Connection, wf *v1alpha1.Workflow, streams cmdutil.Streams) {
 	failures := wf.Status.Failures
 	if len(failures) == 0 {
 		if end := meta.FindStatusCondition(wf.Status.Conditions, v1alpha1.ConditionSucceeded); end != nil {
@@ -38,7 +39,7 @@ func showFailures(ctx context.Context, c *cmdutil.Connection, wf *v1alpha1.Workf
 		}
 	}
 	logsOfFirst := []string{"logs", wf.Name, failures[0].Task}
-	if total := cmdutil.TaskStatus(wf, failures[0].Task).Total; total != nil && *total > 1 {
+	if total := kube.TaskStatus(wf, failures[0].Task).Total; total != nil && *total > 1 {
 		logsOfFirst = append(logsOfFirst, "--index", strconv.Itoa(int(failures[0].Index)))
 	}
 	fmt.Fprintln(streams.Err)
@@ -46,7 +47,7 @@ func showFailures(ctx context.Context, c *cmdutil.Connection, wf *v1alpha1.Workf
 	streams.Notef("To run what failed again: %s", c.Suggest("retry", wf.Name))
 }
 
-func showLog(ctx context.Context, c *cmdutil.Connection, pod string, streams cmdutil.Streams) {
+func showLog(ctx context.Context, c *kube.Connection, pod string, streams cmdutil.Streams) {
 	lines, err := logs.Tail(ctx, c, pod, logLinesShown)
 	switch {
 	case err != nil:

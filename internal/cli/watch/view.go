@@ -11,6 +11,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 )
 
 // operatorPatience is how long a Workflow may go without a status before the operator is suspected.
@@ -25,7 +26,7 @@ type view struct {
 }
 
 func (v view) phase() v1alpha1.Phase {
-	if phase := v.workflow.Status.Phase; phase != "" && phase.Finished() == cmdutil.Over(v.workflow) {
+	if phase := v.workflow.Status.Phase; phase != "" && phase.Finished() == kube.Over(v.workflow) {
 		return phase
 	}
 	return v1alpha1.PhasePending

@@ -10,6 +10,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 )
 
 // Options say how to show a Workflow.
@@ -22,7 +23,7 @@ type Options struct {
 
 // NewCommand returns "snug watch".
 func NewCommand(streams cmdutil.Streams) *cobra.Command {
-	var cluster cmdutil.Cluster
+	var cluster kube.Cluster
 	o := Options{Streams: streams, Follow: true}
 	cmd := &cobra.Command{
 		Use:   "watch WORKFLOW",
@@ -37,7 +38,7 @@ The exit code is 3 if the Workflow fails. Ctrl-C leaves it running.`,
   # In a script
   snug watch "$(snug run wordcount.yaml)" > run.log || echo "exit code $?"`,
 		Args:              cmdutil.Args(cobra.ExactArgs(1)),
-		ValidArgsFunction: cluster.Complete(cmdutil.WorkflowNames),
+		ValidArgsFunction: cluster.Complete(kube.WorkflowNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			connection, wf, err := cluster.ConnectTo(cmd.Context(), args[0])
 			if err != nil {
@@ -52,7 +53,7 @@ The exit code is 3 if the Workflow fails. Ctrl-C leaves it running.`,
 }
 
 // Announce prints a Workflow's name or its JSON, or else follows it and prints how it ended.
-func Announce(ctx context.Context, c *cmdutil.Connection, wf *v1alpha1.Workflow, o Options) (err error) {
+func Announce(ctx context.Context, c *kube.Connection, wf *v1alpha1.Workflow, o Options) (err error) {
 	if o.Follow {
 		if wf, err = follow(ctx, c, wf, o); err != nil {
 			return err
@@ -83,7 +84,7 @@ type display interface {
 	finish(view)
 }
 
-func follow(ctx context.Context, c *cmdutil.Connection, wf *v1alpha1.Workflow, o Options) (*v1alpha1.Workflow, error) {
+func follow(ctx context.Context, c *kube.Connection, wf *v1alpha1.Workflow, o Options) (*v1alpha1.Workflow, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	out := o.Streams.Out
@@ -91,12 +92,12 @@ func follow(ctx context.Context, c *cmdutil.Connection, wf *v1alpha1.Workflow, o
 		out = o.Streams.Err
 	}
 	shown := newDisplay(out)
-	sightings := cmdutil.Watch[*v1alpha1.Workflow](ctx, c, &v1alpha1.WorkflowList{}, cmdutil.Named(wf.Name))
+	sightings := kube.Watch[*v1alpha1.Workflow](ctx, c, &v1alpha1.WorkflowList{}, kube.Named(wf.Name))
 	clock := time.NewTicker(time.Second)
 	defer clock.Stop()
 
 	v := view{workflow: wf}
-	for v.now = time.Now(); !cmdutil.Over(v.workflow); v.now = time.Now() {
+	for v.now = time.Now(); !kube.Over(v.workflow); v.now = time.Now() {
 		shown.show(v)
 		select {
 		case <-ctx.Done():

@@ -14,17 +14,18 @@ import (
 
 	"snug.dev/snug/controllers/webhook"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/daemon"
 )
 
 type options struct {
-	cmdutil.Daemon
+	daemon.Options
 	address string
 	replica webhook.Webhook
 }
 
 // NewCommand returns "snug webhook".
 func NewCommand(streams cmdutil.Streams) *cobra.Command {
-	o := &options{Daemon: cmdutil.Daemon{Streams: streams, Lease: "snug-webhook"}}
+	o := &options{Options: daemon.Options{Streams: streams, Lease: "snug-webhook"}}
 	cmd := &cobra.Command{
 		Use:   "webhook",
 		Short: "Run the webhook that sizes other engines' pods",

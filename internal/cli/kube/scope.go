@@ -1,4 +1,4 @@
-package cmdutil
+package kube
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/profiles"
 )
 
@@ -32,7 +33,7 @@ func (s *Scope) Complete(args []string) error {
 		return nil
 	}
 	if s.Application = args[0]; s.AllNamespaces {
-		return UsageError(errors.New("a name belongs to one namespace: leave out the name or -A"))
+		return cmdutil.UsageError(errors.New("a name belongs to one namespace: leave out the name or -A"))
 	}
 	return nil
 }
@@ -88,7 +89,7 @@ func eachPage[List any, Pointer interface {
 // UnknownApplication is the error for a name that has nothing behind it.
 func (c *Connection) UnknownApplication(ctx context.Context, name string) error {
 	return fmt.Errorf("nothing has been learned about %q in the namespace %s; its applications are: %s",
-		name, c.Namespace, FirstFew(ApplicationNames(ctx, c, nil)))
+		name, c.Namespace, cmdutil.FirstFew(ApplicationNames(ctx, c, nil)))
 }
 
 // NamesApplication reports whether the arguments of a command that also takes
@@ -102,7 +103,7 @@ func NamesApplication(cmd *cobra.Command, args []string) bool {
 }
 
 // ConnectToApplication connects, and returns those of an application's profiles that can be read.
-func (c *Cluster) ConnectToApplication(ctx context.Context, streams Streams, name string) (*Connection, []profiles.Opened, error) {
+func (c *Cluster) ConnectToApplication(ctx context.Context, streams cmdutil.Streams, name string) (*Connection, []profiles.Opened, error) {
 	connection, err := c.Connect()
 	if err != nil {
 		return nil, nil, fmt.Errorf("%q is no file, and cannot be looked up as an application: %w", name, err)

@@ -1,4 +1,4 @@
-package cmdutil
+package kube
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/graph"
 	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/profiles"
@@ -34,7 +35,7 @@ func (c *Connection) Workflow(ctx context.Context, name string) (*v1alpha1.Workf
 	problem := fmt.Sprintf("there is no Workflow %q in the namespace %s", name, c.Namespace)
 	similar := slices.DeleteFunc(c.names(ctx, workflowKind), func(other string) bool { return !strings.HasPrefix(other, name) })
 	if len(similar) > 0 {
-		problem += "; these begin so, newest first: " + FirstFew(similar)
+		problem += "; these begin so, newest first: " + cmdutil.FirstFew(similar)
 	}
 	return nil, errors.New(problem)
 }
@@ -63,7 +64,7 @@ func FindTask(g graph.Graph, name string) (*graph.Task, error) {
 		}
 		names[i] = task.Name
 	}
-	return nil, fmt.Errorf("the Workflow has no task %q: choose one of %s", name, FirstFew(names))
+	return nil, fmt.Errorf("the Workflow has no task %q: choose one of %s", name, cmdutil.FirstFew(names))
 }
 
 // TaskStatus returns a task's progress, which is empty until the Workflow has started.

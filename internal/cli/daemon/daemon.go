@@ -1,4 +1,5 @@
-package cmdutil
+// Package daemon is what the manager and the webhook share as commands.
+package daemon
 
 import (
 	"context"
@@ -15,15 +16,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
 )
 
-// Daemon is what snug's long-running commands share: logs, leader election, health checks and metrics.
-type Daemon struct {
-	Streams Streams
+// Options are what snug's long-running commands share: logs, leader election, health checks and metrics.
+type Options struct {
+	Streams cmdutil.Streams
 	// Lease names the Lease for leader election.
 	Lease string
 
-	cluster                       Cluster
+	cluster                       kube.Cluster
 	leaderElect                   bool
 	leaseNamespace                string
 	healthAddress, metricsAddress string
@@ -31,7 +35,7 @@ type Daemon struct {
 }
 
 // AddFlags adds the flags that operators built with Kubebuilder have.
-func (d *Daemon) AddFlags(cmd *cobra.Command) {
+func (d *Options) AddFlags(cmd *cobra.Command) {
 	d.cluster.AddFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&d.leaderElect, "leader-elect", false, "hold a Lease, so that only one replica acts")
@@ -42,7 +46,7 @@ func (d *Daemon) AddFlags(cmd *cobra.Command) {
 }
 
 // Run makes a manager, has setup fill it, and runs it until ctx ends.
-func (d *Daemon) Run(ctx context.Context, options ctrl.Options, setup func(ctrl.Manager) error) error {
+func (d *Options) Run(ctx context.Context, options ctrl.Options, setup func(ctrl.Manager) error) error {
 	logger := logr.FromSlogHandler(slog.NewJSONHandler(d.Streams.Err, &slog.HandlerOptions{Level: slog.Level(-d.verbosity)}))
 	ctrl.SetLogger(logger)
 	klog.SetLogger(logger)

@@ -1,4 +1,5 @@
-package cmdutil
+// Package kube connects commands to a cluster: kubectl's flags, reading and watching, and completion.
+package kube
 
 import (
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/scheme"
 )
 
@@ -27,14 +29,14 @@ func (c *Cluster) AddFlags(cmd *cobra.Command) {
 	c.cmd = cmd
 	cmd.Flags().StringVar(&c.kubeconfig, "kubeconfig", "", "path to the kubeconfig file")
 	cmd.Flags().StringVar(&c.overrides.CurrentContext, "context", "", "the kubeconfig context to use")
-	CompleteFlag(cmd, "context", c.completeContexts)
+	cmdutil.CompleteFlag(cmd, "context", c.completeContexts)
 }
 
 // AddNamespacedFlags adds --kubeconfig, --context and -n.
 func (c *Cluster) AddNamespacedFlags(cmd *cobra.Command) {
 	c.AddFlags(cmd)
 	cmd.Flags().StringVarP(&c.overrides.Context.Namespace, "namespace", "n", "", "the namespace, if not the context's")
-	CompleteFlag(cmd, "namespace", c.completeNamespaces)
+	cmdutil.CompleteFlag(cmd, "namespace", c.completeNamespaces)
 }
 
 func (c *Cluster) loader() clientcmd.ClientConfig {
@@ -75,7 +77,7 @@ func (c *Cluster) Connect() (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.WarningHandler = warningWriter{Streams{Err: c.cmd.ErrOrStderr()}}
+	config.WarningHandler = warningWriter{cmdutil.Streams{Err: c.cmd.ErrOrStderr()}}
 	connection := &Connection{Config: config, cluster: c}
 	if connection.Namespace, connection.NamespaceGiven, err = c.loader().Namespace(); err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
@@ -89,7 +91,7 @@ func (c *Cluster) Connect() (*Connection, error) {
 	return connection, nil
 }
 
-type warningWriter struct{ Streams }
+type warningWriter struct{ cmdutil.Streams }
 
 func (w warningWriter) HandleWarningHeader(_ int, _, message string) { w.Warnf("%s", message) }
 

@@ -1,4 +1,4 @@
-package cmdutil
+package kube
 
 import (
 	"context"
@@ -14,18 +14,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
 )
 
 // completionPatience is how long a shell may hang on a cluster that does not answer.
 const completionPatience = 5 * time.Second
 
 var workflowKind = v1alpha1.GroupVersion.WithKind("Workflow")
-
-// CompleteFlag has a shell complete the value of a flag.
-func CompleteFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	// Registration fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc(flag, complete)
-}
 
 // A Namer lists what an argument can be, given the arguments before it. It returns nothing if it fails.
 type Namer func(ctx context.Context, c *Connection, before []string) []string
@@ -50,7 +45,7 @@ func (c *Cluster) offer(cmd *cobra.Command, namer Namer, args []string, typed st
 }
 
 func startingWith(typed string, names []string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) || name != Printable(name) })
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) || name != cmdutil.Printable(name) })
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
