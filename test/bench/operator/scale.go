@@ -78,7 +78,7 @@ func taskPod(namespace string) (*corev1.Pod, error) {
 }
 
 func (r *rig) runAtScale(ctx context.Context, namespace string, tasks int) (run scaleRun, err error) {
-	if err := r.newNamespace(ctx, namespace); err != nil {
+	if err := errors.Join(r.newNamespace(ctx, namespace), bindClaim(ctx, r, namespace)); err != nil {
 		return run, err
 	}
 	timeChain := func(name string) (time.Duration, error) {

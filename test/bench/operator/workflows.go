@@ -31,6 +31,20 @@ func workflow(namespace, name string, tasks ...v1alpha1.Task) *v1alpha1.Workflow
 	return wf
 }
 
+const claimName = "workspace"
+
+// bindClaim stands in for the volume controller.
+func bindClaim(ctx context.Context, c client.Client, namespace string) error {
+	claim := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: claimName}}
+	claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany}
+	claim.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}
+	if err := c.Create(ctx, claim); err != nil {
+		return err
+	}
+	claim.Status.Phase = corev1.ClaimBound
+	return c.Status().Update(ctx, claim)
+}
+
 // pipeline is a fan-out, a second task behind it item by item, and a gather, with a workspace.
 func pipeline(namespace, name string, tasks int) *v1alpha1.Workflow {
 	wf := workflow(namespace, name,
@@ -38,7 +52,7 @@ func pipeline(namespace, name string, tasks int) *v1alpha1.Workflow {
 		v1alpha1.Task{Name: "refine", Template: "second", ForEach: &v1alpha1.ForEach{ItemOf: "map"}},
 		v1alpha1.Task{Name: "gather", Template: "second", DependsOn: []string{"refine"}},
 	)
-	wf.Spec.Workspace = &v1alpha1.Workspace{Size: new(resource.MustParse("1Gi"))}
+	wf.Spec.Workspace = &v1alpha1.Workspace{ClaimName: claimName}
 	return wf
 }
 
