@@ -233,7 +233,7 @@ type TaskStatus struct {
 	// +optional
 	FinishTime *metav1.Time `json:"finishTime,omitempty"`
 
-	// The mean that was expected before the first item ended, or as soon as there was any history.
+	// The mean that was expected before the first item succeeded.
 	// +optional
 	Estimated Needs `json:"estimated,omitzero"`
 	// The mean over the items that succeeded.

@@ -88,7 +88,7 @@ func (s *scheduler) reportTask(t *task, failing bool) {
 		status.Phase = v1alpha1.PhasePending
 	}
 	// The outlook covers only the items that remain, so later it could not be compared with the mean of all.
-	if !status.Phase.Finished() && (status.Succeeded == 0 || status.Estimated.Memory == nil) {
+	if !status.Phase.Finished() && status.Succeeded == 0 {
 		status.Estimated = t.outlook.typical
 	}
 	if !status.Phase.Finished() {

@@ -4538,7 +4538,7 @@ spec:
                       type: object
                     estimated:
                       description: The mean that was expected before the first item
-                        ended, or as soon as there was any history.
+                        succeeded.
                       properties:
                         input:
                           anyOf:
