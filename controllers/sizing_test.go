@@ -70,12 +70,12 @@ func TestPolicyAndNamespaceShapeTheSize(t *testing.T) {
 			c := newCluster(t)
 			if tc.namespace != "" {
 				c.Create(tc.namespace)
+				c.awaitCached("limits", &corev1.LimitRange{})
 			}
 			c.policy(pinned + tc.policy)
 			c.run(template("a", tc.resources, tc.settings), "{name: a, template: a, inputSize: 100Mi}", "")
 
-			// The operator may see the Workflow before the LimitRange, and then corrects the pod.
-			pod := c.Pod(try("a", 0, 0), func(pod *corev1.Pod) bool { return tc.namespace == "" || grantOf(pod) == tc.want })
+			pod := c.released("a", 0, 0)
 			if diff := cmp.Diff(tc.want, grantOf(pod)); diff != "" {
 				t.Error(diff)
 			}
@@ -158,6 +158,7 @@ func TestPodsThatAreChargedAtCreationAreMadeOnlyWhenReady(t *testing.T) {
 			c.Must(c.Client.Status().Update(t.Context(), quota))
 		}
 		free()
+		c.awaitCached("quota", &corev1.ResourceQuota{})
 		c.policy(pinned)
 		c.run(template("first", "requests: {memory: 64Mi}, limits: {cpu: 1}", "")+","+template("a", "limits: {cpu: 1}", ""), chain, "")
 		first := c.released("first", 0, 0)
@@ -189,7 +190,10 @@ func TestSizeThatFitsNoNodeIsLoweredAndThenGivenUp(t *testing.T) {
 	}
 	c.Must(c.Client.Create(t.Context(), node))
 	c.policy(pinned + "scaleUpWaitSeconds: 3")
-	c.run(template("a", "requests: {memory: 64Mi}", "nodeSelector: {pool: "+c.Name+"}"), "{name: a, template: a, inputSize: 10Gi}", "")
+	c.run(template("other", "", "")+","+template("a", "requests: {memory: 64Mi}", "nodeSelector: {pool: "+c.Name+"}"),
+		"{name: other, template: other}, {name: a, template: a, inputSize: 10Gi}", "")
+	// While the Workflow has a pod on a node, room may yet be made.
+	other := c.bind(c.released("other", 0, 0))
 
 	lowered := c.Pod(try("a", 0, 0), func(pod *corev1.Pod) bool {
 		return strings.Contains(pod.Annotations[v1alpha1.AnnotationReason], "lowered to fit the largest node")
@@ -197,6 +201,7 @@ func TestSizeThatFitsNoNodeIsLoweredAndThenGivenUp(t *testing.T) {
 	if got := grantOf(lowered).Memory.Request; got != 900*mib {
 		t.Errorf("it was lowered to %d", got)
 	}
+	c.end(other, used(10, 0))
 	if got := grantOf(c.released("a", 0, 1)); got != (sizing.Grant{Memory: memory(64, 0)}) {
 		t.Errorf("the fallback has %+v", got)
 	}

@@ -27,6 +27,9 @@ const mib = sizing.MiB
 // admin is the tests' own access to the API server. The manager has only its shipped role.
 var admin *rest.Config
 
+// managerCache lets a test wait until the manager has seen what it must take into account.
+var managerCache client.Reader
+
 func TestMain(m *testing.M) {
 	if err := withManager(func() { m.Run() }); err != nil {
 		log.Fatal(err)
@@ -57,6 +60,7 @@ func withManager(run func()) (err error) {
 	if err := controllers.Setup(ctx, mgr, "snug:test"); err != nil {
 		return err
 	}
+	managerCache = mgr.GetCache()
 	stopped := make(chan error)
 	go func() { stopped <- mgr.Start(ctx) }()
 	run()
@@ -87,6 +91,13 @@ func (c cluster) run(templates, tasks, more string) {
 func (c cluster) policy(spec string) {
 	c.T.Helper()
 	c.Create(harness.Manifest("EstimationRuleSet", "app", spec))
+}
+
+func (c cluster) awaitCached(name string, object client.Object) {
+	c.T.Helper()
+	c.Eventually(func() error {
+		return managerCache.Get(c.T.Context(), client.ObjectKey{Namespace: c.Name, Name: name}, object)
+	})
 }
 
 func (c cluster) edit(change func(*v1alpha1.Workflow)) {
