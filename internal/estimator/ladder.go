@@ -32,18 +32,19 @@ const (
 func (c *curve) planRetries() {
 	price := retryPrice * c.mean
 	for i := len(c.steps) - 2; i >= 0; i-- {
-		s := &c.steps[i]
-		s.rest = math.Inf(1)
-		for j := i + 1; j < len(c.steps); j++ {
-			t := &c.steps[j]
-			attempt := t.value * s.exposure
-			if attempt >= s.rest {
+		s, above := &c.steps[i], c.steps[i+1:]
+		exposure, risk, least, best := s.exposure, s.risk, math.Inf(1), s.next
+		for j := range above {
+			t := &above[j]
+			attempt := t.value * exposure
+			if attempt >= least {
 				break
 			}
-			if cost := attempt + price*t.risk*s.risk + t.rest; cost < s.rest {
-				s.rest, s.next = cost, j
+			if cost := attempt + price*t.risk*risk + t.rest; cost < least {
+				least, best = cost, i+1+j
 			}
 		}
+		s.rest, s.next = least, best
 	}
 }
 
