@@ -8,6 +8,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/graph"
+	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
 )
 
@@ -39,7 +40,7 @@ type TaskPreview struct {
 }
 
 // Preview plans a Workflow from its spec alone, with the code that would run it.
-func Preview(wf *v1alpha1.Workflow, policy *sizing.Policy, limits sizing.Limits, learned Learned) (RunPreview, error) {
+func Preview(wf *v1alpha1.Workflow, policy *sizing.Policy, limits sizing.Limits, learned profiles.Application) (RunPreview, error) {
 	fresh := &v1alpha1.Workflow{Spec: wf.Spec}
 	fresh.Spec.Suspend = false
 	if fresh.Spec.Workspace != nil {

@@ -14,9 +14,6 @@ const (
 	mostWaitingPods = 8
 )
 
-// Learned is what is known about the Workflow's application.
-type Learned = profiles.Application
-
 // scheduler is a Run while it hands out the parallel slots.
 type scheduler struct {
 	*Run
@@ -29,7 +26,7 @@ type scheduler struct {
 }
 
 // Schedule decides which pods to make, resize and release, with the samples from Settle learned.
-func (r *Run) Schedule(learned Learned) Next {
+func (r *Run) Schedule(learned profiles.Application) Next {
 	r.learn(learned)
 	r.lookAhead()
 	s := &scheduler{Run: r, served: map[*item]bool{}}
@@ -47,7 +44,7 @@ func (r *Run) Schedule(learned Learned) Next {
 	return r.next
 }
 
-func (r *Run) learn(learned Learned) {
+func (r *Run) learn(learned profiles.Application) {
 	sizerOf := learned.Sizers(r.seen.Policy, r.seen.Limits)
 	for _, t := range r.tasks {
 		t.sizer = sizerOf(t.Template.Name)

@@ -9,6 +9,7 @@ import (
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
 )
 
@@ -21,7 +22,7 @@ const (
 // Settle records the attempts that have ended, and returns what they teach. It returns a pod's
 // sample in every pass until the pod is released, so the caller must count each UID only once.
 // It needs the profiles for the delays that lower a quorum.
-func (r *Run) Settle(learned Learned) []pods.Sample {
+func (r *Run) Settle(learned profiles.Application) []pods.Sample {
 	r.learn(learned)
 	if len(r.tasks) == 0 {
 		return nil
@@ -166,15 +167,13 @@ func (r *Run) stop(a *attempt) {
 
 // stopEverything still lets a task that has just succeeded be recorded, since its pod is only deleted.
 func (r *Run) stopEverything() {
-	for _, t := range r.tasks {
-		for _, it := range t.itemsInOrder() {
-			it.record.NotBefore = nil
-			r.end(it, it.votes()...)
-			for _, a := range it.attempts {
-				r.stop(a)
-			}
+	r.eachItem(func(it *item) {
+		it.record.NotBefore = nil
+		r.end(it, it.votes()...)
+		for _, a := range it.attempts {
+			r.stop(a)
 		}
-	}
+	})
 }
 
 func (r *Run) needsPruning() {

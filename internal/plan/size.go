@@ -96,11 +96,12 @@ func (s *scheduler) tendReleased(it *item, a *attempt) {
 	wait := s.seen.Policy.ScaleUpWait()
 	b := s.blueprint(it, a.number, true, room)
 	if b.Note.Granted.Untimed() != b.Note.Declared.Untimed() && s.due(a.Note.Released.Add(wait)) {
-		if rooms := sizing.RoomsFor(a.Pod, s.seen.Nodes); !rooms.Hold(b.Note.Granted) {
+		rooms := sizing.RoomsFor(a.Pod, s.seen.Nodes)
+		if !rooms.Hold(b.Note.Granted) {
 			room = rooms.Largest()
 			b = s.blueprint(it, a.number, true, room)
 		}
-		if s.fitsNowhere(a) && s.due(a.Note.Released.Add(waitsBeforeFallback*wait)) {
+		if s.fitsNowhere(a, rooms.Largest()) && s.due(a.Note.Released.Add(waitsBeforeFallback*wait)) {
 			s.giveUpSize(it, a)
 			return
 		}
@@ -114,8 +115,7 @@ func (s *scheduler) tendReleased(it *item, a *attempt) {
 }
 
 // fitsNowhere reports whether snug's size keeps a pod off every node, and no pod of the Workflow will make room.
-func (s *scheduler) fitsNowhere(a *attempt) bool {
-	largest := sizing.RoomsFor(a.Pod, s.seen.Nodes).Largest()
+func (s *scheduler) fitsNowhere(a *attempt, largest sizing.Room) bool {
 	return a.Sized() && !s.onNodes && largest.Crowds(a.Grant) && !largest.Crowds(a.Note.Declared)
 }
 
