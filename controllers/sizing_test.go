@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
@@ -243,6 +244,11 @@ func TestEveryMethodSizesPodsAndShowsItsRules(t *testing.T) {
 			var last *corev1.Pod
 			for index := range items {
 				last = c.released("a", index, 0)
+				// An estimate is scored only on tasks that had ended by its release, which is known to the
+				// second. So the time that the first tasks report has to pass before the later ones start.
+				if index == items/2 {
+					time.Sleep(3 * time.Second)
+				}
 				c.end(last, used(200+int64(index%3), 0))
 			}
 			if request := grantOf(last).Memory.Request; request < 200*mib || request > 400*mib {
