@@ -46,7 +46,7 @@ e2e: build deploy ## Run real programs on the local cluster
 	$(if $(STANDIN),$(against_cluster) go test -C $(STANDIN) -count 1 -parallel 8 ./conformance)
 
 vet: ## Compile and vet every module
-	@$(call each_module,go build ./... && go vet ./...)
+	@$(call each_module,go build -o /dev/null ./... && go vet ./...)
 
 lint: ## Run the linters
 	@linter=$$(hack/tool.sh golangci-lint) && $(call each_module,"$$linter" run ./...)
