@@ -100,7 +100,7 @@ func (a Admission) study(pod *corev1.Pod) (*subject, error) {
 	s.written = grantOf(pod, s.task.Containers)
 	s.note = s.describe(application)
 	if template != nil {
-		s.note.Declared, s.templateSized = template.Declared, true
+		s.note.Declared, s.templateSized = declaredBefore(*template, s.written), true
 	}
 	s.withholdUnsafe()
 	s.recall()

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/sizing"
 )
 
@@ -23,13 +24,29 @@ func inKueueGroup(pod *corev1.Pod) bool {
 	return pod.Labels[group] != "" || pod.Annotations[group] != ""
 }
 
+// declaredBefore returns what was declared before snug sized a pod's template. Whatever has changed
+// since, in a copy of the Job or through another webhook, counts as declared.
+func declaredBefore(template pods.Note, written sizing.Grant) sizing.Grant {
+	restore := func(share *sizing.Share, granted, declared sizing.Share) {
+		if *share == granted {
+			*share = declared
+		}
+	}
+	restore(&written.Memory, template.Granted.Memory, template.Declared.Memory)
+	restore(&written.CPU, template.Granted.CPU, template.Declared.CPU)
+	restore(&written.Disk, template.Granted.Disk, template.Declared.Disk)
+	return written
+}
+
 // withinCharge keeps the requests for which Kueue has charged quota. A memory limit is not charged.
 func (s *subject) withinCharge(size sizing.Decision) sizing.Decision {
 	grant, limit := s.written, size.Grant.Memory.Limit
 	grant.Deadline = size.Grant.Deadline
 	retry := s.earlier != nil || s.task.Attempt > 0
-	if !grant.Guaranteed() || retry || s.fallback != nil {
-		if grant.Memory.Limit = limit; limit > 0 {
+	keepsClass := grant.Guaranteed() && !retry && s.fallback == nil
+	if limit != grant.Memory.Limit && !keepsClass {
+		grant.Memory.Limit = limit
+		if limit > 0 {
 			grant.Memory.Limit = max(limit, grant.Memory.Request)
 		}
 	}

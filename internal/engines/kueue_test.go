@@ -1,0 +1,62 @@
+package engines
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"snug.dev/snug/internal/sizing"
+)
+
+// A copy of a Job keeps the template's note, and other webhooks change pods after it was written.
+func TestChangesToASizedTemplateCountAsDeclared(t *testing.T) {
+	a, written := admission(t, allowing("Requests"), Objects{}), podOf(t, "job")
+	template, err := a.Template(Queued{
+		Owner:    &metav1.ObjectMeta{Name: "report-29451720", Labels: map[string]string{kueuePrefix + "queue-name": "q"}},
+		Template: &corev1.PodTemplateSpec{Spec: written.Spec},
+	})
+	if template == nil {
+		t.Fatalf("the template was left as written: %v", err)
+	}
+	cpu := sizing.Share{Request: 1000}
+	for name, tc := range map[string]struct {
+		change   func(*corev1.PodSpec)
+		declared sizing.Grant
+	}{
+		"no change": {func(*corev1.PodSpec) {}, sizing.Grant{Memory: sizing.Share{Request: 2 * gib, Limit: 4 * gib}, CPU: cpu}},
+		"a deadline": {
+			func(spec *corev1.PodSpec) { spec.ActiveDeadlineSeconds = new(int64(60)) },
+			sizing.Grant{Memory: sizing.Share{Request: 2 * gib, Limit: 4 * gib}, CPU: cpu, Deadline: 60},
+		},
+		"a higher limit": {
+			func(spec *corev1.PodSpec) {
+				spec.Containers[0].Resources.Limits[corev1.ResourceMemory] = resource.MustParse("16Gi")
+			},
+			sizing.Grant{Memory: sizing.Share{Request: 100 * mib, Limit: 16 * gib}, CPU: cpu},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			pod := written.DeepCopy()
+			pod.Annotations, pod.Spec = template.Annotations, *template.Spec.DeepCopy()
+			tc.change(&pod.Spec)
+			admitted, note := admit(t, a, pod)
+			if diff := cmp.Diff(pod.Spec, admitted.Spec); diff != "" {
+				t.Errorf("the pod was changed (-want +got):\n%s", diff)
+			}
+			if note.Declared != tc.declared {
+				t.Errorf("declared = %+v, want %+v", note.Declared, tc.declared)
+			}
+		})
+	}
+}
+
+func TestChargedStepsKeepLimitsBelowTheirTotalRequest(t *testing.T) {
+	written := podOf(t, "tekton", "limits: {memory: 4Gi}", "limits: {memory: 1Gi}", "labels: {", "labels: {kueue.x-k8s.io/podset: main, ")
+	pod, _ := admit(t, admission(t, allowing(""), Objects{}), written)
+	if diff := cmp.Diff(written.Spec, pod.Spec); diff != "" {
+		t.Errorf("with no step allowed, the pod was changed (-want +got):\n%s", diff)
+	}
+}
