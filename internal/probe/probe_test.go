@@ -175,6 +175,21 @@ func TestFailedAttemptLeavesNoOutput(t *testing.T) {
 	}
 }
 
+// A command that saves its state upon USR1 would lose its workers if they got the signal too.
+func TestOnlyStopSignalsReachTheCommandsChildren(t *testing.T) {
+	p := foreignPod(t)
+	cmd := p.script(`sleep 600 & worker=$!; trap 'kill $worker; wait $worker; exit $?' USR1; echo ready; wait; exit 1`)
+	stdout := bufio.NewScanner(must(cmd.StdoutPipe()))
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	if stdout.Scan() {
+		_ = cmd.Process.Signal(syscall.SIGUSR1)
+	}
+	_ = cmd.Wait()
+	p.report(t, cmd, 128+int(syscall.SIGTERM))
+}
+
 func TestInstalledProbeRuns(t *testing.T) {
 	p := foreignPod(t)
 	if err := p.command(protocol.Install).Run(); err != nil {

@@ -88,7 +88,8 @@ func startFailure(program string, err error) (Usage, error) {
 	return usage, fmt.Errorf("cannot start %q: %w", program, err)
 }
 
-// relay passes signals on until the command has ended.
+// relay passes signals on until the command has ended. A request to stop goes to the command's whole
+// group, since a shell would wait for its child. Other signals would kill children that do not expect them.
 func relay(signals <-chan os.Signal, ended <-chan int, pid int, ownGroup bool) (exitCode int, terminated bool) {
 	for {
 		select {
@@ -96,13 +97,15 @@ func relay(signals <-chan os.Signal, ended <-chan int, pid int, ownGroup bool) (
 			return exitCode, terminated
 		case received := <-signals:
 			sig, _ := received.(syscall.Signal)
-			terminated = terminated || sig == unix.SIGTERM || sig == unix.SIGINT
+			stops := sig == unix.SIGTERM || sig == unix.SIGINT
+			terminated = terminated || stops
 			if !ownGroup && (sig == unix.SIGINT || sig == unix.SIGQUIT || sig == unix.SIGWINCH) {
 				continue // The terminal has sent it to the command too.
 			}
-			if !ownGroup || unix.Kill(-pid, sig) != nil {
-				_ = unix.Kill(pid, sig) // It may have just ended.
+			if ownGroup && stops && unix.Kill(-pid, sig) == nil {
+				continue
 			}
+			_ = unix.Kill(pid, sig) // It may have just ended.
 		}
 	}
 }

@@ -102,6 +102,13 @@ func TestScratch(t *testing.T) {
 	}
 }
 
+func TestTemporaryFolderMayEndInASlash(t *testing.T) {
+	t.Setenv("TMPDIR", "/scratch/")
+	if !under("/scratch/sort", newScratchMeter(Command{}).temporary) {
+		t.Error("a folder in $TMPDIR is not taken for a temporary one")
+	}
+}
+
 func TestExitCodes(t *testing.T) {
 	notExecutable := filepath.Join(t.TempDir(), "data")
 	must(os.WriteFile(notExecutable, nil, 0o644))

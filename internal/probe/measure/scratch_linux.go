@@ -49,7 +49,7 @@ type tally map[fileID]int64
 func newScratchMeter(c Command) *scratchMeter {
 	s := &scratchMeter{
 		started: time.Now(), due: time.Now().Add(shortestScratchPause),
-		temporary: []string{os.TempDir(), "/tmp", "/var/tmp"}, excluded: c.NotScratch, written: map[string]bool{},
+		temporary: []string{filepath.Clean(os.TempDir()), "/tmp", "/var/tmp"}, excluded: c.NotScratch, written: map[string]bool{},
 	}
 	var root unix.Stat_t
 	if unix.Stat("/", &root) == nil {
