@@ -23,8 +23,8 @@ import (
 
 const (
 	defaultCertificateLifetime = 24 * time.Hour
-	// mostAuthorities bounds the bundle, to which every start of a replica adds one.
-	mostAuthorities = 48
+	// maxAuthorities bounds the bundle, to which every start of a replica adds one.
+	maxAuthorities = 48
 )
 
 // certificates gives a replica a certificate without any Secret. Each replica signs its own with
@@ -89,7 +89,8 @@ func (c *certificates) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Re
 		return ctrl.Result{}, fmt.Errorf("publishing the certificate: %w", err)
 	}
 	c.newest.published = cmp.Or(c.newest.published, time.Now())
-	if serving, wait := c.serving.Load(), c.lifetime/100-time.Since(c.newest.published); wait > 0 && serving.usableFor(host) && serving != c.newest {
+	serving, wait := c.serving.Load(), c.lifetime/100-time.Since(c.newest.published)
+	if wait > 0 && serving != c.newest && serving.usableFor(host) {
 		return ctrl.Result{RequeueAfter: wait}, nil
 	}
 	c.serving.Store(c.newest)
@@ -127,7 +128,7 @@ func bundleWith(bundle []byte, own []*x509.Certificate, now time.Time) ([]byte, 
 		}
 	}
 	authorities = slices.DeleteFunc(authorities, func(c *x509.Certificate) bool { return now.After(c.NotAfter) })
-	return certutil.EncodeCertificates(authorities[max(0, len(authorities)-mostAuthorities):]...)
+	return certutil.EncodeCertificates(authorities[max(0, len(authorities)-maxAuthorities):]...)
 }
 
 // hostOf returns the name that the API server expects, so the webhook runs in any namespace.

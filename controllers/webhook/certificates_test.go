@@ -69,11 +69,11 @@ func TestTheBundleIsBounded(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	crowded, _ := certutil.EncodeCertificates(slices.Repeat([]*x509.Certificate{other.authority}, 2*mostAuthorities)...)
+	crowded, _ := certutil.EncodeCertificates(slices.Repeat([]*x509.Certificate{other.authority}, 2*maxAuthorities)...)
 	for name, tc := range map[string]struct {
 		bundle []byte
 		want   int
-	}{"crowded": {crowded, mostAuthorities}, "unreadable": {[]byte("placeholder"), 1}} {
+	}{"crowded": {crowded, maxAuthorities}, "unreadable": {[]byte("placeholder"), 1}} {
 		bundle, err := bundleWith(tc.bundle, []*x509.Certificate{own.authority, own.authority}, time.Now())
 		if got, _ := certutil.ParseCertsPEM(bundle); err != nil || len(got) != tc.want || !got[len(got)-1].Equal(own.authority) {
 			t.Errorf("%s: %d authorities, want %d ending with the replica's own; error %v", name, len(got), tc.want, err)

@@ -38,7 +38,7 @@ func remember(ctx context.Context, mgr ctrl.Manager, recent *engines.Recent) err
 	note := func(before, pod *corev1.Pod) {
 		endings, _ := newEndings(before, pod) // The leader reports a bad note.
 		for _, ending := range endings {
-			recent.Note(ending)
+			recent.Add(ending)
 		}
 	}
 	_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
@@ -47,7 +47,7 @@ func remember(ctx context.Context, mgr ctrl.Manager, recent *engines.Recent) err
 		DeleteFunc: func(object any) {
 			if pod, ok := object.(*corev1.Pod); ok {
 				if lost, ok := engines.Vanished(pod, time.Now()); ok {
-					recent.Note(lost)
+					recent.Add(lost)
 				}
 			}
 		},

@@ -27,8 +27,8 @@ import (
 const (
 	// batchDelay gathers the pods of a fan-out into one write.
 	batchDelay = 100 * time.Millisecond
-	// mostWaiting endings of one task type are kept while its profile cannot be written.
-	mostWaiting = 4096
+	// maxWaiting endings of one task type are kept while its profile cannot be written.
+	maxWaiting = 4096
 )
 
 // learner counts endings into TaskProfiles. No finalizer holds these pods, so it holds
@@ -100,7 +100,7 @@ func (l *learner) hold(ctx context.Context, key engines.Key, more backlog) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	held := l.waiting[key]
-	if len(held.witnessed) >= mostWaiting {
+	if len(held.witnessed) >= maxWaiting {
 		log.FromContext(ctx).V(1).Info("Dropping endings, as too many wait to be recorded", "taskType", key)
 		return
 	}

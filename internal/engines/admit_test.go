@@ -180,7 +180,7 @@ func TestGrowthStopsAtNodesAndQuotas(t *testing.T) {
 
 func TestANamespaceHasABoundedNumberOfTaskTypes(t *testing.T) {
 	var objects Objects
-	for i := range mostTaskTypes {
+	for i := range maxTaskTypes {
 		objects.Profiles = append(objects.Profiles, *profiles.New("", "report", fmt.Sprint("type-", i)))
 	}
 	a := admission(t, allowing(""), objects)
@@ -223,7 +223,7 @@ func TestOwnersStepsAndRetries(t *testing.T) {
 				r.Fatalf("attempt %d got %+v after a kill at %d", attempt, got, failed)
 			}
 			failed = got.Limit
-			a.Recent.Note(only(t, ended(pod, harness.OOMKilled)))
+			a.Recent.Add(only(t, ended(pod, harness.OOMKilled)))
 		}
 	})
 }
@@ -235,7 +235,7 @@ func TestARetryThatOutrunsTheNewsOfAKill(t *testing.T) {
 	if _, note := admit(t, a, retry); note.Granted.Memory.Limit <= 4*gib {
 		t.Errorf("after an unseen end at 4Gi, the retry got %+v", note.Granted.Memory)
 	}
-	a.Recent.Note(only(t, ended(first, harness.Exit{Code: 1, Reason: "Error"})))
+	a.Recent.Add(only(t, ended(first, harness.Exit{Code: 1, Reason: "Error"})))
 	if _, note := admit(t, a, retry); note.Granted != note.Declared {
 		t.Errorf("after an ordinary failure, the retry got %+v", note.Granted.Memory)
 	}
@@ -245,7 +245,7 @@ func TestSeveralStepsAreRetriedWithNoLessThanTheyDeclared(t *testing.T) {
 	a := admission(t, "pods: {selector: {}, allow: [Requests]}", Objects{})
 	written := podOf(t, "tekton", "limits: {memory: 4Gi}", "limits: {memory: 1Gi}")
 	first, _ := admit(t, a, written)
-	a.Recent.Note(only(t, ended(first, harness.OOMKilled)))
+	a.Recent.Add(only(t, ended(first, harness.OOMKilled)))
 	if retry, _ := admit(t, a, written); !cmp.Equal(retry.Spec, written.Spec) {
 		t.Error(cmp.Diff(written.Spec, retry.Spec))
 	}

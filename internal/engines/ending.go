@@ -2,7 +2,6 @@ package engines
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,23 +38,6 @@ type Ending struct {
 	SizeSuspect, ProbeSuspect bool
 }
 
-// noteOf reads a note that the pod's author could have written, or changed since.
-func noteOf(pod *corev1.Pod) (pods.Note, error) {
-	note, err := pods.NoteOf(pod)
-	if err != nil {
-		return note, err
-	}
-	missing := func(name string) bool { return pods.ContainerNamed(pod, name) == nil }
-	negative := func(g sizing.Grant) bool {
-		return min(g.Memory.Request, g.Memory.Limit, g.CPU.Request, g.CPU.Limit, g.Disk.Request, g.Disk.Limit, g.Deadline) < 0
-	}
-	if engine := note.Engine; engine == nil || !validApplication(note.Application) || !validTaskType(note.TaskType) ||
-		len(engine.Containers) == 0 || slices.ContainsFunc(engine.Containers, missing) || negative(note.Declared) {
-		return note, errors.New("pod " + pod.Name + ": annotation " + v1alpha1.AnnotationSizing + " is not as snug wrote it")
-	}
-	return note, nil
-}
-
 // Endings returns the attempts that a watched pod shows to have ended.
 func Endings(pod *corev1.Pod, now time.Time) ([]Ending, error) {
 	note, err := noteOf(pod)
@@ -78,10 +60,11 @@ func Endings(pod *corev1.Pod, now time.Time) ([]Ending, error) {
 // Vanished describes a pod that was deleted, in case it never showed an ending. It teaches nothing.
 func Vanished(pod *corev1.Pod, now time.Time) (Ending, bool) {
 	note, err := noteOf(pod)
-	lost := Ending{Key: Key{pod.Namespace, note.Application, note.TaskType}, Note: note, Time: now, Outcome: v1alpha1.OutcomeLost}
-	return lost, err == nil && pod.Status.Phase != corev1.PodSucceeded && !slices.ContainsFunc(note.Engine.Containers, func(name string) bool {
-		return statusOf(pod, name).State.Terminated != nil
-	})
+	ended := func(name string) bool { return statusOf(pod, name).State.Terminated != nil }
+	if err != nil || pod.Status.Phase == corev1.PodSucceeded || slices.ContainsFunc(note.Engine.Containers, ended) {
+		return Ending{}, false
+	}
+	return Ending{Key: Key{pod.Namespace, note.Application, note.TaskType}, Note: note, Time: now, Outcome: v1alpha1.OutcomeLost}, true
 }
 
 // view is one attempt: a pod as it was when one container ended.
@@ -122,16 +105,17 @@ func asAttempt(pod *corev1.Pod, container string, restart int32) *corev1.Pod {
 // decisive returns the container that tells the task's outcome: one killed for memory,
 // else one that has not ended, else the first that failed, else the last to finish.
 func decisive(pod *corev1.Pod, containers []string) string {
+	const succeeded, failed, unfinished, killed = 0, 1, 2, 3
 	rank := func(name string) (int, int64) {
 		switch ended := statusOf(pod, name).State.Terminated; {
 		case ended == nil:
-			return 2, 0
+			return unfinished, 0
 		case ended.Reason == "OOMKilled":
-			return 3, 0
+			return killed, 0
 		case ended.ExitCode != 0:
-			return 1, -ended.FinishedAt.Unix()
+			return failed, -ended.FinishedAt.Unix()
 		default:
-			return 0, ended.FinishedAt.Unix()
+			return succeeded, ended.FinishedAt.Unix()
 		}
 	}
 	return slices.MaxFunc(containers, func(a, b string) int {

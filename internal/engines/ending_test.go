@@ -70,7 +70,7 @@ func TestWhatSnugMayHaveCaused(t *testing.T) {
 			if got := (verdict{e.Outcome, e.SizeSuspect, e.ProbeSuspect}); got != tc.want {
 				t.Fatalf("got %+v, want %+v: %s", got, tc.want, e.Message)
 			}
-			a.Recent.Note(e)
+			a.Recent.Add(e)
 			_, next := admit(t, a, podOf(t, "job", "5d0e7c3a", "another"))
 			if fell := tc.want.Size || tc.want.Probe; next.Fallback != fell || fell && (next.Granted != next.Declared || next.Engine.Probed && tc.want.Probe) {
 				t.Errorf("the next task has %+v, %+v", next, next.Engine)
@@ -140,7 +140,7 @@ func TestEachFallbackLastsTwiceAsLong(t *testing.T) {
 			t.Fatalf("a fallback lasted for %d successes, want %d", successes, want)
 		}
 	}
-	if len(spec.Engine.Setbacks) != mostSetbacks {
+	if len(spec.Engine.Setbacks) != maxSetbacks {
 		t.Errorf("%d setbacks are kept", len(spec.Engine.Setbacks))
 	}
 }

@@ -15,11 +15,11 @@ import (
 const (
 	// A first fallback lasts for this many successes, and each later one for twice as many, up to 640.
 	firstFallbackSuccesses = 5
-	mostFallbackDoublings  = 7
+	maxFallbackDoublings   = 7
 
 	// Bounds in a TaskProfile's schema.
-	mostSetbacks  = 64
-	longestReason = 512
+	maxSetbacks    = 64
+	maxReasonBytes = 512
 )
 
 // Uncounted returns the endings that a TaskProfile has not recorded. Those that were found,
@@ -61,7 +61,7 @@ func Record(spec *v1alpha1.TaskProfileSpec, endings []Ending) []pods.Sample {
 		}
 		history.Fallback = e.advance(history.Fallback)
 	}
-	history.Setbacks = history.Setbacks[max(0, len(history.Setbacks)-mostSetbacks):]
+	history.Setbacks = history.Setbacks[max(0, len(history.Setbacks)-maxSetbacks):]
 	spec.Engine = &history
 	return samples
 }
@@ -80,10 +80,11 @@ func (e Ending) advance(before *v1alpha1.Fallback) *v1alpha1.Fallback {
 	case e.SizeSuspect || e.ProbeSuspect:
 		// Pods that were sized together fail together, and count as one fallback.
 		if !fallback.Active() {
-			fallback = v1alpha1.Fallback{Count: fallback.Count + 1, SuccessesNeeded: firstFallbackSuccesses << min(fallback.Count, mostFallbackDoublings)}
+			doublings := min(fallback.Count, maxFallbackDoublings)
+			fallback = v1alpha1.Fallback{Count: fallback.Count + 1, SuccessesNeeded: firstFallbackSuccesses << doublings}
 		}
 		reason := "pod " + e.Pod + " failed: " + e.Message
-		fallback.Reason = strings.ToValidUTF8(reason[:min(len(reason), longestReason)], "")
+		fallback.Reason = strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], "")
 		fallback.Time, fallback.WithoutProbe = metav1.NewTime(e.Time), fallback.WithoutProbe || e.ProbeSuspect
 	case fallback.Active() && e.Note.Fallback && !e.failed():
 		fallback.SuccessesNeeded--

@@ -76,7 +76,7 @@ func (a Admission) Template(q Queued) (*corev1.PodTemplateSpec, error) {
 		return nil, nil
 	}
 	pod := q.pod(a.Namespace)
-	s, err := a.study(pod)
+	s, err := a.examine(pod)
 	if s == nil || s.templateSized {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (a Admission) Template(q Queued) (*corev1.PodTemplateSpec, error) {
 	}
 	changed := pod.DeepCopy()
 	s.resize(changed, size.Grant)
-	if err := a.Namespace.refusal(pod, changed); err != nil {
+	if err := a.Namespace.checkLimits(pod, changed); err != nil {
 		return nil, err
 	}
 	s.note.Engine.Template = true

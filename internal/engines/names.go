@@ -30,12 +30,12 @@ func TaskType(engine v1alpha1.Engine, name string) string {
 // Application returns the application of a pipeline. Where the pipeline's own
 // name is not fit for a rule set, a digest keeps pipelines from sharing one.
 func Application(pipeline string) string {
-	const longest, digestLength = validation.DNS1123LabelMaxLength, 5
+	const maxLength, digestLength = validation.DNS1123LabelMaxLength, 5
 	plain := strings.Trim(notInName.ReplaceAllString(strings.ToLower(pipeline), "-"), "-")
-	if pipeline == "" || plain == pipeline && len(plain) <= longest {
+	if pipeline == "" || plain == pipeline && len(plain) <= maxLength {
 		return pipeline
 	}
-	plain = plain[:min(len(plain), longest-digestLength-1)]
+	plain = plain[:min(len(plain), maxLength-digestLength-1)]
 	return strings.TrimLeft(strings.TrimRight(plain, "-")+"-"+pods.Digest(pipeline)[:digestLength], "-")
 }
 

@@ -16,8 +16,8 @@ import (
 	"snug.dev/snug/internal/sizing"
 )
 
-// longestTaskType is what a TaskProfile can hold.
-const longestTaskType = 512
+// maxNameBytes is the longest task type that a TaskProfile can hold. It bounds the names of runs too.
+const maxNameBytes = 512
 
 // This keeps out exponents, which can take a Quantity minutes to expand.
 var plainQuantity = regexp.MustCompile(`^[0-9]{1,18}(\.[0-9]{1,9})?([KMGTP]i|[kMGTP])?$`)
@@ -32,7 +32,7 @@ func (t *Task) override(pod *corev1.Pod) error {
 			return fmt.Errorf("annotation %s is %.40q, and must be %s", o.annotation, value, o.expected)
 		}
 	}
-	if !validTaskType(t.Type) {
+	if !validName(t.Type) {
 		return fmt.Errorf("its task type is missing or too long: name it in the annotation %s", v1alpha1.AnnotationTaskType)
 	}
 	if len(t.Containers) == 0 {
@@ -55,11 +55,11 @@ var overrides = []struct {
 	}},
 	{v1alpha1.AnnotationTaskType, "1 to 512 bytes of text", func(t *Task, value string) bool {
 		t.Type = value
-		return validTaskType(value)
+		return validName(value)
 	}},
 	{v1alpha1.AnnotationRun, "1 to 512 bytes of text", func(t *Task, value string) bool {
 		t.Run = value
-		return validTaskType(value)
+		return validName(value)
 	}},
 	{v1alpha1.AnnotationAttempt, "a whole number, from 0", func(t *Task, value string) bool {
 		number, err := strconv.ParseUint(value, 10, 16)
@@ -94,4 +94,4 @@ func applicationOf(pod *corev1.Pod, task Task) string {
 
 func validApplication(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }
 
-func validTaskType(name string) bool { return name != "" && len(name) <= longestTaskType }
+func validName(name string) bool { return name != "" && len(name) <= maxNameBytes }

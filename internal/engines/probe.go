@@ -22,13 +22,17 @@ const toolsVolume = "snug-tools"
 func (s *subject) addProbe(pod *corev1.Pod, grant sizing.Grant) {
 	container := pods.ContainerNamed(pod, s.task.Containers[0])
 	command, err := s.wrap(container)
-	if err = cmp.Or(obstacle(pod, container), err); err != nil {
+	if err = cmp.Or(checkProbeFits(pod, container), err); err != nil {
 		s.task.withhold(err.Error(), v1alpha1.StepProbe)
 		return
 	}
 	container.Command = command
-	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: toolsVolume, MountPath: protocol.ToolsDir, ReadOnly: true})
-	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: toolsVolume, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{
+		Name: toolsVolume, MountPath: protocol.ToolsDir, ReadOnly: true,
+	})
+	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
+		Name: toolsVolume, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}},
+	})
 	pod.Spec.InitContainers = append(pod.Spec.InitContainers, s.installer(grant))
 	s.note.Engine.Probed = true
 }
@@ -82,7 +86,8 @@ func entrypointOf(container *corev1.Container, entrypoints []v1alpha1.Entrypoint
 // escape keeps the kubelet from expanding $(NAME) and $$ in text that was not written for a pod's command.
 func escape(word string) string { return strings.ReplaceAll(word, "$", "$$") }
 
-func obstacle(pod *corev1.Pod, container *corev1.Container) error {
+// checkProbeFits says what keeps the probe out of a pod, whatever its command.
+func checkProbeFits(pod *corev1.Pod, container *corev1.Container) error {
 	spec := &pod.Spec
 	if ptr.Deref(spec.OS, corev1.PodOS{}).Name == corev1.Windows || spec.NodeSelector[corev1.LabelOSStable] == string(corev1.Windows) {
 		return errors.New("the probe runs only on Linux")

@@ -19,7 +19,7 @@ const (
 
 // Recent remembers failures from the moment that a replica sees them. A retry can be made sooner
 // than a TaskProfile is written, and a large fan-out has more failures than one keeps.
-// One goroutine may call Note while any number decide.
+// One goroutine may call Add while any number decide.
 type Recent struct {
 	// setbacks maps a taskKey to a v1alpha1.Setback, and fallbacks a Key to a *v1alpha1.Fallback.
 	setbacks, fallbacks *lru.Cache
@@ -35,8 +35,8 @@ func NewRecent() *Recent {
 	return &Recent{setbacks: lru.New(recentTasks), fallbacks: lru.New(recentTypes)}
 }
 
-// Note remembers an ending if a retry may follow it.
-func (r *Recent) Note(e Ending) {
+// Add remembers an ending if a retry may follow it.
+func (r *Recent) Add(e Ending) {
 	if !e.failed() && !e.Note.Engine.HidesFailure {
 		return
 	}
@@ -58,32 +58,36 @@ func merge(a, b v1alpha1.Setback) v1alpha1.Setback {
 	return b
 }
 
-// recall returns a task's earlier attempts merged into one, and its type's fallback. Each is nil if there is none.
-func (r *Recent) recall(key Key, task string, stored v1alpha1.EngineHistory, now time.Time) (earlier *v1alpha1.Setback, fallback *v1alpha1.Fallback) {
+// earlierAttempts merges a task's stored and recent setbacks into one. It is nil if there are none.
+func (r *Recent) earlierAttempts(key taskKey, stored []v1alpha1.Setback, now time.Time) *v1alpha1.Setback {
+	var earlier *v1alpha1.Setback
 	add := func(setback v1alpha1.Setback) {
-		switch {
-		case setback.Task != task || now.Sub(setback.Time.Time) >= retryWindow:
-		case earlier == nil:
-			earlier = &setback
-		default:
-			*earlier = merge(*earlier, setback)
+		if setback.Task != key.task || now.Sub(setback.Time.Time) >= retryWindow {
+			return
 		}
+		if earlier != nil {
+			setback = merge(*earlier, setback)
+		}
+		earlier = new(setback)
 	}
-	for _, setback := range stored.Setbacks {
+	for _, setback := range stored {
 		add(setback)
 	}
-	if setback, ok := r.setbacks.Get(taskKey{key, task}); ok {
+	if setback, ok := r.setbacks.Get(key); ok {
 		add(setback.(v1alpha1.Setback))
 	}
+	return earlier
+}
 
-	if stored.Fallback.Active() {
-		return earlier, stored.Fallback
+// fallback returns a task type's active fallback, which may be too recent to be stored. It is nil if there is none.
+func (r *Recent) fallback(key Key, stored *v1alpha1.Fallback, now time.Time) *v1alpha1.Fallback {
+	if stored.Active() {
+		return stored
 	}
-	if seen, ok := r.fallbacks.Get(key); ok {
-		seen := seen.(*v1alpha1.Fallback)
-		if unrecorded := stored.Fallback == nil || seen.Time.After(stored.Fallback.Time.Time); unrecorded && now.Sub(seen.Time.Time) < recordingLag {
-			return earlier, seen
-		}
+	cached, _ := r.fallbacks.Get(key)
+	seen, ok := cached.(*v1alpha1.Fallback)
+	if ok && now.Sub(seen.Time.Time) < recordingLag && (stored == nil || seen.Time.After(stored.Time.Time)) {
+		return seen
 	}
-	return earlier, nil
+	return nil
 }

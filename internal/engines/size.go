@@ -9,8 +9,8 @@ import (
 	"snug.dev/snug/internal/sizing"
 )
 
-// mostAssumedKills bounds how far a retry climbs for attempts whose end snug has not seen.
-const mostAssumedKills = 2
+// maxAssumedKills bounds how far a retry climbs for attempts whose end snug has not seen.
+const maxAssumedKills = 2
 
 // size decides what the pod gets.
 func (s *subject) size() sizing.Decision {
@@ -26,7 +26,7 @@ func (s *subject) size() sizing.Decision {
 		size = s.permit(s.retry(tooSmall))
 	}
 	// An engine can make the retry before snug hears of the kill, and must not get the same size again.
-	for i := 0; canRaise && i < min(unseen, mostAssumedKills); i++ {
+	for i := 0; canRaise && i < min(unseen, maxAssumedKills); i++ {
 		tooSmall.MemoryBytes = max(tooSmall.MemoryBytes, size.Grant.Memory.Limit)
 		size = s.permit(s.retry(tooSmall))
 		size.Reason += "; the last attempt's end was not seen, so a kill is assumed"
@@ -126,56 +126,4 @@ func (s *subject) immature() []v1alpha1.Resource {
 		}
 	}
 	return resources
-}
-
-// permit cuts a size down to the steps that the owner allows and that are safe.
-func (s *subject) permit(size sizing.Decision) sizing.Decision {
-	declared, wanted := s.note.Declared, size.Grant
-	if wanted == declared {
-		return size
-	}
-	if !s.policy.Enforces() {
-		return sizing.Decision{Grant: declared, Recommended: wanted, Reason: "as declared: the rule set only recommends " + size.Reason}
-	}
-	grant := declared
-	if s.may(v1alpha1.StepRequests) {
-		grant.Memory, grant.CPU, grant.Disk = s.permitShare(declared.Memory, wanted.Memory), wanted.CPU, s.permitShare(declared.Disk, wanted.Disk)
-	}
-	if s.may(v1alpha1.StepDeadlines) {
-		grant.Deadline = wanted.Deadline
-	}
-	if declared.Guaranteed() && !grant.Guaranteed() {
-		grant.Memory = declared.Memory
-		s.requestsKept = "a Guaranteed pod's memory request cannot change without its limit"
-	}
-	switch size.Grant = grant; {
-	case grant == declared:
-		size.Reason = "as declared: with more steps it would get " + size.Reason
-	case grant != wanted:
-		size.Reason += "; " + keptBack(wanted, grant)
-	}
-	return size
-}
-
-func (s *subject) permitShare(declared, wanted sizing.Share) sizing.Share {
-	limit := declared.Limit
-	if raised := limit > 0 && wanted.Limit > limit; s.may(v1alpha1.StepLimits) || raised && s.allowed(v1alpha1.StepLimits) {
-		limit = wanted.Limit
-	}
-	if limit > 0 {
-		// Several containers together may have declared more than any one's limit.
-		return sizing.Share{Request: min(wanted.Request, max(limit, declared.Request)), Limit: limit}
-	}
-	return sizing.Share{Request: wanted.Request}
-}
-
-// keptBack corrects a reason that tells of more than was granted.
-func keptBack(wanted, grant sizing.Grant) string {
-	switch {
-	case wanted.Untimed() == grant.Untimed():
-		return "but the deadline stays as declared"
-	case wanted.Deadline == grant.Deadline && roomOf(wanted) == roomOf(grant):
-		return "but limits stay as declared"
-	}
-	return "but only the allowed steps are taken"
 }

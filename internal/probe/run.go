@@ -3,7 +3,6 @@
 package probe
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -85,7 +84,7 @@ func (p Pod) runAttempt(command measure.Command) (protocol.Report, error) {
 		}
 	}
 	if discardErr := p.Discard(); discardErr != nil {
-		warn(errors.Join(errors.New("the failed attempt's output was not removed"), discardErr))
+		warn(fmt.Errorf("the failed attempt's output was not removed: %w", discardErr))
 	}
 	return report, err
 }

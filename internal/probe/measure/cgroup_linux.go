@@ -14,9 +14,9 @@ const (
 	cgroupMount   = "/sys/fs/cgroup"
 	cgroupMembers = "/proc/self/cgroup"
 
-	// strangerSlack is how much of a cgroup's memory may be unaccounted for before it is taken
+	// unexplainedSlack is how much of a cgroup's memory may be unaccounted for before it is taken
 	// to hold processes that are hidden from this PID namespace.
-	strangerSlack = 8 * mib
+	unexplainedSlack = 8 * mib
 )
 
 // dialect names the files and keys of one cgroup version.
@@ -77,7 +77,7 @@ func findCgroup(mount, membership string, us lineage) *cgroup {
 	if c.memoryDir == "" || len(c.memoryFile(c.usage)) == 0 {
 		return nil
 	}
-	explained := int64(strangerSlack)
+	explained := int64(unexplainedSlack)
 	for _, pid := range c.members(c.memoryDir) {
 		i := slices.Index(us.pids, pid)
 		if i < 0 {

@@ -32,15 +32,15 @@ func (f *family) descendants() []int {
 		if verdict, ok := known[pid]; ok {
 			f.related[pid] = verdict
 		}
-		if verdict, _ := f.judge(pid); verdict {
+		if verdict, _ := f.isDescendant(pid); verdict {
 			f.found = append(f.found, pid)
 		}
 	}
 	return f.found
 }
 
-// judge is unsure when a process in the line of descent ends under it.
-func (f *family) judge(pid int) (related, sure bool) {
+// isDescendant is unsure when a process in the line of descent ends under it.
+func (f *family) isDescendant(pid int) (related, sure bool) {
 	if verdict, ok := f.related[pid]; ok || pid == 0 || pid == f.self {
 		return verdict, true
 	}
@@ -48,8 +48,9 @@ func (f *family) judge(pid int) (related, sure bool) {
 	if !ok {
 		return false, false
 	}
-	if related, sure = true, true; p.parent != f.self {
-		related, sure = f.judge(p.parent)
+	related, sure = true, true
+	if p.parent != f.self {
+		related, sure = f.isDescendant(p.parent)
 	}
 	if sure {
 		f.related[pid] = related

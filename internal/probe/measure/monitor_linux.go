@@ -19,11 +19,11 @@ const (
 	// idleShare makes a task that mostly sleeps count as busy for one part in idleShare of its time.
 	idleShare = 3
 
-	shortestPause = time.Millisecond
-	longestPause  = 15 * time.Second
+	minPause = time.Millisecond
+	maxPause = 15 * time.Second
 
-	// finishPatience bounds the wait for the last sample, which a dead network volume can hold up.
-	finishPatience = 5 * time.Second
+	// finishTimeout bounds the wait for the last sample, which a dead network volume can hold up.
+	finishTimeout = 5 * time.Second
 )
 
 // monitor samples a task in the background.
@@ -101,13 +101,14 @@ func (p *pace) effort() time.Duration {
 // after takes the CPU time of a sample, and returns the pause before the next.
 func (p *pace) after(cost time.Duration, growing bool) time.Duration {
 	pause := time.Duration(steadyShare * cost.Seconds() * float64(p.elapsed) / p.effort().Seconds())
-	if p.spent += cost; p.spent < burstCredit+p.effort()/burstShare {
+	p.spent += cost
+	if p.spent < burstCredit+p.effort()/burstShare {
 		pause = min(pause, p.elapsed/4) // A short task gets several samples too.
 		if growing {
 			pause = min(pause, burstRest*cost)
 		}
 	}
-	return min(max(pause, shortestPause), longestPause)
+	return min(max(pause, minPause), maxPause)
 }
 
 func ownCPU() time.Duration {
@@ -138,7 +139,7 @@ func (m *monitor) finish(usage *Usage) {
 		if ok {
 			sampled = result
 		}
-	case <-time.After(finishPatience):
+	case <-time.After(finishTimeout):
 	}
 	usage.PeakMemory, usage.MemoryKills, usage.Scratch = sampled.PeakMemory, sampled.MemoryKills, sampled.Scratch
 	usage.CPU, usage.CPUWait = m.reapedCPU, min(sampled.CPUWait, usage.Runtime)

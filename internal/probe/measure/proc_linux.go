@@ -111,7 +111,7 @@ func (r *reader) readActivity(dir string) (activity, bool) {
 	if end < 0 {
 		return activity{}, false
 	}
-	stat = stat[end+1:]
+	stat = stat[end+1:] // What is field n in proc_pid_stat(5) is now field n-3.
 	return activity{
 		parent: int(stat.field(1)), forked: stat.field(6)&flagForkedNoExec != 0,
 		faults: stat.field(7), childFaults: stat.field(8), residentPages: stat.field(21),
@@ -125,7 +125,8 @@ func (r *reader) readProcess(pid int, p process) (process, bool) {
 	dir := procDir(pid)
 	now, ok := r.readActivity(dir)
 	unchanged := now.faults == p.faults && now.residentPages == p.residentPages && p.highWater > 0
-	if p.activity = now; !ok || unchanged {
+	p.activity = now
+	if !ok || unchanged {
 		return p, ok
 	}
 	status := r.read(dir + "/status")

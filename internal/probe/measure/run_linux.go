@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// leftoverPatience bounds the wait for killed processes, which a dead network volume can hold up.
-const leftoverPatience = 10 * time.Second
+// leftoverTimeout bounds the wait for killed processes, which a dead network volume can hold up.
+const leftoverTimeout = 10 * time.Second
 
 var forwarded = []os.Signal{
 	unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2,
@@ -145,7 +145,7 @@ func (m *monitor) reap(status *unix.WaitStatus, options int) (int, error) {
 // stopLeftovers kills descendants until there is no child left to reap.
 func (m *monitor) stopLeftovers() error {
 	family := newFamily()
-	for deadline := time.Now().Add(leftoverPatience); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(leftoverTimeout); time.Now().Before(deadline); {
 		pid, err := m.reap(nil, unix.WNOHANG)
 		if errors.Is(err, unix.ECHILD) {
 			return nil

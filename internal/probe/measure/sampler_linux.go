@@ -42,21 +42,23 @@ func (s *sampler) take(last sample, peak int64) sample {
 			continue
 		}
 		now.faults += p.faults + p.childFaults
-		if now.cpu += p.cpu; p.cpu != last.processes[pid].cpu {
+		now.cpu += p.cpu
+		if p.cpu != last.processes[pid].cpu {
 			s.cpuWait = max(s.cpuWait, s.queueWait(pid))
 		}
 		if p.highWater > 0 { // A process that is ending has no memory left to look at.
 			now.processes[pid] = p
 		}
 	}
-	dropBorrowers(now.processes)
+	dropVforkChildren(now.processes)
 	// Huge pages come by faults, so without any the count is read only to keep it fresh.
 	if now.faults != last.faults || time.Since(s.hugeRead) > time.Second {
 		now.hugeBytes, s.hugeRead = s.read("/proc/vmstat").value("thp_fault_alloc")*s.hugePage, time.Now()
 	}
 
 	if s.cgroup == nil {
-		if now.total = s.treeMemory(now, peak); s.countSelf {
+		now.total = s.treeMemory(now, peak)
+		if s.countSelf {
 			now.total += s.own.anon + s.own.overhead
 		}
 		return now
@@ -69,9 +71,9 @@ func (s *sampler) take(last sample, peak int64) sample {
 	return now
 }
 
-// dropBorrowers leaves out children of vfork, which show their parent's memory as their own.
+// dropVforkChildren leaves out children of vfork, which show their parent's memory as their own.
 // A child of fork differs, in that it starts with no pages of files mapped.
-func dropBorrowers(processes map[int]process) {
+func dropVforkChildren(processes map[int]process) {
 	for pid, p := range processes {
 		if parent, ok := processes[p.parent]; ok && p.forked && p.file == parent.file {
 			delete(processes, pid)
@@ -85,7 +87,8 @@ func (s *sampler) treeMemory(now sample, peak int64) int64 {
 	for _, p := range now.processes {
 		resident += p.anon
 		overhead += p.overhead
-		if mayBeShared += p.shmem; p.forked {
+		mayBeShared += p.shmem
+		if p.forked {
 			mayBeShared += p.anon
 		}
 	}

@@ -13,9 +13,9 @@ import (
 
 const (
 	// Beyond scratchCredit, looks take at most one part in scratchShare of the task's effort.
-	scratchCredit        = 5 * time.Millisecond
-	scratchShare         = 1000
-	shortestScratchPause = 100 * time.Millisecond
+	scratchCredit   = 5 * time.Millisecond
+	scratchShare    = 1000
+	minScratchPause = 100 * time.Millisecond
 	// maxScratchFiles bounds one look, and the paths remembered between looks.
 	maxScratchFiles = 20_000
 	// machinePIDNamespace has a number that the kernel fixes.
@@ -48,7 +48,7 @@ type tally map[fileID]int64
 
 func newScratchMeter(c Command) *scratchMeter {
 	s := &scratchMeter{
-		started: time.Now(), due: time.Now().Add(shortestScratchPause),
+		started: time.Now(), due: time.Now().Add(minScratchPause),
 		temporary: []string{filepath.Clean(os.TempDir()), "/tmp", "/var/tmp"}, excluded: c.NotScratch, written: map[string]bool{},
 	}
 	var root unix.Stat_t
@@ -78,7 +78,7 @@ func (s *scratchMeter) lookIfDue(processes map[int]process, effort time.Duration
 	s.look(processes)
 	cost := ownCPU() - before
 	s.spent += cost
-	s.due = time.Now().Add(shortestScratchPause)
+	s.due = time.Now().Add(minScratchPause)
 	return cost
 }
 

@@ -25,7 +25,7 @@ type relinker struct {
 func (l Layout) publish(attempt *os.Root, order protocol.Order) error {
 	r := relinker{Layout: l, home: filepath.Join(l.Claim, order.Attempt.Dir(order.RunDir))}
 	err := walkOwn(attempt, outName, func(name string, info fs.FileInfo) error {
-		share(attempt, name, info)
+		openToAll(attempt, name, info)
 		if info.Mode()&fs.ModeSymlink == 0 || order.RunDir == "" {
 			return nil
 		}
@@ -123,7 +123,7 @@ func (c change) apply(attempt *os.Root) error {
 	}
 	info, err := attempt.Lstat(c.name)
 	if err == nil {
-		share(attempt, c.name, info)
+		openToAll(attempt, c.name, info)
 	}
 	return err
 }

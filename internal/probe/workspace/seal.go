@@ -50,14 +50,14 @@ func (l Layout) Seal(order protocol.Order, item *Item, warn func(error)) (output
 		}
 		return nil
 	})
-	return output, withCure(err)
+	return output, withAdvice(err)
 }
 
 // Discard empties the output of an attempt that has failed.
 func (l Layout) Discard() error {
 	return withRoot(l.Attempt, func(attempt *os.Root) error {
 		if info, err := attempt.Lstat(outName); err == nil && info.IsDir() {
-			share(attempt, outName, info)
+			openToAll(attempt, outName, info)
 			return errors.Join(emptyFolder(attempt, outName), attempt.RemoveAll(entriesName))
 		}
 		return attempt.RemoveAll(outName)

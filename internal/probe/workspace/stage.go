@@ -37,7 +37,7 @@ func (l Layout) Install(source string) error {
 		return errors.Join(err, to.Chmod(0o755), to.Close())
 	})
 	if err != nil {
-		return fmt.Errorf("installing the probe in %s: %w", l.Tools, withCure(err))
+		return fmt.Errorf("installing the probe in %s: %w", l.Tools, withAdvice(err))
 	}
 	return nil
 }
@@ -60,7 +60,7 @@ func (l Layout) Stage(order protocol.Order, warn func(error)) error {
 		if order.Attempt.Task != "" {
 			pruneFailed(claim, order, warn)
 			if err := makeAttempt(claim, order.Attempt.Dir(order.RunDir), item); err != nil {
-				return fmt.Errorf("making the attempt's folder in the workspace: %w", withCure(err))
+				return fmt.Errorf("making the attempt's folder in the workspace: %w", withAdvice(err))
 			}
 		}
 		return withRoot(l.In, func(in *os.Root) error { return l.linkInputs(claim, in, order) })
@@ -68,8 +68,9 @@ func (l Layout) Stage(order protocol.Order, warn func(error)) error {
 }
 
 func pruneFailed(claim *os.Root, order protocol.Order, warn func(error)) {
-	failed := order.Attempt
-	for _, failed.Number = range order.Prune {
+	for _, number := range order.Prune {
+		failed := order.Attempt
+		failed.Number = number
 		if err := remove(claim, failed.Dir(order.RunDir)); err != nil {
 			warn(fmt.Errorf("a failed attempt was not pruned: %w", err))
 		}
@@ -99,7 +100,7 @@ func fillAttempt(root *os.Root, dir string, item *Item) error {
 	if err := root.Mkdir(out, openFolder); err != nil {
 		return err
 	}
-	keepOpen(root, out)
+	setOpenACL(root, out)
 	return item.record(root, dir)
 }
 
@@ -113,7 +114,7 @@ func (l Layout) linkInputs(claim, in *os.Root, order protocol.Order) error {
 			err = fmt.Errorf("%w; it has been removed, or this pod sees another volume than that task did", err)
 		}
 		if err != nil {
-			return fmt.Errorf("linking the output of task %q: %w", input.Task, withCure(err))
+			return fmt.Errorf("linking the output of task %q: %w", input.Task, withAdvice(err))
 		}
 	}
 	return nil

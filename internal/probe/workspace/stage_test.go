@@ -117,7 +117,7 @@ func TestStageNamesWhatIsWrong(t *testing.T) {
 	} {
 		wantError(t, newPod(t, claim, order).stage(), want)
 	}
-	wantError(t, withCure(&fs.PathError{Op: "mkdir", Path: "runs", Err: syscall.EACCES}), "set fsGroup")
+	wantError(t, withAdvice(&fs.PathError{Op: "mkdir", Path: "runs", Err: syscall.EACCES}), "set fsGroup")
 }
 
 func TestLinksLeadNoWriteOrRemovalOutside(t *testing.T) {

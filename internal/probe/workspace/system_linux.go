@@ -7,9 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// keepOpen gives a folder a default ACL that takes the place of the task's umask, so that
+// setOpenACL gives a folder a default ACL that takes the place of the task's umask, so that
 // what a killed task leaves can be pruned by another user. Not every file system has ACLs.
-func keepOpen(root *os.Root, dir string) {
+func setOpenACL(root *os.Root, dir string) {
 	const version, owner, group, others, rwx, noID = 2, 0x01, 0x04, 0x20, 7, 0xffffffff
 	acl := binary.LittleEndian.AppendUint32(nil, version)
 	for _, tag := range []uint32{owner, group, others} {

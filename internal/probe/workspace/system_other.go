@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// keepOpen needs Linux's ACLs.
-func keepOpen(*os.Root, string) {}
+// setOpenACL needs Linux's ACLs.
+func setOpenACL(*os.Root, string) {}
 
 func syncFileSystem(*os.File) error { return syscall.Sync() }

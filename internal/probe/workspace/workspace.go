@@ -129,15 +129,15 @@ func remove(root *os.Root, name string) error {
 		return nil
 	}
 	_ = walkOwn(root, name, func(name string, info fs.FileInfo) error { // The second try reports what matters.
-		share(root, name, info)
+		openToAll(root, name, info)
 		return nil
 	})
 	return root.RemoveAll(name)
 }
 
-// share lets every user read a file, or read and empty a folder. Only the owner can do
+// openToAll lets every user read a file, or read and empty a folder. Only the owner can do
 // that, and some file systems have no modes, so it may do nothing.
-func share(root *os.Root, name string, info fs.FileInfo) {
+func openToAll(root *os.Root, name string, info fs.FileInfo) {
 	mode := info.Mode()
 	switch {
 	case mode.IsDir():
@@ -169,8 +169,8 @@ func within(dir, file string) (string, bool) {
 	return rel, err == nil && filepath.IsLocal(rel)
 }
 
-// withCure adds what to do about the errors that a volume commonly gives.
-func withCure(err error) error {
+// withAdvice adds what to do about the errors that a volume commonly gives.
+func withAdvice(err error) error {
 	switch {
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%w; user %d is not allowed: set fsGroup in the template's pod security context, "+

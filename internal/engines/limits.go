@@ -3,15 +3,16 @@ package engines
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	podresource "k8s.io/component-helpers/resource"
 )
 
-// refusal foresees whether the namespace would reject the changed pod for what snug did to it.
+// checkLimits foresees whether the namespace would reject the changed pod for what snug did to it.
 // The Sizer keeps one container in range, but knows neither the rest of the pod nor the steps.
-func (n *Namespace) refusal(written, changed *corev1.Pod) error {
+func (n *Namespace) checkLimits(written, changed *corev1.Pod) error {
 	if len(n.ranges) == 0 && len(n.quotas) == 0 {
 		return nil
 	}
@@ -39,17 +40,17 @@ func totalOf(pod *corev1.Pod) corev1.ResourceRequirements {
 }
 
 func checkRange(item corev1.LimitRangeItem, pod *corev1.Pod, total corev1.ResourceRequirements) error {
-	if item.Type == corev1.LimitTypePod {
+	switch item.Type {
+	case corev1.LimitTypePod:
 		return checkItem(item, total, "the pod")
-	}
-	for _, containers := range [][]corev1.Container{pod.Spec.Containers, pod.Spec.InitContainers} {
-		for i := 0; i < len(containers) && item.Type == corev1.LimitTypeContainer; i++ {
-			resources := containers[i].Resources
+	case corev1.LimitTypeContainer:
+		for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
 			// The API server fills the gaps once more after a webhook: limits into requests, then defaults.
-			resources = corev1.ResourceRequirements{
-				Requests: merged(item.DefaultRequest, resources.Limits, resources.Requests), Limits: merged(item.Default, resources.Limits),
+			resources := corev1.ResourceRequirements{
+				Requests: merged(item.DefaultRequest, container.Resources.Limits, container.Resources.Requests),
+				Limits:   merged(item.Default, container.Resources.Limits),
 			}
-			if err := checkItem(item, resources, "container "+containers[i].Name); err != nil {
+			if err := checkItem(item, resources, "container "+container.Name); err != nil {
 				return err
 			}
 		}

@@ -1,0 +1,76 @@
+package engines
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/sizing"
+)
+
+func (s *subject) newNote(application string) pods.Note {
+	pod, task := s.pod, s.task
+	note := pods.Note{
+		Application: application, TaskType: task.Type, Run: task.Run, InputBytes: task.InputBytes,
+		User: cmp.Or(pod.Spec.ServiceAccountName, "default"),
+		// Commands hold names and paths that differ for every task, so the image stands for the program.
+		Variant:  pods.Digest(pods.ContainerNamed(pod, task.Containers[0]).Image),
+		Queue:    pod.Spec.PriorityClassName,
+		Declared: s.written,
+		Engine: &pods.EngineNote{
+			Name: task.Engine, RuleSet: s.cover.ruleSet, Containers: task.Containers, Attempt: int32(task.Attempt),
+			Task: pods.Digest([]string{task.Run, task.ID}), HidesFailure: task.HidesFailure,
+		},
+	}
+	if len(pod.Spec.NodeSelector) > 0 {
+		note.Pool = pods.Digest(pod.Spec.NodeSelector)
+	}
+	return note
+}
+
+// annotate completes the note, and writes it on the pod with the reason.
+func (s *subject) annotate(pod *corev1.Pod, size sizing.Decision) {
+	if s.requestsKept != "" {
+		s.task.withhold(s.requestsKept, v1alpha1.StepRequests)
+	}
+	engine := s.note.Engine
+	engine.Withheld = slices.DeleteFunc(s.task.Unsafe, func(w v1alpha1.Withheld) bool { return !s.allowed(w.Step) })
+	for _, withheld := range engine.Withheld {
+		size.Reason += fmt.Sprintf("; %s withheld: %s", withheld.Step, withheld.Reason)
+	}
+	s.note.Granted, s.note.Recommended = size.Grant, size.Recommended
+	s.note.Annotate(&pod.ObjectMeta, size.Reason)
+}
+
+// noteOf reads a note that the pod's author could have written, or changed since.
+func noteOf(pod *corev1.Pod) (pods.Note, error) {
+	note, err := pods.NoteOf(pod)
+	if err != nil {
+		return note, err
+	}
+	missing := func(name string) bool { return pods.ContainerNamed(pod, name) == nil }
+	negative := func(g sizing.Grant) bool {
+		return min(g.Memory.Request, g.Memory.Limit, g.CPU.Request, g.CPU.Limit, g.Disk.Request, g.Disk.Limit, g.Deadline) < 0
+	}
+	if engine := note.Engine; engine == nil || !validApplication(note.Application) || !validName(note.TaskType) ||
+		len(engine.Containers) == 0 || slices.ContainsFunc(engine.Containers, missing) || negative(note.Declared) {
+		return note, fmt.Errorf("pod %s: annotation %s is not as snug wrote it", pod.Name, v1alpha1.AnnotationSizing)
+	}
+	return note, nil
+}
+
+// earlierNote returns the note of a pod that snug has seen before, or whose template it has.
+func earlierNote(pod *corev1.Pod) (*pods.Note, error) {
+	if _, ok := pod.Annotations[v1alpha1.AnnotationSizing]; !ok {
+		return nil, nil
+	}
+	note, err := noteOf(pod)
+	if err != nil {
+		return nil, fmt.Errorf("snug did not write its annotation %s: remove it", v1alpha1.AnnotationSizing)
+	}
+	return &note, nil
+}
