@@ -3,5 +3,5 @@ kind: Kustomization
 resources:
 - deployment.yaml
 - metrics_service.yaml
-configurations:
-- image_fields.yaml
+components:
+- ../image

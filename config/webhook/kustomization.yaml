@@ -11,5 +11,5 @@ resources:
 - deployment.yaml
 - service.yaml
 - configuration.yaml
-configurations:
-- image_fields.yaml
+components:
+- ../image
