@@ -14,7 +14,6 @@ import (
 	"syscall"
 
 	"snug.dev/snug/test/standin/cluster"
-	"snug.dev/snug/test/standin/controlplane"
 )
 
 func main() {
@@ -43,7 +42,7 @@ func run(c cluster.Cluster) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	var readyErr error
-	err := c.Run(ctx, func(*controlplane.ControlPlane) {
+	err := c.Run(ctx, func() {
 		if readyErr = os.WriteFile(filepath.Join(c.Dir, "ready"), nil, 0o600); readyErr != nil {
 			stop()
 		}

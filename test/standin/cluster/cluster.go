@@ -23,8 +23,7 @@ import (
 	"snug.dev/snug/test/standin/storage"
 )
 
-// Nodes are the names of the cluster's nodes.
-var Nodes = []string{"standin-1", "standin-2"}
+var nodeNames = []string{"standin-1", "standin-2"}
 
 // Cluster says where a cluster's parts are.
 type Cluster struct {
@@ -39,7 +38,7 @@ func (c Cluster) Images() images.Store { return images.Store{Dir: filepath.Join(
 
 // Run calls ready once pods can be run. It returns when ctx ends or a server stops, and
 // leaves only the logs behind.
-func (c Cluster) Run(ctx context.Context, ready func(*controlplane.ControlPlane)) (err error) {
+func (c Cluster) Run(ctx context.Context, ready func()) (err error) {
 	memoryDir, err := os.MkdirTemp("/dev/shm", "snug-standin-")
 	if err != nil {
 		return err
@@ -62,7 +61,7 @@ func (c Cluster) Run(ctx context.Context, ready func(*controlplane.ControlPlane)
 	}
 	defer node.Wait()
 	if wait.PollUntilContextCancel(running, 100*time.Millisecond, false, takesPods(plane.Client)) == nil {
-		ready(plane)
+		ready()
 	}
 	<-running.Done()
 	if ctx.Err() != nil {
@@ -86,7 +85,7 @@ func (c Cluster) startNode(ctx context.Context, plane *controlplane.ControlPlane
 	}
 	return kubelet.Start(ctx, kubelet.Config{
 		Client:       plane.Client,
-		Nodes:        Nodes,
+		Nodes:        nodeNames,
 		APIAddress:   plane.Address,
 		APIServiceIP: controlplane.APIServiceIP,
 		TLS:          serverTLS,
@@ -123,6 +122,6 @@ func takesPods(client kubernetes.Interface) wait.ConditionWithContextFunc {
 		_, accountErr := core.ServiceAccounts(metav1.NamespaceDefault).Get(ctx, "default", metav1.GetOptions{})
 		_, rootErr := core.ConfigMaps(metav1.NamespaceDefault).Get(ctx, "kube-root-ca.crt", metav1.GetOptions{})
 		return errors.Join(nodesErr, accountErr, rootErr) == nil &&
-			len(nodes.Items) == len(Nodes) && !slices.ContainsFunc(nodes.Items, tainted), nil
+			len(nodes.Items) == len(nodeNames) && !slices.ContainsFunc(nodes.Items, tainted), nil
 	}
 }

@@ -15,7 +15,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 )
 
@@ -43,8 +42,7 @@ egressSelections:
 type ControlPlane struct {
 	// Address is the API server's host and port.
 	Address string
-	// Config and Client have an administrator's rights.
-	Config *rest.Config
+	// Client has an administrator's rights.
 	Client kubernetes.Interface
 
 	dir, programs string
@@ -71,9 +69,6 @@ func (c *ControlPlane) Stop() {
 	c.running.Wait()
 }
 
-// Kubeconfig returns the path of the administrator's kubeconfig.
-func (c *ControlPlane) Kubeconfig() string { return c.path("kubeconfig") }
-
 func (c *ControlPlane) path(name string) string { return filepath.Join(c.dir, name) }
 
 func (c *ControlPlane) start(ctx context.Context) error {
@@ -98,7 +93,7 @@ func (c *ControlPlane) start(ctx context.Context) error {
 		return err
 	}
 
-	client := []string{"--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000"}
+	client := []string{"--kubeconfig=" + kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000"}
 	c.run(ctx, "kube-scheduler", client...)
 	c.run(ctx, "kube-controller-manager", append(client, "--root-ca-file="+caCert,
 		"--service-account-private-key-file="+tokenKey, "--flex-volume-plugin-dir=flex")...)
@@ -112,15 +107,15 @@ func (c *ControlPlane) configure() error {
 	if err := c.writeKubeconfig(); err != nil {
 		return err
 	}
-	err := os.WriteFile(c.path("egress.yaml"), []byte(egressConfig), 0o600)
+	if err := os.WriteFile(c.path("egress.yaml"), []byte(egressConfig), 0o600); err != nil {
+		return err
+	}
+	config, err := clientcmd.BuildConfigFromFlags("", c.path(kubeconfig))
 	if err != nil {
 		return err
 	}
-	if c.Config, err = clientcmd.BuildConfigFromFlags("", c.Kubeconfig()); err != nil {
-		return err
-	}
-	c.Config.QPS = -1
-	c.Client, err = kubernetes.NewForConfig(c.Config)
+	config.QPS = -1
+	c.Client, err = kubernetes.NewForConfig(config)
 	return err
 }
 

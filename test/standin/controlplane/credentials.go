@@ -27,10 +27,11 @@ const (
 	adminCert  = "admin.crt"
 	adminKey   = "admin.key"
 	tokenKey   = "tokens.key"
+	kubeconfig = "kubeconfig"
 )
 
-// ContextName names the cluster in its kubeconfig.
-const ContextName = "snug-local"
+// contextName names the cluster in its kubeconfig.
+const contextName = "snug-local"
 
 type authority struct {
 	dir  string
@@ -45,7 +46,7 @@ func writeCredentials(dir string) error {
 	if err != nil {
 		return err
 	}
-	root, err := cert.NewSelfSignedCACert(cert.Config{CommonName: ContextName}, key)
+	root, err := cert.NewSelfSignedCACert(cert.Config{CommonName: contextName}, key)
 	if err != nil {
 		return err
 	}
@@ -100,15 +101,15 @@ func (a authority) write(file string, certificate *x509.Certificate) error {
 
 func (c *ControlPlane) writeKubeconfig() error {
 	config := api.Config{
-		CurrentContext: ContextName,
-		Contexts:       map[string]*api.Context{ContextName: {Cluster: ContextName, AuthInfo: "admin"}},
-		Clusters:       map[string]*api.Cluster{ContextName: {Server: "https://" + c.Address, CertificateAuthority: c.path(caCert)}},
+		CurrentContext: contextName,
+		Contexts:       map[string]*api.Context{contextName: {Cluster: contextName, AuthInfo: "admin"}},
+		Clusters:       map[string]*api.Cluster{contextName: {Server: "https://" + c.Address, CertificateAuthority: c.path(caCert)}},
 		AuthInfos:      map[string]*api.AuthInfo{"admin": {ClientCertificate: c.path(adminCert), ClientKey: c.path(adminKey)}},
 	}
 	if err := api.FlattenConfig(&config); err != nil {
 		return err
 	}
-	return clientcmd.WriteToFile(config, c.Kubeconfig())
+	return clientcmd.WriteToFile(config, c.path(kubeconfig))
 }
 
 // KubeletTLS returns the settings of a server that only the API server and the administrator may call.

@@ -22,8 +22,8 @@ const (
 
 // The kubelet's wait between restarts, after a first restart that comes at once.
 const (
-	firstBackOff   = 10 * time.Second
-	longestBackOff = 5 * time.Minute
+	firstBackOff = 10 * time.Second
+	maxBackOff   = 5 * time.Minute
 )
 
 // A container is one entry of a pod's spec, which may be run many times.
@@ -70,7 +70,7 @@ func (c *container) observe() {
 	select {
 	case c.current.ended = <-c.current.ending:
 		if c.restarts > 0 {
-			c.retryAt = time.Now().Add(min(firstBackOff<<min(c.restarts-1, 5), longestBackOff))
+			c.retryAt = time.Now().Add(min(firstBackOff<<min(c.restarts-1, 5), maxBackOff))
 		}
 	default:
 	}

@@ -12,8 +12,8 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// shortestGrace is the least time that the kubelet allows between TERM and KILL.
-const shortestGrace = 2 * time.Second
+// minGrace is the least time that the kubelet allows between TERM and KILL.
+const minGrace = 2 * time.Second
 
 // An ending is the decision to start nothing more in a pod, and to stop what runs.
 type ending struct {
@@ -33,7 +33,7 @@ func (w *worker) decideEnding() {
 	if pod.DeletionGracePeriodSeconds != nil {
 		grace = seconds(*pod.DeletionGracePeriodSeconds)
 	}
-	killAt := time.Now().Add(max(grace, shortestGrace))
+	killAt := time.Now().Add(max(grace, minGrace))
 
 	switch deadline := pod.Spec.ActiveDeadlineSeconds; {
 	case w.ending.begun():
@@ -48,7 +48,7 @@ func (w *worker) decideEnding() {
 		w.fail(killAt, "DeadlineExceeded", "Pod was active on the node longer than the specified deadline")
 	default:
 		if excess := w.storageExcess(); excess != "" {
-			w.fail(time.Now().Add(shortestGrace), "Evicted", excess)
+			w.fail(time.Now().Add(minGrace), "Evicted", excess)
 		}
 	}
 }

@@ -24,8 +24,8 @@ type MemoryPolicy struct {
 // Memory is checked again by the time that the fastest program could have reached the limit.
 const (
 	fastestGrowthBytesPerSecond = 4 << 30
-	shortestPause               = 2 * time.Millisecond
-	longestPause                = 100 * time.Millisecond
+	minPause                    = 2 * time.Millisecond
+	maxPause                    = 100 * time.Millisecond
 )
 
 // SetMemoryLimit changes the limit. Like the kubelet, it refuses one below what is in use.
@@ -47,13 +47,13 @@ func (c *Container) watchMemory() {
 			return
 		case <-timer.C:
 		}
-		pause := longestPause
+		pause := maxPause
 		if limit := c.memoryLimit.Load(); limit > 0 {
 			used := c.enforce(limit, max(0, DiskUsage(c.spec.Memory.Folders...)-before))
 			c.memoryUsed.Store(used)
 			pause = time.Duration(float64(limit-used) / fastestGrowthBytesPerSecond * float64(time.Second))
 		}
-		timer.Reset(min(max(pause, shortestPause), longestPause))
+		timer.Reset(min(max(pause, minPause), maxPause))
 	}
 }
 
@@ -75,7 +75,7 @@ func (c *Container) enforce(limit, fileBytes int64) int64 {
 		c.oomKilled.Store(true)
 		if c.spec.Memory.KillLargest {
 			kill(largest)
-			time.Sleep(longestPause) // Its memory takes a moment to be freed.
+			time.Sleep(maxPause) // Its memory takes a moment to be freed.
 		} else {
 			c.Signal(syscall.SIGKILL)
 		}
