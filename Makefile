@@ -52,7 +52,7 @@ lint: ## Run the linters
 	@linter=$$(hack/tool.sh golangci-lint) && $(call each_module,"$$linter" run ./...)
 
 generate: ## Write the CRDs, the manager's role and the other generated files
-	@tool=$$(hack/tool.sh controller-gen) && CONTROLLER_GEN="$$tool" hack/generate.sh
+	@hack/generate.sh
 
 verify: ## Check that the generated files are current
 	@hack/verify.sh

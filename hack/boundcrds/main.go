@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"log"
 	"os"
 
@@ -51,7 +52,7 @@ func rewrite(path string) error {
 		return err
 	}
 	if len(data) > maxApplyBytes {
-		log.Fatalf("%s: %d bytes is too large for kubectl apply", path, len(data))
+		return fmt.Errorf("%d bytes is too large for kubectl apply", len(data))
 	}
 	if data, err = yaml.JSONToYAML(data); err != nil {
 		return err
