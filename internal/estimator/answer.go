@@ -4,15 +4,19 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"snug.dev/snug/internal/estimator/templates"
 )
 
 const (
 	// cpuQuantile places a CPU request near typical use: too little only slows a task.
 	cpuQuantile = 0.6
-	// The price of a failure rises with this power of how rare failures are to be.
+	// The price of a failure rises with this power of how rare failures are to be:
+	// a tenth of the share makes it 50 times as high.
 	priceSteepness = 1.7
-	// A share of failures is a limit only once history should hold this many of them.
-	unvouched = 2.0
+	// A share of failures is a limit only once history should hold this many of them:
+	// 1% from 200 samples on. After 20 samples the limit is 10%.
+	failuresToVouch = 2.0
 	// heldKind names the rule that holds back a program whose use follows its grant.
 	heldKind = "follows grant"
 )
@@ -26,7 +30,7 @@ type question struct {
 	task   *record
 	target Target
 	// template is the weighted templates' choice, for a view that goes by it.
-	template Template
+	template templates.Template
 }
 
 // extrapolates reports whether the task's input is over twice the largest, or under
@@ -61,6 +65,7 @@ func (a *answer) floor() float64 {
 	return 0
 }
 
+// upper returns the bound that is missed with the given chance.
 func (a *answer) upper(risk float64) float64 {
 	return max(a.bound(risk*a.tally.upper.tightening(risk, a.tally.weight)), a.point, a.floor())
 }
@@ -71,26 +76,26 @@ func (a *answer) firstGrant(s Settings) float64 {
 	case a.target == CPU:
 		return positiveGrant(CPU, min(a.quantile(cpuQuantile), a.ceiling))
 	case a.target == Disk:
-		first = a.within(cmp.Or(s.FailureShare, defaultFailureShare), a.mean)
+		first = a.grantWithin(cmp.Or(s.FailureShare, defaultFailureShare), a.mean)
 	case s.FailureShare > 0:
-		first = a.within(s.FailureShare, a.typical(s.TypicalUse))
+		first = a.grantWithin(s.FailureShare, a.typical(s.TypicalUse))
 	default:
-		first = a.weighed(a.typical(s.TypicalUse), a.history)
+		first = a.defaultGrant(a.typical(s.TypicalUse), a.history)
 	}
 	return positiveGrant(a.target, min(max(first.value*(1+rungMargin), a.floor()), a.ceiling))
 }
 
-// within returns the first grant for a tolerated share of failures. A short history
+// grantWithin returns the first grant for a tolerated share of failures. A short history
 // cannot vouch for a small share, and insisting on it would grant many times the need.
 // So the share sets the price of a failure, and binds as a limit as history grows,
 // or at once if failures exceed it.
-func (a *answer) within(share, typical float64) *step {
+func (a *answer) grantWithin(share, typical float64) *step {
 	price := typicalPrice * typical * math.Pow(defaultFailureShare/share, priceSteepness)
-	limit := max(share, unvouched/a.history) * a.tally.grant.tightening(share, a.tally.weight)
+	limit := max(share, failuresToVouch/a.history) * a.tally.grant.tightening(share, a.tally.weight)
 	// What the limit may cost grows with history too.
-	limited, dearest := cheapest(a.steps, price, limit), cheapest(a.steps, price*a.history/2, 1)
-	if a.history > 1 && dearest.value < limited.value {
-		return dearest
+	limited, affordable := a.cheapest(price, limit), a.cheapest(price*a.history/2, 1)
+	if a.history > 1 && affordable.value < limited.value {
+		return affordable
 	}
 	return limited
 }
@@ -136,7 +141,7 @@ func (a *answer) score(actual, typicalUse float64) {
 		}
 	}
 	if a.target.hasLadder() {
-		countMiss(&t.weighed, actual > a.firstGrant(Settings{TypicalUse: typicalUse}))
+		countMiss(&t.defaultGrant, actual > a.firstGrant(Settings{TypicalUse: typicalUse}))
 	}
 	t.add(a.point, actual)
 }

@@ -1,6 +1,10 @@
 package estimator
 
-import "math"
+import (
+	"math"
+
+	"snug.dev/snug/internal/estimator/templates"
+)
 
 const (
 	// A view's losses fade by this factor with each task, so about 200 tasks count.
@@ -10,8 +14,8 @@ const (
 	// Views are compared once they have this many samples to go by.
 	scoredFrom = 3.0
 	// With fewer records known at a task's start, views are compared on those known at its end.
-	hindsightBelow = 8.0
-	// An input more than this far, on a log scale, above a view's neighbours is bounded by the line.
+	hindsightBelow = 8
+	// An input this far, on a log scale (about 10%), above a view's neighbours is bounded by the line view.
 	unmetSize = 0.1
 	// Overshoots are capped, so that one outlier does not widen every bound, and fade with each new one.
 	maxOvershoot   = 0.35
@@ -36,10 +40,10 @@ type viewScore struct {
 type learner struct {
 	samples  float64
 	scores   [numViews]viewScore
-	levels   TemplateLevels
+	levels   templates.Levels
 	follower follower
-	// auto and templates are the records of the two methods that answer through views.
-	auto, templates tally
+	// auto and weighted are how Auto and WeightedTemplates have fared.
+	auto, weighted tally
 }
 
 // best returns the views with the least loss for points and for bounds.
@@ -57,85 +61,85 @@ func (l *learner) best() (point, bound int) {
 }
 
 // forecastWith looks through one view. Its forecast has no neighbours if the view sees no sample.
-func (l *learner) forecastWith(v *view, q question, room *scratch) forecast {
+func (l *learner) forecastWith(v *view, q question, buf *scratch) forecast {
 	if v.byTemplate && q.template == 0 {
 		q.template, _ = l.chooseTemplate(q)
 	}
-	return v.forecast(q, room)
+	return v.forecast(q, buf)
 }
 
 // complete adds tails to a forecast, and makes an answer of it.
-func (l *learner) complete(f forecast, score *viewScore, q question, room *scratch) answer {
+func (l *learner) complete(f forecast, score *viewScore, q question, buf *scratch) answer {
 	t := f.tails(q, l.samples, score)
 	return answer{
-		forecast: f, curve: newCurve(f.near, t, room), tailStart: t.start, target: q.target, point: f.median,
+		forecast: f, curve: newCurve(f.near, t, buf), tailStart: t.start, target: q.target, point: f.median,
 		history: l.samples, ceiling: math.Inf(1), tally: &l.auto,
 	}
 }
 
 // answerAuto takes the point from one view and the bounds from another.
-func (l *learner) answerAuto(q question, room *scratch) (answer, bool) {
+func (l *learner) answerAuto(q question, buf *scratch) (answer, bool) {
 	point, bound := l.best()
-	f := l.forecastWith(&views[point], q, room)
+	f := l.forecastWith(&views[point], q, buf)
 	if len(f.near) == 0 {
 		return answer{}, false
 	}
 	guess, basis := f.median, f.basis
 	if bound != point {
-		f = l.forecastWith(&views[bound], q, room)
+		f = l.forecastWith(&views[bound], q, buf)
 	}
 	if bound != lineView && q.task.size > f.largest+unmetSize {
-		bound, f = lineView, views[lineView].forecast(q, room)
+		bound, f = lineView, views[lineView].forecast(q, buf)
 	}
-	a := l.complete(f, &l.scores[bound], q, room)
-	if a.point = guess; !q.target.hasLadder() {
+	a := l.complete(f, &l.scores[bound], q, buf)
+	a.point = guess
+	if !q.target.hasLadder() {
 		a.basis = basis
-		return a, true
-	}
-	if q.task.size <= a.largest+math.Ln2 {
+	} else if q.task.size <= a.largest+math.Ln2 {
 		a.ceiling = l.follower.ceiling()
 	}
-	a.planRetries()
 	return a, true
 }
 
 // learn scores both methods and every view on a sample that the store does not hold
 // yet, going by what was known when its task was sized.
 func (l *learner) learn(q question, typicalUse float64) {
-	actual, room := q.task.values[q.target], borrowScratch()
-	defer scratches.Put(room)
+	actual, buf := q.task.values[q.target], borrowScratch()
+	defer scratches.Put(buf)
 	known := q
 	known.kept = q.kept.before(q.task)
-	var all peersByTemplate
-	known.peers(&all)
-	known.template, _ = l.levels.choose(&all)
-	if a, ok := l.answerAuto(known, room); ok {
-		a.score(actual, typicalUse)
-	}
-	if a, ok := l.answerWithTemplate(known, all[known.template], room); ok {
-		a.score(actual, typicalUse)
-	}
-	l.levels.credit(all.firstSetMeans(), actual)
 
-	if float64(len(known.kept)) < hindsightBelow {
+	var all templates.PeersByTemplate
+	known.peers(&all)
+	known.template, _ = l.levels.Choose(&all)
+	if a, ok := l.answerAuto(known, buf); ok {
+		a.score(actual, typicalUse)
+	}
+	if a, ok := l.answerWithTemplate(known, all[known.template], buf); ok {
+		a.score(actual, typicalUse)
+	}
+	l.levels.Credit(all.FirstSetMeans(), actual)
+
+	if len(known.kept) < hindsightBelow {
 		known = q
 	}
 	if l.samples >= scoredFrom {
-		l.scoreViews(known, actual, room)
+		l.scoreViews(known, actual, buf)
 	}
 	l.samples++
 }
 
-func (l *learner) scoreViews(q question, actual float64, room *scratch) {
+func (l *learner) scoreViews(q question, actual float64, buf *scratch) {
 	for i := range views {
-		if f := l.forecastWith(&views[i], q, room); len(f.near) > 0 {
-			a := l.complete(f, &l.scores[i], q, room)
+		if f := l.forecastWith(&views[i], q, buf); len(f.near) > 0 {
+			a := l.complete(f, &l.scores[i], q, buf)
 			l.scores[i].add(&a, actual)
 		}
 	}
 }
 
-// add charges the point's absolute error, and the bounds' pinball loss.
+// add charges the point's absolute error, and the bounds' pinball loss
+// over their risk: a bound pays its excess, or (1 - risk)/risk times its shortfall.
 func (s *viewScore) add(a *answer, actual float64) {
 	s.pointLoss = lossDecay*s.pointLoss + math.Abs(a.point-actual)
 	s.boundLoss *= lossDecay

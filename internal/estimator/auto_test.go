@@ -240,13 +240,14 @@ func TestVariantsWithoutInputSizesAreKeptApart(t *testing.T) {
 				checkBetween(t, parameters+" point", e.Point/need, 0.97, 1.03)
 				checkBetween(t, parameters+" grant", e.Ladder[0]/need, 1.02, 1.3)
 			}
-			var share float64
+			var withParameters, total float64
 			for _, w := range c.TemplateWeights(Memory) {
+				total += float64(w.Level)
 				if strings.Contains(w.Template.String(), "parameters") {
-					share += w.Share
+					withParameters += float64(w.Level)
 				}
 			}
-			checkBetween(t, "weight of templates with parameters", share, 0.9, 1.001)
+			checkBetween(t, "weight of templates with parameters", withParameters/total, 0.9, 1.001)
 		})
 	}
 }

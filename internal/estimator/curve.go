@@ -13,6 +13,8 @@ type curve struct {
 	steps []step // by rising value
 	// mean is the expected need, weighted by runtime, and runtime is the expected runtime.
 	mean, runtime float64
+	// planned is the lowest step whose rest and next are set.
+	planned int
 }
 
 // step is a value that a need could be rounded up to.
@@ -28,8 +30,8 @@ type step struct {
 }
 
 // newCurve merges the neighbours, in order of value, with points along the tails.
-func newCurve(near []neighbour, t tails, room *scratch) curve {
-	c := curve{steps: room.steps[:0]}
+func newCurve(near []neighbour, t tails, buf *scratch) curve {
+	c := curve{steps: buf.steps[:0]}
 	for _, n := range near {
 		c.runtime += n.weight * n.from.values[Runtime]
 	}
@@ -42,16 +44,27 @@ func newCurve(near []neighbour, t tails, room *scratch) curve {
 			chance := near[0].weight * inBody
 			risk, exposure = max(risk-chance, 0), max(exposure-chance*c.relativeRuntime(near[0].from), 0)
 			s, near = step{value: near[0].value}, near[1:]
-		} else if excess, tailSteps = excess*tailStride, tailSteps+1; excess > 100*t.near.scale {
-			excess *= 1.3 // only the far tail is left, and longer strides reach its end
+		} else {
+			excess, tailSteps = t.stride(excess), tailSteps+1
 		}
 		inTails := t.beyond(s.value)
 		s.risk, s.exposure = risk+inTails, exposure+inTails
-		if c.add(s); len(near) == 0 && s.risk < negligibleRisk {
+		c.add(s)
+		if len(near) == 0 && s.risk < negligibleRisk {
 			break
 		}
 	}
+	c.planned = len(c.steps) - 1
 	return c
+}
+
+// stride returns the excess of the next step along the tails.
+func (t *tails) stride(excess float64) float64 {
+	excess *= tailStride
+	if excess > 100*t.near.scale {
+		return excess * 1.3 // only the far tail is left, and longer strides reach its end
+	}
+	return excess
 }
 
 func (c *curve) relativeRuntime(r *record) float64 {

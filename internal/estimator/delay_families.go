@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"snug.dev/snug/internal/estimator/stats"
 )
 
 // DelayParameter is one parameter of a fitted distribution.
@@ -115,7 +117,7 @@ func (l levyLaw) parameters() []DelayParameter { return []DelayParameter{{"scale
 type gammaLaw struct{ distuv.Gamma }
 
 func fitGammaDelays(sorted []float64, _ delayFamily) delayFamily {
-	if gamma, ok := fitGamma(sorted); ok && gamma.Alpha < maxDelayShape {
+	if gamma, ok := stats.FitGamma(sorted); ok && gamma.Alpha < maxDelayShape {
 		return gammaLaw{gamma}
 	}
 	return gammaLaw{distuv.Gamma{Alpha: maxDelayShape, Beta: maxDelayShape / stat.Mean(sorted, nil)}}

@@ -42,7 +42,8 @@ func (p *Profile) UnmarshalBinary(data []byte) error {
 	loaded := Profile{forest: new(forest)}
 	c := coder{data: data[len(storeHeader):end], reading: true}
 	loaded.code(&c)
-	if c.require(len(c.data) == 0); c.err == nil {
+	c.require(len(c.data) == 0)
+	if c.err == nil {
 		*p = loaded
 	}
 	return c.err
@@ -67,6 +68,7 @@ func (p *Profile) code(c *coder) {
 
 func (s store) code(c *coder, observed uint64) store {
 	coded := make(store, c.count(uint64(len(s)), min(observed, storeCapacity)))
+	// Serials are coded as gaps, and each shared Task once, then by its number.
 	var commons []*Task
 	var next uint64
 	for i := range coded {
@@ -138,12 +140,12 @@ func (l *learner) code(c *coder) {
 		l.levels[i] = uint32(c.count(uint64(level), math.MaxUint32))
 	}
 	l.auto.code(c)
-	l.templates.code(c)
+	l.weighted.code(c)
 }
 
 func (t *tally) code(c *coder) {
 	t.scored = c.count(t.scored, math.MaxInt64)
-	c.amounts(maxSum, &t.weight, &t.errors, &t.actual, &t.weighed)
+	c.amounts(maxSum, &t.weight, &t.errors, &t.actual, &t.defaultGrant)
 	c.list(t.weight, t.upper[:])
 	c.list(t.weight, t.grant[:])
 	c.require(t.scored == 0 || t.weight >= 1)

@@ -23,8 +23,8 @@ type basis struct {
 }
 
 // forecast has no neighbours if the view sees no sample.
-func (v *view) forecast(q question, room *scratch) forecast {
-	near, bounds := v.neighbours(q, room)
+func (v *view) forecast(q question, buf *scratch) forecast {
+	near, bounds := v.neighbours(q, buf)
 	if len(near) == 0 {
 		return forecast{}
 	}
@@ -45,14 +45,14 @@ func (v *view) forecast(q question, room *scratch) forecast {
 	}
 	sortNeighbours(near)
 	f.median, f.effective = f.quantile(0.5), 1/squares
-	f.respect(bounds)
+	f.addLowerBounds(bounds)
 	f.basis.samples = len(f.near)
 	return f
 }
 
-// respect puts each lower bound that reaches the median beyond every sample. The
+// addLowerBounds puts each lower bound that reaches the median beyond every sample. The
 // others say nothing new. So a lower bound can raise a quantile, and never lower one.
-func (f *forecast) respect(bounds []neighbour) {
+func (f *forecast) addLowerBounds(bounds []neighbour) {
 	sortNeighbours(bounds)
 	total := 1.0
 	for _, b := range bounds {

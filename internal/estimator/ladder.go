@@ -19,21 +19,25 @@ const (
 	trialHistory = 100.0
 	trialSaving  = 0.043
 	trialGain    = 1.3
-	// rungMargin lifts a grant clear of the sample that it came from.
+	// rungMargin lifts a grant 0.05% clear of the sample that it came from.
 	rungMargin = 0.0005
 	// leastRise is the least factor between rungs: a whole attempt is not worth a trifle more.
 	leastRise = 1.1
 	maxRungs  = 5
 )
 
-// planRetries finds the cheapest way up from each step, by dynamic programming. It
-// extends the two-step rule of Tovar et al. (IEEE TPDS, 2018) to any number of rungs:
-// an attempt costs its grant times the runtime of the tasks that reach it.
-func (c *curve) planRetries() {
+// planDownTo finds the cheapest way up from step i and each step above it, by dynamic
+// programming. It extends the two-step rule of Tovar et al. (IEEE TPDS, 2018) to any number
+// of rungs. An attempt costs its grant times the runtime of the tasks that reach it:
+//
+//	rest(s) = min over t above s of t.value × s.exposure + price × t.risk × s.risk + rest(t)
+//
+// The lowest steps take the longest to plan and are seldom worth granting, so it is done on demand.
+func (c *curve) planDownTo(i int) {
 	price := retryPrice * c.mean
-	for i := len(c.steps) - 2; i >= 0; i-- {
-		s, above := &c.steps[i], c.steps[i+1:]
-		exposure, risk, least, best := s.exposure, s.risk, math.Inf(1), s.next
+	for ; c.planned > i; c.planned-- {
+		s, above := &c.steps[c.planned-1], c.steps[c.planned:]
+		exposure, risk, least, best := s.exposure, s.risk, math.Inf(1), 0
 		for j := range above {
 			t := &above[j]
 			attempt := t.value * exposure
@@ -41,23 +45,34 @@ func (c *curve) planRetries() {
 				break
 			}
 			if cost := attempt + price*t.risk*risk + t.rest; cost < least {
-				least, best = cost, i+1+j
+				least, best = cost, c.planned+j
 			}
 		}
 		s.rest, s.next = least, best
 	}
 }
 
-// cheapest returns the first grant of least cost, among steps of no more than a given risk.
-func cheapest(steps []step, price, risk float64) *step {
-	best, least := len(steps)-1, math.Inf(1)
-	for i := range steps {
-		s := &steps[i]
-		if cost := s.value + s.rest + price*s.risk; s.risk <= risk && cost < least {
+// cheapest returns the first grant of least value + rest + price × risk, among the steps
+// of no more than a given risk. The lower step wins a tie.
+func (c *curve) cheapest(price, risk float64) *step {
+	return c.cheapestAmong(0, len(c.steps), price, risk)
+}
+
+// cheapestAmong is cheapest for steps[from:to].
+func (c *curve) cheapestAmong(from, to int, price, risk float64) *step {
+	best, least := to-1, math.MaxFloat64
+	c.planDownTo(best)
+	for i := best; i >= from; i-- {
+		s := &c.steps[i]
+		if s.risk > risk || s.value+price*s.risk > least {
+			continue
+		}
+		c.planDownTo(i)
+		if cost := s.value + s.rest + price*s.risk; cost <= least {
 			best, least = i, cost
 		}
 	}
-	return &steps[best]
+	return &c.steps[best]
 }
 
 // typical is the memory that would match the average task's use over this task's runtime.
@@ -68,15 +83,15 @@ func (c *curve) typical(typicalUse float64) float64 {
 	return typicalUse / c.runtime
 }
 
-// weighed returns the first grant when failures are weighed against waste. Where many
+// defaultGrant returns the first grant when failures are weighed against waste. Where many
 // tasks need a tiny part of what the rest do, that is a trial which the rest will fail.
-func (c *curve) weighed(typical, history float64) *step {
-	careful := cheapest(c.steps, ownPrice*c.mean+typicalPrice*typical, 1)
+func (c *curve) defaultGrant(typical, history float64) *step {
+	careful := c.cheapest(ownPrice*c.mean+typicalPrice*typical, 1)
 	tiny := slices.IndexFunc(c.steps, func(s step) bool { return s.value >= trialSize*careful.value })
 	if tiny <= 0 || history < trialHistory {
 		return careful
 	}
-	trial, larger := cheapest(c.steps[:tiny], 0, 1), cheapest(c.steps[tiny:], 0, 1)
+	trial, larger := c.cheapestAmong(0, tiny, 0, 1), c.cheapestAmong(tiny, len(c.steps), 0, 1)
 	if c.waste(careful)-c.waste(trial) > trialSaving*typical && c.waste(larger) > trialGain*c.waste(trial) {
 		return trial
 	}
@@ -92,6 +107,7 @@ func (c *curve) ladder(first float64) []float64 {
 	for at+1 < len(c.steps) && c.steps[at+1].value <= first {
 		at++
 	}
+	c.planDownTo(at)
 	for at = c.steps[at].next; at != 0 && len(ladder) < maxRungs; at = c.steps[at].next {
 		ladder = append(ladder, max(c.steps[at].value*(1+rungMargin), leastRise*ladder[len(ladder)-1]))
 	}

@@ -9,8 +9,8 @@ const (
 	// These bound the work of one estimate.
 	maxNeighbours = 48
 	maxBounds     = 16
-	// faintest is the least weight that counts, as a share of the greatest.
-	faintest = 0.001
+	// leastWeight is the least weight that counts, as a share of the greatest.
+	leastWeight = 0.001
 	// Weights are ranked in bins of an eighth of an octave.
 	weightBinBits = 3
 	weightBins    = 128
@@ -29,33 +29,28 @@ type scratch struct {
 	steps  [maxNeighbours + maxBounds + maxTailSteps]step
 }
 
-var scratches sync.Pool
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-func borrowScratch() *scratch {
-	if room, ok := scratches.Get().(*scratch); ok {
-		return room
-	}
-	return new(scratch)
-}
+func borrowScratch() *scratch { return scratches.Get().(*scratch) }
 
-// neighbours returns the heaviest samples, and the newest lower bounds that are not
-// faint. The samples' weights sum to one.
-func (v *view) neighbours(q question, room *scratch) (near, bounds []neighbour) {
+// neighbours returns the heaviest samples, and the newest lower bounds whose weight
+// counts. The samples' weights sum to one.
+func (v *view) neighbours(q question, buf *scratch) (near, bounds []neighbour) {
 	var weights [storeCapacity]float64
 	heaviest := v.weigh(q, weights[:])
 	if heaviest == 0 {
 		return nil, nil
 	}
-	least := heaviest * faintest
+	least := heaviest * leastWeight
 	lastBin, places := lastWeightBin(weights[:len(q.kept)], heaviest)
-	near, bounds = room.near[:0], room.bounds[:0]
+	near, bounds = buf.near[:0], buf.bounds[:0]
 	var total float64
 	for i := len(q.kept) - 1; i >= 0; i-- {
 		w, r := weights[i], q.kept[i]
-		if -w >= least && len(bounds) < maxBounds {
-			bounds = append(bounds, neighbour{r.values[q.target], -w, r})
-		}
 		if w < least {
+			if -w >= least && len(bounds) < maxBounds {
+				bounds = append(bounds, neighbour{r.values[q.target], -w, r})
+			}
 			continue
 		}
 		bin := weightBin(w, heaviest)
@@ -82,7 +77,7 @@ func weightBin(weight, heaviest float64) uint64 {
 func lastWeightBin(weights []float64, heaviest float64) (bin uint64, places int) {
 	var counts [weightBins]int
 	for _, w := range weights {
-		if w >= heaviest*faintest {
+		if w >= heaviest*leastWeight {
 			counts[weightBin(w, heaviest)]++
 		}
 	}

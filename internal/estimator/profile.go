@@ -40,7 +40,8 @@ func (p *Profile) Observe(o Observation) {
 	if r.certainty[Memory] == Exact && r.certainty[Runtime] == Exact {
 		p.use, p.timed = p.use+r.values[Memory]*r.values[Runtime], p.timed+1
 	}
-	p.kept, p.observed, p.forest = p.kept.add(r), p.observed+1, new(forest)
+	p.kept, p.forest = p.kept.add(r), new(forest)
+	p.observed++
 }
 
 // Estimate answers for a task that has not run yet. It reports false until the
@@ -51,12 +52,12 @@ func (p *Profile) Estimate(t Task, target Target, s Settings) (Estimate, bool) {
 	if s.Method == RegressionTree {
 		return p.estimateByTree(q.task.observation().Task, target, s)
 	}
-	method, room := l.answerAuto, borrowScratch()
-	defer scratches.Put(room)
+	method, buf := l.answerAuto, borrowScratch()
+	defer scratches.Put(buf)
 	if s.Method == WeightedTemplates {
 		method = l.answerTemplates
 	}
-	a, ok := method(q, room)
+	a, ok := method(q, buf)
 	if !ok {
 		return Estimate{}, false
 	}
@@ -72,7 +73,7 @@ func (p *Profile) Accuracy(target Target, s Settings) Accuracy {
 	case RegressionTree:
 		return p.treeAccuracy(target, s)
 	case WeightedTemplates:
-		return p.learners[target].templates.accuracy(target, s)
+		return p.learners[target].weighted.accuracy(target, s)
 	default:
 		return p.learners[target].auto.accuracy(target, s)
 	}

@@ -51,7 +51,7 @@ func (p *Profile) estimateByTree(task Task, target Target, s Settings) (Estimate
 func (p *Profile) treeAccuracy(target Target, s Settings) Accuracy {
 	split := len(p.kept) * 3 / 4
 	older := Profile{kept: p.kept[:split], forest: new(forest)}
-	var scored, covered, errors, total float64
+	var scored, covered, missed, total float64
 	for _, r := range p.kept[split:] {
 		e, ok := older.estimateByTree(r.observation().Task, target, s)
 		if !ok || r.certainty[target] != Exact {
@@ -64,7 +64,7 @@ func (p *Profile) treeAccuracy(target Target, s Settings) Accuracy {
 		if actual <= bound {
 			covered++
 		}
-		scored, errors, total = scored+1, errors+math.Abs(e.Point-actual), total+actual
+		scored, missed, total = scored+1, missed+math.Abs(e.Point-actual), total+actual
 	}
-	return newAccuracy(uint64(scored), errors, total, covered/max(scored, 1))
+	return newAccuracy(uint64(scored), missed, total, covered/max(scored, 1))
 }

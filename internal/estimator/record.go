@@ -68,9 +68,9 @@ func (r *record) observation() Observation {
 	return o
 }
 
-// retries reports whether r could be a later attempt at the task that left old's
+// isRetryOf reports whether r could be a later attempt at the task that left old's
 // lower bounds, and has measured every one of them.
-func (r *record) retries(old *record) bool {
+func (r *record) isRetryOf(old *record) bool {
 	if old.settled || old.size != r.size || old.common.Run != r.common.Run || old.common.Parameters != r.common.Parameters {
 		return false
 	}

@@ -13,7 +13,8 @@ const (
 	// The newest observations are never dropped, nor are the largest peaks of each target.
 	keptRecent = 128
 	keptPeaks  = 2
-	// variantWorth values a rare variant like a gap of this width between log sizes.
+	// A variant is the tasks with the same parameters. variantWorth values a rare one
+	// like a gap of this width between log sizes.
 	variantWorth = 0.01
 )
 
@@ -37,7 +38,7 @@ func (s store) add(r *record) store {
 // settle marks the lower bounds that r makes obsolete.
 func (s store) settle(r *record) {
 	for i, old := range s {
-		if r.retries(old) {
+		if r.isRetryOf(old) {
 			settled := *old
 			settled.settled = true
 			s[i] = &settled
@@ -64,9 +65,23 @@ func (s store) before(r *record) store {
 // above all in their own variant. What is left covers the range of sizes and the
 // variants, however many alike tasks come later.
 func (s store) thinned() store {
-	worth := make(map[*record]float64, len(s))
 	bySize := slices.Clone(s)
 	slices.SortStableFunc(bySize, func(a, b *record) int { return cmp.Compare(a.size, b.size) })
+	worth := s.worth(bySize)
+	// Dropping only the poorer of each pair of neighbours opens no wide gap.
+	byWorth := func(a, b *record) int { return cmp.Compare(worth[a], worth[b]) }
+	var poorer store
+	for pair := range slices.Chunk(bySize, 2) {
+		poorer = append(poorer, slices.MinFunc(pair, byWorth))
+	}
+	slices.SortStableFunc(poorer, byWorth)
+	return slices.DeleteFunc(s, func(r *record) bool { return slices.Contains(poorer[:storeCapacity/16], r) })
+}
+
+// worth values each record by the gap in sizes around it, over the square root of its age.
+// The newest, the peaks, and the smallest and largest inputs are worth infinitely much.
+func (s store) worth(bySize store) map[*record]float64 {
+	worth := make(map[*record]float64, len(s))
 	byVariant := slices.Clone(bySize)
 	slices.SortStableFunc(byVariant, func(a, b *record) int { return strings.Compare(a.common.Parameters, b.common.Parameters) })
 	for i := range s {
@@ -82,14 +97,7 @@ func (s store) thinned() store {
 	for _, r := range slices.Concat(s[len(s)-keptRecent:], s.peaks(), store{bySize[0], bySize[len(s)-1]}) {
 		worth[r] = math.Inf(1)
 	}
-	// Dropping only the poorer of each pair of neighbours opens no wide gap.
-	byWorth := func(a, b *record) int { return cmp.Compare(worth[a], worth[b]) }
-	var poorer store
-	for pair := range slices.Chunk(bySize, 2) {
-		poorer = append(poorer, slices.MinFunc(pair, byWorth))
-	}
-	slices.SortStableFunc(poorer, byWorth)
-	return slices.DeleteFunc(s, func(r *record) bool { return slices.Contains(poorer[:storeCapacity/16], r) })
+	return worth
 }
 
 // around returns the records two places to each side, so a few of each kind count as distinct.

@@ -20,9 +20,11 @@ const (
 	// excessMass is the most probability that an input beyond the neighbours' adds to the near tail.
 	excessMass = 0.05
 	// The far tail weighs as much as farMass samples, plus each of the view's surprises,
-	// among no more than farHistory.
+	// among no more than farHistory. With no surprise its chance is 1.7% after 5 samples,
+	// 0.5% after 20 and 0.1% after 100. It never passes maxFarMass.
 	farMass    = 0.1
 	farHistory = 1000.0
+	maxFarMass = 0.3
 )
 
 // tails are the chance that a task is unlike all its neighbours: by a little, or
@@ -49,8 +51,8 @@ func (t *tails) beyond(value float64) float64 {
 	return t.near.beyond(excess) + t.far.beyond(excess)
 }
 
-// tails allows for all that is not known: few samples,
-// scattered neighbours, the view's past overshoots, and an input beyond the neighbours'.
+// tails allows for all that is not known: few samples, scattered neighbours,
+// the view's past overshoots, and an input beyond the neighbours'.
 func (f *forecast) tails(q question, history float64, score *viewScore) tails {
 	var spread, excess float64
 	if high := f.quantile(tailStart + 0.05); high > 0 {
@@ -68,7 +70,7 @@ func (f *forecast) tails(q question, history float64, score *viewScore) tails {
 		scale: leastScale + prior/history + spreadScale*spread/(1+f.effective/20) +
 			overshootScale*score.overshoot/(score.overshoots+1) + excessScale*excess,
 	}
-	far := tail{mass: min((farMass+score.surprises)/(min(history, farHistory)+1), 0.3), scale: 1 + spread + excess}
+	far := tail{mass: min((farMass+score.surprises)/(min(history, farHistory)+1), maxFarMass), scale: 1 + spread + excess}
 	near.mass += (1 - near.mass) * excessMass * excess / (1 + excess)
 	near.mass *= 1 - far.mass
 	return tails{f.quantile(tailStart), near, far}

@@ -15,11 +15,13 @@ type misses [len(tallyRisks)]float64
 // tally records how a method's estimates fared on tasks that it had not seen.
 type tally struct {
 	scored uint64
-	// weight is scored, less what has been forgotten.
+	// weight is scored, less what has been forgotten. errors sums the points' absolute
+	// errors, and actual the true values, forgetting alike.
 	weight, errors, actual float64
-	upper, grant           misses
-	// weighed counts the misses of the first grant when no share of failures is set.
-	weighed float64
+	// upper and grant count the misses of the upper bound and of the first grant.
+	upper, grant misses
+	// defaultGrant counts the misses of the first grant when no share of failures is set.
+	defaultGrant float64
 }
 
 // riskIndex finds the least of tallyRisks that is no stricter than risk.
@@ -62,7 +64,7 @@ func (t *tally) accuracy(target Target, s Settings) Accuracy {
 	}
 	missed := t.upper[riskIndex(1-s.Quantile)]
 	if target.hasLadder() {
-		missed = t.weighed
+		missed = t.defaultGrant
 		if s.FailureShare > 0 {
 			missed = t.grant[riskIndex(s.FailureShare)]
 		}

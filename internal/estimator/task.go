@@ -1,8 +1,3 @@
-// Package estimator learns how a task's needs follow what is known before it runs.
-//
-// It is the one home of every method, in the cluster and in trace replay alike,
-// so it has no Kubernetes types, no I/O, no clock and no global randomness.
-// Amounts are in seconds, bytes and cores.
 package estimator
 
 // Target is a quantity that can be estimated.

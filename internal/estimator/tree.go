@@ -13,9 +13,6 @@ import (
 // to follow input size.
 const CorrelationThreshold = 0.8
 
-// treeFailureShare applies where the settings name none.
-const treeFailureShare = 0.01
-
 // Tree is the regression tree of Ferreira da Silva, Juve, Rynge, Deelman and Livny
 // (Parallel Processing Letters, 2015) for one task type and one target: a list of
 // rules over ranges of input size. It does not change once it is built.
@@ -51,7 +48,7 @@ func BuildTree(observations []Observation, target Target, threshold float64) *Tr
 	t.sizeless = sync.OnceValue(func() *treeLeaf {
 		leaf := newTreeLeaf(treeSamples{make([]float64, len(values)), values}, math.Inf(-1), math.Inf(1), threshold)
 		for _, bound := range unsized {
-			leaf.respect(0, bound)
+			leaf.addLowerBound(0, bound)
 		}
 		return &leaf
 	})
@@ -61,7 +58,7 @@ func BuildTree(observations []Observation, target Target, threshold float64) *Tr
 	}
 	for _, o := range data.lowerBounds {
 		if bound := o.Measures[target].Value; t.bySize(o.Task) {
-			t.leaf(o.Task).respect(o.InputBytes, bound)
+			t.leaf(o.Task).addLowerBound(o.InputBytes, bound)
 		} else {
 			unsized = append(unsized, bound)
 		}
@@ -111,8 +108,8 @@ func (t *Tree) Estimate(task Task, s Settings) Estimate {
 		Rule:         leaf.Rule,
 		Extrapolated: t.bySize(task) && (input > 2*t.largest || input < t.smallest/2),
 	}
-	if t.target == Memory || t.target == CPU || t.target == Disk {
-		first := leaf.upper(input, 1-cmp.Or(s.FailureShare, treeFailureShare))
+	if t.target.hasLadder() {
+		first := leaf.upper(input, 1-cmp.Or(s.FailureShare, defaultFailureShare))
 		e.Ladder = slices.Compact([]float64{first, max(2*first, leaf.highest(input))})
 	}
 	return e

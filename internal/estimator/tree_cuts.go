@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"snug.dev/snug/internal/estimator/dbscan"
+	"snug.dev/snug/internal/estimator/stats"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 // treeCuts returns the input sizes, in order, at which to divide the samples.
 // Each cut lies midway between two clusters, so noise goes to the nearest range.
 func treeCuts(samples treeSamples) []float64 {
-	if samples.len() < 2*treeMinPoints || !varies(samples.inputs) || !varies(samples.values) {
+	if samples.len() < 2*treeMinPoints || !stats.Varies(samples.inputs) || !stats.Varies(samples.values) {
 		return nil
 	}
 	gaps := gapsBetween(clusterRanges(samples))
@@ -45,8 +46,8 @@ type inputRange struct{ low, high float64 }
 // clusterRanges returns the input sizes that each cluster spans, by their lower ends.
 // Both axes are in standard deviations, or bytes would outweigh seconds.
 func clusterRanges(samples treeSamples) []inputRange {
-	_, inputScale := MeanAndDeviation(samples.inputs)
-	_, valueScale := MeanAndDeviation(samples.values)
+	_, inputScale := stats.MeanAndDeviation(samples.inputs)
+	_, valueScale := stats.MeanAndDeviation(samples.values)
 	if inputScale == 0 || valueScale == 0 {
 		return nil
 	}
@@ -95,9 +96,9 @@ func dividingHarms(samples treeSamples, cuts []float64) bool {
 		if rho := subset.correlation(); !math.IsNaN(rho) {
 			strength += math.Abs(rho) / float64(subsets)
 		}
-		_, sigma := MeanAndDeviation(subset.values)
+		_, sigma := stats.MeanAndDeviation(subset.values)
 		deviation += sigma / float64(subsets)
 	}
-	_, whole := MeanAndDeviation(samples.values)
+	_, whole := stats.MeanAndDeviation(samples.values)
 	return strength < math.Abs(samples.correlation()) && deviation > whole
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"snug.dev/snug/internal/estimator/stats"
 )
 
 const (
@@ -23,7 +25,7 @@ func ksGammaLimit(shape float64) float64 { return ksNormalLimit + 0.055/(shape+0
 // chooseDistribution names the distribution that passes a Kolmogorov-Smirnov test at the
 // 5% level by the wider margin, or the mean if neither does. The values must be in order.
 func chooseDistribution(values []float64) (kind string, gamma distuv.Gamma) {
-	mean, deviation := MeanAndDeviation(values)
+	mean, deviation := stats.MeanAndDeviation(values)
 	if len(values) < ksMinSamples || deviation == 0 {
 		return treeMean, gamma
 	}
@@ -32,7 +34,7 @@ func chooseDistribution(values []float64) (kind string, gamma distuv.Gamma) {
 	if misfit := ksStatistic(values, normal.CDF) / ksNormalLimit; misfit <= best {
 		kind, best = treeNormal, misfit
 	}
-	gamma, ok := fitGamma(values)
+	gamma, ok := stats.FitGamma(values)
 	if ok && gamma.Alpha <= treeMaxShape && ksStatistic(values, gamma.CDF)/ksGammaLimit(gamma.Alpha) < best {
 		kind = treeGamma
 	}

@@ -7,27 +7,18 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"snug.dev/snug/internal/estimator/stats"
 )
 
 var skewedValues = []float64{0.4, 0.7, 1.1, 1.3, 1.9, 2.2, 3.0, 3.8, 5.5, 9.6, 14.2, 21.0}
 
-// The expected values are from SciPy 1.18: stats.gamma.fit with floc=0, and stats.kstest.
-func TestGammaFitAndKSMatchSciPy(t *testing.T) {
-	gamma, ok := fitGamma(skewedValues)
-	if !ok || math.Abs(gamma.Alpha-0.9199268057) > 1e-8 || math.Abs(gamma.Beta-0.1706201185) > 1e-8 {
-		t.Fatalf("got shape %v and rate %v", gamma.Alpha, gamma.Beta)
-	}
+// The expected value is from SciPy 1.18: stats.kstest against the fitted Gamma.
+func TestKSStatisticMatchesSciPy(t *testing.T) {
+	gamma, _ := stats.FitGamma(skewedValues)
 	want := 0.1496640472 * (math.Sqrt(12) - 0.01 + 0.85/math.Sqrt(12))
 	if got := ksStatistic(skewedValues, gamma.CDF); math.Abs(got-want) > 1e-7 {
 		t.Errorf("got statistic %v, want %v", got, want)
-	}
-}
-
-func TestGammaFitRefusesWhatHasNoShape(t *testing.T) {
-	for _, values := range [][]float64{nil, {3}, {0.1, 0.1, 0.1}, {0, 1, 2}, {-1, 1, 2}} {
-		if gamma, ok := fitGamma(values); ok {
-			t.Errorf("%v gave %+v", values, gamma)
-		}
 	}
 }
 
@@ -65,7 +56,7 @@ func TestKSRejectsOneTrueFitInTwenty(t *testing.T) {
 		return count / trials
 	}
 	normal := rejected(distuv.Normal{Sigma: 1, Src: source}.Rand, func(values []float64) bool {
-		mean, deviation := MeanAndDeviation(values)
+		mean, deviation := stats.MeanAndDeviation(values)
 		return ksStatistic(values, distuv.Normal{Mu: mean, Sigma: deviation}.CDF) > ksNormalLimit
 	})
 	if math.Abs(normal-0.05) > 0.02 {
@@ -73,7 +64,7 @@ func TestKSRejectsOneTrueFitInTwenty(t *testing.T) {
 	}
 	for _, shape := range []float64{0.2, 1, 20} {
 		share := rejected(distuv.Gamma{Alpha: shape, Beta: 3, Src: source}.Rand, func(values []float64) bool {
-			gamma, _ := fitGamma(values)
+			gamma, _ := stats.FitGamma(values)
 			return ksStatistic(values, gamma.CDF) > ksGammaLimit(gamma.Alpha)
 		})
 		if math.Abs(share-0.05) > 0.02 {

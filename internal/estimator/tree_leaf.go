@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"snug.dev/snug/internal/estimator/stats"
 )
 
 // The kinds of rule in a Tree.
@@ -40,7 +42,7 @@ func newTreeLeaf(samples treeSamples, from, to, threshold float64) treeLeaf {
 	l := treeLeaf{largestInput: samples.inputs[samples.len()-1]}
 	l.Rule = Rule{From: from, To: to, Samples: samples.len()}
 	l.Correlation = samples.correlation()
-	l.Mean, l.Deviation = MeanAndDeviation(samples.values)
+	l.Mean, l.Deviation = stats.MeanAndDeviation(samples.values)
 	l.residuals = slices.Clone(samples.values)
 	if followsInput(l.Correlation, threshold) {
 		l.Rule.Kind, l.Rule.Slope = treeRatio, samples.ratio()
@@ -52,12 +54,12 @@ func newTreeLeaf(samples treeSamples, from, to, threshold float64) treeLeaf {
 		l.Rule.Intercept = l.Mean
 		floats.AddConst(-l.Mean, l.residuals)
 	}
-	_, l.spread = MeanAndDeviation(l.residuals)
+	_, l.spread = stats.MeanAndDeviation(l.residuals)
 	return l
 }
 
-// respect takes account of a task that needed at least value.
-func (l *treeLeaf) respect(input, value float64) {
+// addLowerBound takes account of a task that needed at least value.
+func (l *treeLeaf) addLowerBound(input, value float64) {
 	if residual := (value - l.point(input)) / l.stretch(input); residual > l.residuals[len(l.residuals)-1] {
 		at, _ := slices.BinarySearch(l.beyond, residual)
 		l.beyond = slices.Insert(l.beyond, at, residual)

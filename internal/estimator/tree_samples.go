@@ -7,9 +7,9 @@ import (
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"snug.dev/snug/internal/estimator/dbscan"
+	"snug.dev/snug/internal/estimator/stats"
 )
 
 // treeData is what a set of observations says about one target.
@@ -65,27 +65,8 @@ func (s treeSamples) subset(cuts []float64, i int) treeSamples {
 	return treeSamples{s.inputs[from:to], s.values[from:to]}
 }
 
-// correlation returns Pearson's ρ, or NaN where inputs or values are constant.
-func (s treeSamples) correlation() float64 {
-	if !varies(s.inputs) || !varies(s.values) {
-		return math.NaN()
-	}
-	return stat.Correlation(s.inputs, s.values, nil)
-}
+func (s treeSamples) correlation() float64 { return stats.Correlation(s.inputs, s.values) }
 
 func (s treeSamples) ratio() float64 { return floats.Sum(s.values) / floats.Sum(s.inputs) }
 
 func followsInput(correlation, threshold float64) bool { return math.Abs(correlation) >= threshold }
-
-func varies(values []float64) bool {
-	return slices.ContainsFunc(values, func(v float64) bool { return v != values[0] })
-}
-
-// MeanAndDeviation returns the mean and the sample standard deviation of one or more
-// values. Equal values give exactly that value and zero.
-func MeanAndDeviation(values []float64) (mean, deviation float64) {
-	if !varies(values) {
-		return values[0], 0
-	}
-	return stat.MeanStdDev(values, nil)
-}

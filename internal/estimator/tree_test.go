@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"gonum.org/v1/gonum/stat/distuv"
 	"pgregory.net/rapid"
+
+	"snug.dev/snug/internal/estimator/stats"
 )
 
 var treeSettings = Settings{FailureShare: 0.05, Quantile: 0.9}
@@ -175,7 +177,7 @@ func TestTreeDrawsAreSeededAndFollowTheFit(t *testing.T) {
 		}
 		return values
 	}
-	if mean, deviation := MeanAndDeviation(draws(1)); math.Abs(mean-10) > 1 || math.Abs(deviation-14.1) > 1.5 {
+	if mean, deviation := stats.MeanAndDeviation(draws(1)); math.Abs(mean-10) > 1 || math.Abs(deviation-14.1) > 1.5 {
 		t.Errorf("draws have mean %g and deviation %g", mean, deviation)
 	}
 	if !cmp.Equal(draws(1), draws(1)) || cmp.Equal(draws(1), draws(2)) {

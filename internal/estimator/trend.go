@@ -3,9 +3,11 @@ package estimator
 import "math"
 
 const (
-	// slopeDoubt shrinks a slope that the scatter around it could explain.
+	// slopeDoubt shrinks a slope that the scatter around it could explain: to nothing
+	// at 1.4 standard errors, to a half at 2, and by 2% at 10.
 	slopeDoubt = 2.0
-	// distrust bends a loosely fitting line down beyond the largest input, since most needs level off.
+	// distrust bends a loosely fitting line down beyond the largest input, since most needs
+	// level off. Its growth there is raised to the power 0.82 at R² = 0.9, and 0.33 at 0.5.
 	distrust = 2.0
 	// robustness halves the weight of a sample that misses the line by 1.4 times the usual.
 	robustness = 0.5
@@ -62,13 +64,15 @@ func neighbourWeights(near []neighbour) (weights [maxNeighbours]float64) {
 	return weights
 }
 
-// leastSquares multiplies the slope by 1 - doubt/t², where t is the slope over its standard error.
+// leastSquares fits a rising line, or else a flat one.
+// It multiplies the slope by 1 - doubt/t², where t is the slope over its standard error.
 func leastSquares(near []neighbour, weights *[maxNeighbours]float64, doubt float64) trend {
 	var t trend
 	var total, squares, sxx, sxy, syy float64
 	for i, n := range near {
 		w := weights[i]
-		t.meanInput, t.meanValue, total, squares = t.meanInput+w*n.from.input, t.meanValue+w*n.value, total+w, squares+w*w
+		t.meanInput, t.meanValue = t.meanInput+w*n.from.input, t.meanValue+w*n.value
+		total, squares = total+w, squares+w*w
 		if n.from.input > t.largest {
 			t.largest = n.from.input
 		}
@@ -82,7 +86,7 @@ func leastSquares(near []neighbour, weights *[maxNeighbours]float64, doubt float
 	if len(near) < 3 || sxy <= 0 || sxx <= 1e-12*total*t.meanInput*t.meanInput || syy <= 1e-12*total*t.meanValue*t.meanValue {
 		return t
 	}
-	unexplained := max(sxx/sxy*syy/sxy-1, 0)
+	unexplained := max(sxx/sxy*syy/sxy-1, 0) // 1/R² - 1
 	t.slope = sxy / sxx * max(0, 1-doubt*unexplained*squares/(total*total))
 	t.trust = 1 / (1 + distrust*unexplained)
 	return t
@@ -99,9 +103,6 @@ func (t trend) at(input float64) float64 {
 // carry moves each value along the trend to another input size. Its distance from the
 // trend grows with the square root, halfway between constant and proportional errors.
 func (t trend) carry(near []neighbour, input float64) {
-	if t.slope == 0 {
-		return
-	}
 	level := t.at(input)
 	for i, n := range near {
 		fitted := t.at(n.from.input)

@@ -1,12 +1,17 @@
 package estimator
 
-import "math"
+import (
+	"math"
+
+	"snug.dev/snug/internal/estimator/templates"
+)
 
 // A view is one opinion on which past tasks resemble a new one. A past task weighs
 //
-//	1 / ((1 + distance/tolerance) × (1 + age/memory))²
+//	likeness / ((1 + distance/tolerance) × (1 + age/memory))²
 //
-// where distance is the difference of log input sizes, and age counts the tasks since.
+// where distance is the difference of log input sizes, and age counts the tasks since. So
+// it weighs a quarter at an age of memory, or with a size that is off by tolerance (0.001 is 0.1%).
 type view struct {
 	kind              string
 	tolerance, memory float64
@@ -52,42 +57,47 @@ func (v *view) weigh(q question, weights []float64) (heaviest float64) {
 		return 0
 	}
 	newest, perSize, perAge := q.kept[len(q.kept)-1].serial, 1/v.tolerance, 1/v.memory
+	target, size, sharedSize := q.target, q.task.size, q.task.sharedSize
 	var last *Task
 	var likeness float64
 	for i, r := range q.kept {
-		certainty := r.certainty[q.target]
+		certainty := r.certainty[target]
 		if certainty == Missing || certainty == AtLeast && r.settled {
 			continue
 		}
 		if r.common != last {
 			last, likeness = r.common, v.likeness(r.common, q.task.common, q.template)
 		}
-		distance := math.Abs(r.size-q.task.size) + math.Abs(r.sharedSize-q.task.sharedSize)
-		d := (1 + distance*perSize) * (1 + float64(int64(newest-r.serial))*perAge)
-		weights[i] = likeness / (d * d)
-		if certainty == AtLeast {
-			weights[i] = -weights[i]
-		} else if weights[i] > heaviest {
-			heaviest = weights[i]
+		if likeness == 0 {
+			continue
 		}
+		distance := math.Abs(r.size-size) + math.Abs(r.sharedSize-sharedSize)
+		d := (1 + distance*perSize) * (1 + float64(int64(newest-r.serial))*perAge)
+		weight := likeness / (d * d)
+		if certainty == AtLeast {
+			weight = -weight
+		} else if weight > heaviest {
+			heaviest = weight
+		}
+		weights[i] = weight
 	}
 	return heaviest
 }
 
 // likeness is the part of a weight that comes from characteristics.
-func (v *view) likeness(past, task *Task, template Template) float64 {
-	shared, weight := byType|agreement(past, task), 1.0
+func (v *view) likeness(past, task *Task, template templates.Template) float64 {
+	shared, weight := agreement(past, task), 1.0
 	if past.Run != task.Run {
 		weight = v.otherRun
 	}
 	switch {
-	case v.byTemplate && !template.within(shared):
+	case v.byTemplate && !template.Within(shared):
 		return 0
 	case v.byTemplate:
 		return weight
-	case !byParameters.within(shared):
+	case !templates.ByParameters.Within(shared):
 		return weight * otherParameters
-	case !(byUser | bySite | byQueue).within(shared):
+	case !(templates.ByUser | templates.BySite | templates.ByQueue).Within(shared):
 		return weight * otherPlace
 	}
 	return weight

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/stats"
 )
 
 // TaskType is the history of one task type, from traces or from a cluster.
@@ -118,7 +119,7 @@ func profileTables(types []TaskType) []Table {
 func meanCells(values []float64, unit float64) []Cell {
 	cells := []Cell{Absent(), Absent()}
 	if len(values) > 0 {
-		mean, deviation := estimator.MeanAndDeviation(values)
+		mean, deviation := stats.MeanAndDeviation(values)
 		if cells[0] = Number(mean / unit); len(values) > 1 {
 			cells[1] = Number(deviation / unit)
 		}

@@ -125,15 +125,15 @@ func delayTable(passes []*boundPass) Table {
 			"RMSD compares each span's mean bound with its empirical quantile, and is normalised by that quantile's range.",
 	}
 	for _, p := range passes {
-		baseline := math.NaN()
+		binomial := math.NaN()
 		for _, other := range passes {
 			if other.stage == p.stage && other.method == string(estimator.BinomialDelays) {
-				baseline = other.loss
+				binomial = other.loss
 			}
 		}
 		rmsd, normalised := p.spans.rmsd()
 		table.Add(Text(p.target.String()), Text(p.method), Number(p.quantile), Percent(p.coverage), Number(p.loss),
-			Fixed(p.loss/baseline, 2), Number(rmsd/secondsPerHour), Fixed(normalised, 2), Count(p.scored()))
+			Fixed(p.loss/binomial, 2), Number(rmsd/secondsPerHour), Fixed(normalised, 2), Count(p.scored()))
 	}
 	return table
 }

@@ -121,8 +121,8 @@ func newInstance(distribution, progress Prediction, timeout float64) instance {
 	return in
 }
 
-// jobFate is how one job went under one policy.
-type jobFate struct {
+// jobOutcome is how one job went under one policy.
+type jobOutcome struct {
 	// latency is infinite for a job that was given up.
 	latency      float64
 	sent, wasted int
@@ -130,7 +130,7 @@ type jobFate struct {
 }
 
 // play follows one job: its first instances, and each replacement that the policy issues.
-func (all project) play(first []instance, p policy, random *rand.Rand) jobFate {
+func (all project) play(first []instance, p policy, random *rand.Rand) jobOutcome {
 	quorum, lowerAt := len(first), math.Inf(1)
 	var results, sendings []float64
 	for pending := slices.Clone(first); len(pending) > 0; pending = pending[1:] {
@@ -157,10 +157,10 @@ func (all project) play(first []instance, p policy, random *rand.Rand) jobFate {
 		done, used = max(lowerAt, results[fewer-1]), fewer
 	}
 	sent := len(slices.DeleteFunc(sendings, func(at float64) bool { return at > done }))
-	return jobFate{latency: done - first[0].created, sent: sent, wasted: sent - used, lowered: used == quorum-1 && used > 0}
+	return jobOutcome{latency: done - first[0].created, sent: sent, wasted: sent - used, lowered: used == quorum-1 && used > 0}
 }
 
-// replacement has the fortunes of a recent instance, and the limits of the one that it replaces.
+// replacement has the delays and the validity of a recent instance, and the limits of the one that it replaces.
 func (all project) replacement(of instance, now float64, random *rand.Rand) instance {
 	created := sort.Search(len(all.instances), func(i int) bool { return all.instances[i].created > now })
 	donor := all.instances[created-1-random.IntN(min(created, donorPool))]
@@ -183,13 +183,13 @@ func decisionTable(distribution, progress []Prediction, opts DelayOptions) Table
 		var sent, wasted, lowered float64
 		for i, job := range all.jobs {
 			// Each policy meets the same draws for one job.
-			fate := all.play(job, p, rand.New(rand.NewPCG(opts.Seed, uint64(i))))
-			sent, wasted = sent+float64(fate.sent), wasted+float64(fate.wasted)
-			if fate.lowered {
+			outcome := all.play(job, p, rand.New(rand.NewPCG(opts.Seed, uint64(i))))
+			sent, wasted = sent+float64(outcome.sent), wasted+float64(outcome.wasted)
+			if outcome.lowered {
 				lowered++
 			}
-			if !math.IsInf(fate.latency, 1) {
-				latencies = append(latencies, fate.latency/secondsPerHour)
+			if !math.IsInf(outcome.latency, 1) {
+				latencies = append(latencies, outcome.latency/secondsPerHour)
 			}
 		}
 		if len(latencies) == 0 {

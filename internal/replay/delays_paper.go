@@ -119,10 +119,3 @@ func accuracyTable(passes []*boundPass) Table {
 	}
 	return table
 }
-
-// addAbsent appends a row that has a name and no figures.
-func (t *Table) addAbsent(name string) {
-	row := make([]Cell, len(t.Columns))
-	row[0] = Text(name)
-	t.Add(row...)
-}

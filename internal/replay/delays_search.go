@@ -23,21 +23,21 @@ var (
 	searchHours     = []float64{6, 12, 24, 36, 48}
 )
 
-// cut is a moment in a stage: the window at that moment, and the first job to come after it.
-type cut struct {
+// snapshot is a moment in a stage: the window at that moment, and the first job to come after it.
+type snapshot struct {
 	job    int
 	window []estimator.Measure
 }
 
-// cutter is a bounder that only takes copies of the window.
-type cutter struct {
+// snapshotter is a bounder that only takes copies of the window.
+type snapshotter struct {
 	slider
-	cuts []cut
+	snapshots []snapshot
 }
 
-func (c *cutter) begin(job int, _ float64) (float64, bool) {
-	if s := c.stage; job >= s.warmUp()+len(c.cuts)*s.scored()/searchWindows && len(c.Delays()) > 0 {
-		c.cuts = append(c.cuts, cut{job, slices.Clone(c.Delays())})
+func (c *snapshotter) begin(job int, _ float64) (float64, bool) {
+	if s := c.stage; job >= s.warmUp()+len(c.snapshots)*s.scored()/searchWindows && len(c.Delays()) > 0 {
+		c.snapshots = append(c.snapshots, snapshot{job, slices.Clone(c.Delays())})
 	}
 	return 0, false
 }
@@ -74,25 +74,25 @@ type modelSearch struct {
 
 // search tries every distribution, and returns them best first. It returns none for too short a trace.
 func (s *stage) search(ctx context.Context, seed uint64) ([]modelSearch, error) {
-	c := &cutter{slider: s.newSlider()}
-	if err := s.walk(ctx, c, Options{}, func(int, float64, bool) {}); err != nil || len(c.cuts) == 0 {
+	c := &snapshotter{slider: s.newSlider()}
+	if err := s.walk(ctx, c, Options{}, func(int, float64, bool) {}); err != nil || len(c.snapshots) == 0 {
 		return nil, err
 	}
 	found, err := Map(ctx, fittedModels, func(_ context.Context, model estimator.DelayModel) (modelSearch, error) {
-		return s.searchModel(model, c.cuts, rand.New(rand.NewPCG(seed, uint64(s.target)))), nil
+		return s.searchModel(model, c.snapshots, rand.New(rand.NewPCG(seed, uint64(s.target)))), nil
 	})
 	slices.SortStableFunc(found, func(a, b modelSearch) int { return compareTrials(a.best, b.best) })
 	return found, err
 }
 
-func (s *stage) searchModel(model estimator.DelayModel, cuts []cut, random *rand.Rand) (found modelSearch) {
+func (s *stage) searchModel(model estimator.DelayModel, snapshots []snapshot, random *rand.Rand) (found modelSearch) {
 	var trials []*trial
 	for _, hours := range searchHours {
 		for _, q := range searchQuantiles {
 			trials = append(trials, &trial{delaySettings: delaySettings{model, q, hours * secondsPerHour}})
 		}
 	}
-	for i, c := range cuts {
+	for i, c := range snapshots {
 		fit, ok := estimator.FitDelays(c.window, model)
 		if !ok {
 			continue

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/joblog"
 	"snug.dev/snug/internal/trace"
 )
 
@@ -83,7 +84,7 @@ func (s *stage) walk(ctx context.Context, b bounder, opts Options, use func(job 
 func (s *stage) newBounder(method string) (bounder, error) {
 	switch model := estimator.DelayModel(method); {
 	case method == string(estimator.Auto):
-		return &queueBounder{stage: s, queue: estimator.NewQueue(s.target, s.quantile), open: map[int]*estimator.Ticket{}}, nil
+		return &queueBounder{stage: s, queue: joblog.NewQueue(s.target, s.quantile), open: map[int]*joblog.Ticket{}}, nil
 	case model == estimator.BinomialDelays:
 		return orderBounder{s.newSlider()}, nil
 	case slices.Contains(fittedModels, model):
@@ -128,8 +129,8 @@ func (b *fitBounder) begin(_ int, now float64) (float64, bool) {
 // queueBounder is auto. For the distribution delay it also tells the queue when jobs stop running.
 type queueBounder struct {
 	stage   *stage
-	queue   *estimator.Queue
-	open    map[int]*estimator.Ticket
+	queue   *joblog.Queue
+	open    map[int]*joblog.Ticket
 	running agenda
 }
 

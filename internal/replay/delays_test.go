@@ -116,8 +116,8 @@ func TestDecisions(t *testing.T) {
 		c.change(&job[2])
 		var got [][2]float64
 		for _, p := range policies {
-			fate := all.play(job, p, rand.New(rand.NewPCG(1, 1)))
-			got = append(got, [2]float64{fate.latency, float64(fate.wasted)})
+			outcome := all.play(job, p, rand.New(rand.NewPCG(1, 1)))
+			got = append(got, [2]float64{outcome.latency, float64(outcome.wasted)})
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
@@ -127,8 +127,8 @@ func TestDecisions(t *testing.T) {
 
 func TestAJobWhoseInstancesAllFailIsGivenUp(t *testing.T) {
 	failing := []instance{{progress: 1, timeout: 100}}
-	fate := project{instances: failing}.play(failing, policies[0], rand.New(rand.NewPCG(1, 1)))
-	if want := (jobFate{latency: math.Inf(1), sent: 1 + maxFurtherInstances, wasted: 1 + maxFurtherInstances}); fate != want {
-		t.Errorf("got %+v, want %+v", fate, want)
+	outcome := project{instances: failing}.play(failing, policies[0], rand.New(rand.NewPCG(1, 1)))
+	if want := (jobOutcome{latency: math.Inf(1), sent: 1 + maxFurtherInstances, wasted: 1 + maxFurtherInstances}); outcome != want {
+		t.Errorf("got %+v, want %+v", outcome, want)
 	}
 }

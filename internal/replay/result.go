@@ -1,8 +1,7 @@
-// Package replay plays recorded tasks back to the estimators and scores their
-// answers. No estimate sees anything that had not ended when it was made.
 package replay
 
 import (
+	"math"
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
@@ -132,8 +131,8 @@ type TypeRules struct {
 	Rules []estimator.Rule
 }
 
-// ScorePoints scores point estimates.
-func ScorePoints(method string, target estimator.Target, predictions []Prediction) Score {
+// scorePoints scores point estimates.
+func scorePoints(method string, target estimator.Target, predictions []Prediction) Score {
 	score := Score{Method: method, Target: target.String(), Point: &PointScore{}, Predictions: predictions}
 	var missed, total float64
 	for _, p := range predictions {
@@ -153,5 +152,5 @@ func (p Prediction) miss() float64 {
 	if !p.Known {
 		return p.Actual
 	}
-	return max(p.Estimate-p.Actual, p.Actual-p.Estimate)
+	return math.Abs(p.Estimate - p.Actual)
 }

@@ -7,8 +7,12 @@ import (
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/baseline"
 	"snug.dev/snug/internal/trace"
 )
+
+// MethodDeclared grants what the task's author asked for.
+const MethodDeclared = "declared"
 
 // sizingWarmUp is how many tasks of a type must have ended before the next is scored.
 const sizingWarmUp = 5
@@ -24,7 +28,10 @@ type SizingOptions struct {
 }
 
 // SizingMethods lists the methods that Sizing replays.
-func SizingMethods() []string { return slices.Concat(profileMethods, estimator.Baselines()) }
+func SizingMethods() []string { return slices.Concat(profileMethods, SizingBaselines()) }
+
+// SizingBaselines lists those of SizingMethods that the operator does not have.
+func SizingBaselines() []string { return append([]string{MethodDeclared}, baseline.Names()...) }
 
 // FitsSizing returns nil, or says what a trace lacks for Sizing.
 func FitsSizing(t *trace.Trace) error {
@@ -93,7 +100,7 @@ func replaySizing(ctx context.Context, app *Application, events []event, method 
 	var scores []Score
 	for _, target := range s.targets {
 		score := scoreGrants(method, target, withoutGaps(s.predictions[target]), sizer.rules(target))
-		if method == estimator.BaselineDeclared && !score.answered() {
+		if method == MethodDeclared && !score.answered() {
 			continue
 		}
 		if opts.ScoresOnly {

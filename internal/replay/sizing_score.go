@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/baseline"
+	"snug.dev/snug/internal/trace"
 )
 
 // scoreGrants charges an attempt that fits for what it left unused, and one that was killed
@@ -20,7 +22,7 @@ func scoreGrants(method string, target estimator.Target, predictions []Predictio
 		if !p.Scored {
 			continue
 		}
-		weight := p.Record.Measures[estimator.Runtime].Value / 3600 / unit
+		weight := p.Record.Measures[estimator.Runtime].Value / secondsPerHour / unit
 		failed, held := attempts(p, target)
 		for _, grant := range failed {
 			sizing.Wasted += grant * weight
@@ -34,6 +36,22 @@ func scoreGrants(method string, target estimator.Target, predictions []Predictio
 	}
 	sizing.FailureShare = float64(sizing.Failed) / float64(max(score.Tasks, 1))
 	return score
+}
+
+// OnSharedTasks scores a method's memory grants again on just the tasks that another
+// was scored on. Declared sizes, for one, cover only the tasks that declare any.
+func OnSharedTasks(score, other Score) Score {
+	scored := map[*trace.Record]bool{}
+	for _, p := range other.Predictions {
+		scored[p.Record] = p.Scored
+	}
+	var shared []Prediction
+	for _, p := range score.Predictions {
+		if scored[p.Record] {
+			shared = append(shared, p)
+		}
+	}
+	return scoreGrants(score.Method, estimator.Memory, shared, score.Rules)
 }
 
 func sizingTables(result Result) []Table {
@@ -58,7 +76,7 @@ func sizingTable(target estimator.Target, scores []Score) Table {
 		table.Columns = []string{"method", "tasks", "used core-h", "wasted core-h", "used of reserved", "short of CPU"}
 	case target == estimator.Disk:
 		table.Title = "Scratch disk"
-	case slices.ContainsFunc(scores, func(s Score) bool { return estimator.NewBaseline(s.Method) != nil }):
+	case slices.ContainsFunc(scores, func(s Score) bool { return slices.Contains(baseline.Names(), s.Method) }):
 		table.Note = "The baselines are snug's own renderings of published rules, not those projects' code."
 	}
 	for _, score := range scores {

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/baseline"
 	"snug.dev/snug/internal/trace"
 )
 
@@ -123,7 +124,7 @@ func TestSizingStopsWhenCancelled(t *testing.T) {
 }
 
 func BenchmarkSizing(b *testing.B) {
-	for _, methods := range [][]string{{"auto"}, estimator.Baselines()[1:]} {
+	for _, methods := range [][]string{{"auto"}, baseline.Names()} {
 		for _, tasks := range []int{5_000, 50_000} {
 			b.Run(fmt.Sprintf("%s/%d", map[bool]string{true: "auto", false: "baselines"}[len(methods) == 1], tasks), func(b *testing.B) {
 				traces := noisyRuns(10, tasks/10)

@@ -18,6 +18,13 @@ type Table struct {
 // Add appends a row.
 func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
 
+// addAbsent appends a row that has a name and no figures.
+func (t *Table) addAbsent(name string) {
+	row := make([]Cell, len(t.Columns))
+	row[0] = Text(name)
+	t.Add(row...)
+}
+
 // Strings returns the rows as a reader sees them.
 func (t *Table) Strings() [][]string {
 	rows := make([][]string, len(t.Rows))

@@ -7,20 +7,21 @@ import (
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/joblog"
 	"snug.dev/snug/internal/trace"
 )
 
 // WalltimeOptions are the choices for Walltime.
 type WalltimeOptions struct {
 	Options
-	Templates estimator.JobSettings
+	Templates joblog.TemplateSettings
 }
 
 // WalltimeMethods lists the methods that Walltime replays.
 func WalltimeMethods() []string {
 	return []string{
-		string(estimator.Auto), string(estimator.WeightedJobs), string(estimator.DynamicJobs),
-		string(estimator.GibbonsJobs), string(estimator.LastTwoJobs),
+		string(estimator.Auto), string(joblog.Weighted), string(joblog.Dynamic),
+		string(joblog.Gibbons), string(joblog.LastTwo),
 	}
 }
 
@@ -84,7 +85,7 @@ func (e *walltimeErrors) add(p Prediction) {
 func (e *walltimeErrors) share() float64 { return e.missed / e.total }
 
 func replayWalltime(ctx context.Context, jobs []*trace.Record, name string, opts WalltimeOptions) (*walltimePass, error) {
-	method, err := estimator.NewJobMethod(estimator.Method(name), opts.Templates)
+	method, err := joblog.NewWalltimeMethod(estimator.Method(name), opts.Templates)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func replayWalltime(ctx context.Context, jobs []*trace.Record, name string, opts
 	// A job's end joins the agenda after its estimate, so even one that ends at once
 	// is seen only by the jobs that were submitted after it.
 	var coming agenda
-	open := map[int]estimator.Job{}
+	open := map[int]joblog.Job{}
 	for i, r := range jobs {
 		if err := opts.pace(ctx, i, len(jobs)); err != nil {
 			return nil, err
@@ -113,7 +114,7 @@ func replayWalltime(ctx context.Context, jobs []*trace.Record, name string, opts
 	return pass, nil
 }
 
-func (w *walltimePass) record(r *trace.Record, job estimator.Job) {
+func (w *walltimePass) record(r *trace.Record, job joblog.Job) {
 	p := Prediction{
 		Record: r, Estimate: job.Seconds, Known: job.Rule != "",
 		Actual: r.Measures[estimator.Runtime].Value, Scored: true,
@@ -139,12 +140,12 @@ func walltimeTable(passes []*walltimePass) Table {
 		Note: "Error is the sum of absolute errors over the sum of runtimes; no estimate counts as zero. " +
 			"Methods other than auto are snug's renderings of published rules.",
 	}
-	baseline := math.NaN()
-	if i := slices.IndexFunc(passes, func(p *walltimePass) bool { return p.method == string(estimator.LastTwoJobs) }); i >= 0 {
-		baseline = passes[i].all.share()
+	lastTwo := math.NaN()
+	if i := slices.IndexFunc(passes, func(p *walltimePass) bool { return p.method == string(joblog.LastTwo) }); i >= 0 {
+		lastTwo = passes[i].all.share()
 	}
 	for _, p := range passes {
-		table.Add(Text(p.method), Percent(p.all.share()), Fixed(p.all.share()/baseline, 2), Count(p.all.jobs), Count(p.unanswered))
+		table.Add(Text(p.method), Percent(p.all.share()), Fixed(p.all.share()/lastTwo, 2), Count(p.all.jobs), Count(p.unanswered))
 	}
 	return table
 }

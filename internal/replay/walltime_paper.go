@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/joblog"
 )
 
 // publishedWalltimeErrors are the averages in section 5.2 of Goyeneche et al.
-var publishedWalltimeErrors = map[estimator.Method]float64{estimator.WeightedJobs: 0.29, estimator.DynamicJobs: 0.64}
+var publishedWalltimeErrors = map[estimator.Method]float64{joblog.Weighted: 0.29, joblog.Dynamic: 0.64}
 
 // templateTables returns the paper's averages, then its Tables 5 and 6 for every method.
 func templateTables(passes []*walltimePass) []Table {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/stats"
 )
 
 // parameterTable puts figures to the paper's Fig. 2: how far each target's distribution
@@ -82,13 +83,13 @@ func (a *Application) parameter(run []int, pattern *regexp.Regexp) string {
 func compareGroups(groups map[string][]float64) []Cell {
 	all := slices.Concat(slices.Collect(maps.Values(groups))...)
 	slices.Sort(all)
-	mean, deviation := estimator.MeanAndDeviation(all)
+	mean, deviation := stats.MeanAndDeviation(all)
 	lowest, highest := math.Inf(1), math.Inf(-1)
 	var between, distance float64
 	for _, value := range slices.Sorted(maps.Keys(groups)) {
 		group := groups[value]
 		slices.Sort(group)
-		groupMean, _ := estimator.MeanAndDeviation(group)
+		groupMean, _ := stats.MeanAndDeviation(group)
 		lowest, highest = min(lowest, groupMean), max(highest, groupMean)
 		between += float64(len(group)) * (groupMean - mean) * (groupMean - mean)
 		distance = max(distance, stat.KolmogorovSmirnov(group, nil, all, nil))

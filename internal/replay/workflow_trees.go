@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/baseline"
 )
 
 // replayTrees replays the methods whose rules are built before a run and stay as they are.
@@ -69,7 +70,7 @@ func (v *crossValidation) growForest(ctx context.Context, fold []int) (forest, e
 				rules[target].tree = estimator.BuildTree(history, target, v.opts.Threshold)
 			}
 			if v.predictions[MethodRatio] != nil {
-				rules[target].ratio = estimator.FitRatio(history, target, v.opts.Threshold)
+				rules[target].ratio = baseline.FitRatio(history, target, v.opts.Threshold)
 			}
 		}
 		f[name] = rules

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/joblog"
 	"snug.dev/snug/internal/replay"
 	"snug.dev/snug/internal/trace"
 )
@@ -40,7 +40,7 @@ last-two is the mean of the user's last two jobs, capped by the requested time.`
 		fits:     replay.FitsWalltime,
 		suits:    suitsJobLogs,
 		run: func(ctx context.Context, traces []*trace.Trace, opts replay.Options) ([]replay.Result, error) {
-			templates := estimator.JobSettings{HalfLife: halfLife.Seconds(), Median: median}
+			templates := joblog.TemplateSettings{HalfLife: halfLife.Seconds(), Median: median}
 			return replay.Walltime(ctx, traces, replay.WalltimeOptions{Options: opts, Templates: templates})
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/joblog"
 	"snug.dev/snug/internal/replay"
 )
 
@@ -45,7 +46,7 @@ func (b *bench) workflow(ctx context.Context, folder string) (replay.Table, erro
 }
 
 func (b *bench) walltime(ctx context.Context, folder string) (replay.Table, error) {
-	const baseline = "last-two"
+	const baseline = string(joblog.LastTwo)
 	results, err := b.eval(ctx, "walltime", folder, "--method", auto+","+baseline)
 	return errorTable(results, baseline, estimator.Runtime), err
 }

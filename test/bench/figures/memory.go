@@ -18,7 +18,7 @@ var failureShares = []string{"0.001", "0.003", "0.01", "0.03", "0.05"}
 // sized returns auto's and the baselines' results on the traces that have scored tasks.
 func (b *bench) sized(ctx context.Context, folder string) ([]replay.Result, error) {
 	if b.sizing == nil {
-		results, err := b.eval(ctx, "sizing", folder, "--method", auto+","+strings.Join(estimator.Baselines(), ","))
+		results, err := b.eval(ctx, "sizing", folder, "--method", auto+","+strings.Join(replay.SizingBaselines(), ","))
 		if err != nil {
 			return nil, err
 		}
@@ -35,7 +35,7 @@ func memoryScore(result replay.Result, method string) (replay.Score, bool) {
 }
 
 func bestBaseline(result replay.Result) (best replay.Score) {
-	for _, method := range estimator.Baselines() {
+	for _, method := range replay.SizingBaselines() {
 		if score, ok := memoryScore(result, method); ok && (best.Sizing == nil || score.Sizing.Wasted < best.Sizing.Wasted) {
 			best = score
 		}
@@ -97,7 +97,7 @@ func (b *bench) curve(ctx context.Context, folder string) (replay.Table, error) 
 		}
 		addPoint(auto+" --failure-share "+share, auto, results)
 	}
-	for _, method := range estimator.Baselines() {
+	for _, method := range replay.SizingBaselines() {
 		addPoint(method, method, defaults)
 	}
 	return table, nil

@@ -1,4 +1,4 @@
-package estimator
+package stats
 
 import (
 	"math"
@@ -8,12 +8,12 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// fitGamma returns the Gamma distribution of greatest likelihood. It reports false
+// FitGamma returns the Gamma distribution of greatest likelihood. It reports false
 // unless the values are all positive and not all equal.
 //
 // The shape k solves ln k - ψ(k) = ln mean - mean ln, by the iteration in Minka,
 // "Estimating a Gamma distribution" (2002).
-func fitGamma(values []float64) (distuv.Gamma, bool) {
+func FitGamma(values []float64) (distuv.Gamma, bool) {
 	mean := stat.Mean(values, nil)
 	var gap float64
 	for _, value := range values {

@@ -1,6 +1,10 @@
-package estimator
+package joblog
 
-import "math"
+import (
+	"math"
+
+	"snug.dev/snug/internal/estimator"
+)
 
 // The groups of jobs that a job is compared with.
 const (
@@ -13,41 +17,41 @@ const (
 	numQueueGroups
 )
 
-// The signs that are read from each group.
+// The signals that are read from each group.
 const (
 	workWaiting = iota
 	workRunning
 	standstill
 	latestDelays
 	usualDelays
-	numGroupSigns
+	numGroupSignals
 )
 
-// The last two signs are the job's own expected runtime and the unit of time.
-const numQueueSigns = numQueueGroups*numGroupSigns + 2
+// The last two signals are the job's own expected runtime and the unit of time.
+const numQueueSignals = numQueueGroups*numGroupSignals + 2
 
-var queueSignNames = func() (names []string) {
+var queueSignalNames = func() (names []string) {
 	for _, group := range [numQueueGroups]string{"all", "user", "queue", "cores", "queue+cores+request", "user+cores+request"} {
-		for _, sign := range [numGroupSigns]string{"work waiting", "work running", "standstill", "latest delays", "usual delays"} {
-			names = append(names, sign+" ("+group+")")
+		for _, signal := range [numGroupSignals]string{"work waiting", "work running", "standstill", "latest delays", "usual delays"} {
+			names = append(names, signal+" ("+group+")")
 		}
 	}
 	return append(names, "expected runtime", "mean delay")
 }()
 
 // queueKeys names a job's groups. Sizes are classed by powers of two, and shapes by powers of four.
-func queueKeys(t *Task, firstRequest float64) [numQueueGroups]jobKey {
+func queueKeys(t *estimator.Task, firstRequest float64) [numQueueGroups]hashKey {
 	const octaves = 24
-	size := jobKey(octave(t.Cores, -octaves, octaves))
-	length := jobKey(octave(t.Declared[Runtime]/firstRequest, -octaves, octaves))
-	user, queue := jobKey(usersJobs).text(t.User), jobKey(queuesJobs).text(t.Queue).text(t.Site)
-	return [...]jobKey{
+	size := hashKey(octave(t.Cores, -octaves, octaves))
+	length := hashKey(octave(t.Declared[estimator.Runtime]/firstRequest, -octaves, octaves))
+	user, queue := hashKey(usersJobs).text(t.User), hashKey(queuesJobs).text(t.Queue).text(t.Site)
+	return [...]hashKey{
 		allJobs:          allJobs,
 		usersJobs:        user,
 		queuesJobs:       queue,
-		jobsOfSize:       jobKey(jobsOfSize).with(size),
+		jobsOfSize:       hashKey(jobsOfSize).with(size),
 		jobsOfShape:      queue.with(size / 2).with(length / 2),
-		usersJobsOfShape: user.with(size).number(t.Declared[Runtime]),
+		usersJobsOfShape: user.with(size).number(t.Declared[estimator.Runtime]),
 	}
 }
 
@@ -81,10 +85,10 @@ func (g *queueGroup) wait(t *Ticket, change int) {
 	g.joined += float64(change) * t.joined
 }
 
-func (g *queueGroup) leave(t *Ticket, delay Measure) {
+func (g *queueGroup) leave(t *Ticket, delay estimator.Measure) {
 	g.wait(t, -1)
 	g.moved = t.left
-	if delay.Certainty == Exact || delay.Value > g.usual.mean {
+	if delay.Certainty == estimator.Exact || delay.Value > g.usual.mean {
 		g.latest.add(delay.Value, 0.3)
 		g.usual.add(delay.Value, 0.02)
 	}
@@ -108,50 +112,50 @@ func (g *queueGroup) meanAge(now float64) float64 {
 	return now - g.joined/float64(g.waiting)
 }
 
-func (g *queueGroup) signs(t *Ticket, now float64) (signs [numGroupSigns]float64) {
+func (g *queueGroup) signals(t *Ticket, now float64) (signals [numGroupSignals]float64) {
 	// A group that has run little so far can still count on a tenth of the machine.
 	capacity := max(g.peak, t.cores, t.groups[allJobs].peak/10)
 	if g.waiting > 0 {
-		signs[workWaiting], signs[standstill] = g.work/capacity, now-g.moved
+		signals[workWaiting], signals[standstill] = g.work/capacity, now-g.moved
 	}
 	if g.running > 0 {
 		// Running jobs are in the way only when the group is nearly full.
 		full := min(1, (g.cores+g.coresWanted+t.cores)/(capacity+1))
-		signs[workRunning] = (g.ends/g.cores - now) * full * full * full * full
+		signals[workRunning] = (g.ends/g.cores - now) * full * full * full * full
 	}
-	signs[latestDelays], signs[usualDelays] = g.latest.mean, g.usual.mean
-	return signs
+	signals[latestDelays], signals[usualDelays] = g.latest.mean, g.usual.mean
+	return signals
 }
 
 // numQueueContext counts the numbers that describe a job and the load that it meets.
 const numQueueContext = 18
 
-// queueLesson is all that the model saw of one job. Signs are in units of time.
-type queueLesson struct {
+// queueExample is all that the model saw of one job. Signals are in units of time.
+type queueExample struct {
 	unit    float64
-	signs   [numQueueSigns]float64
+	signals [numQueueSignals]float64
 	context [numQueueContext]float64
 	// counted says that the job's bound has been counted as kept or broken.
 	counted bool
 }
 
-func (t *Ticket) read(unit, now float64) queueLesson {
-	l := queueLesson{unit: unit}
+func (t *Ticket) read(unit, now float64) queueExample {
+	e := queueExample{unit: unit}
 	for i, g := range t.groups {
-		for j, sign := range g.signs(t, now) {
-			l.signs[i*numGroupSigns+j] = max(0, sign) / unit
+		for j, signal := range g.signals(t, now) {
+			e.signals[i*numGroupSignals+j] = max(0, signal) / unit
 		}
 	}
-	l.signs[numQueueSigns-2], l.signs[numQueueSigns-1] = t.expected/unit, 1
+	e.signals[numQueueSignals-2], e.signals[numQueueSignals-1] = t.expected/unit, 1
 
 	all, user, queue := t.groups[allJobs], t.groups[usersJobs], t.groups[queuesJobs]
 	capacity := max(all.peak, t.cores)
 	room := max(0, capacity-all.cores) / t.cores
 	// The divisors bring each number to a range of about one.
 	logOf := func(x float64) float64 { return math.Log(x+0.02) / 3 }
-	l.context = [...]float64{
+	e.context = [...]float64{
 		1,
-		logOf(t.task.Declared[Runtime] / unit),
+		logOf(t.task.Declared[estimator.Runtime] / unit),
 		1 + math.Log(t.cores/capacity)/3,
 		2 * t.cores / capacity,
 		oneIf(room >= 1),
@@ -165,9 +169,9 @@ func (t *Ticket) read(unit, now float64) queueLesson {
 		oneIf(t.groups[jobsOfShape].waiting > 0),
 		oneIf(t.groups[usersJobsOfShape].waiting > 0),
 		oneIf(t.groups[usersJobsOfShape].usual.count == 0),
-		logOf(l.signs[allJobs*numGroupSigns+workWaiting]),
-		logOf(l.signs[usersJobs*numGroupSigns+workWaiting]),
-		logOf(l.signs[usersJobsOfShape*numGroupSigns+latestDelays]),
+		logOf(e.signals[allJobs*numGroupSignals+workWaiting]),
+		logOf(e.signals[usersJobs*numGroupSignals+workWaiting]),
+		logOf(e.signals[usersJobsOfShape*numGroupSignals+latestDelays]),
 	}
-	return l
+	return e
 }

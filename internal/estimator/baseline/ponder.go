@@ -1,4 +1,4 @@
-package estimator
+package baseline
 
 import (
 	"math"
@@ -6,11 +6,13 @@ import (
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
+
+	"snug.dev/snug/internal/estimator/stats"
 )
 
 const (
 	ponderMinCorrelation = 0.3
-	ponderMinOffset      = 128 * baselineMiB
+	ponderMinOffset      = 128 * mebibyte
 	// ponderOverWeight is what an overestimate costs the line, where an underestimate costs one.
 	ponderOverWeight = 0.02
 	ponderRefits     = 12
@@ -19,7 +21,7 @@ const (
 // ponder is a line that leans toward the highest peaks, plus twice the deviation of
 // its residuals, in which samples of a similar input size count most.
 type ponder struct {
-	line            baselineLine
+	line            line
 	inputs          []float64
 	lowest, highest float64
 	// sums[i] covers the first i inputs, so that an estimate need not visit every sample.
@@ -33,14 +35,14 @@ type ponderSums struct {
 	squaresOfX    float64
 }
 
-func fitPonder(h *baselineHistory) baselineRule {
-	samples := h.orderedBy(baselineSample.byInput)
-	pairs := treeSamples{make([]float64, len(samples)), make([]float64, len(samples))}
+func fitPonder(h *history) rule {
+	samples := h.orderedBy(sample.byInput)
+	inputs, peaks := make([]float64, len(samples)), make([]float64, len(samples))
 	for i, s := range samples {
-		pairs.inputs[i], pairs.values[i] = s.input, s.peak
+		inputs[i], peaks[i] = s.input, s.peak
 	}
-	p := ponder{inputs: pairs.inputs, lowest: floats.Min(pairs.values), highest: floats.Max(pairs.values)}
-	if rho := pairs.correlation(); math.IsNaN(rho) || rho <= ponderMinCorrelation {
+	p := ponder{inputs: inputs, lowest: floats.Min(peaks), highest: floats.Max(peaks)}
+	if rho := stats.Correlation(inputs, peaks); math.IsNaN(rho) || rho <= ponderMinCorrelation {
 		return fixedLadder(p.highest + ponderMinOffset)
 	}
 	p.line = fitLeaningLine(samples)
@@ -58,22 +60,22 @@ func fitPonder(h *baselineHistory) baselineRule {
 }
 
 // fitLeaningLine minimises an asymmetric squared loss by reweighting.
-func fitLeaningLine(samples []baselineSample) baselineLine {
-	line := fitBaselineLine(samples, nil)
+func fitLeaningLine(samples []sample) line {
+	fitted := fitLine(samples, nil)
 	weights := slices.Repeat([]float64{1}, len(samples))
 	for range ponderRefits {
 		for i, s := range samples {
 			weights[i] = ponderOverWeight
-			if s.peak > line.at(s.input) {
+			if s.peak > fitted.at(s.input) {
 				weights[i] = 1
 			}
 		}
-		previous := line
-		if line = fitBaselineLine(samples, weights); line == previous {
+		previous := fitted
+		if fitted = fitLine(samples, weights); fitted == previous {
 			break
 		}
 	}
-	return line
+	return fitted
 }
 
 func (p ponder) ladder(input float64) []float64 {

@@ -1,25 +1,28 @@
-package estimator
+package joblog
 
 import (
 	"cmp"
 	"math"
 	"slices"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/templates"
 )
 
-// jobMedianWindow is how many of a template's latest jobs its median is taken over.
-const jobMedianWindow = 63
+// medianWindow is how many of a template's latest jobs its median is taken over.
+const medianWindow = 63
 
 // jobHistory summarises the ended jobs under every template.
 type jobHistory struct {
-	settings JobSettings
-	groups   jobTable[jobGroup]
+	settings TemplateSettings
+	groups   table[jobGroup]
 }
 
 // jobGroup is the jobs that agree on one template's characteristics.
 type jobGroup struct {
-	peers
+	templates.Peers
 	updated float64
-	// latest and median are kept only for JobSettings.Median. latest is oldest first.
+	// latest and median are kept only for TemplateSettings.Median. latest is oldest first.
 	latest []endedJob
 	median float64
 }
@@ -28,20 +31,20 @@ type endedJob struct{ at, walltime float64 }
 
 // templateKeys identifies a job's group under each template. It holds zero for a
 // template with a characteristic that the job lacks.
-type templateKeys [numTemplates]jobKey
+type templateKeys [templates.Count]hashKey
 
-func templateKeysOf(t *Task) templateKeys {
-	var none jobKey
-	values := [...]jobKey{
+func templateKeysOf(t *estimator.Task) templateKeys {
+	var none hashKey
+	values := [...]hashKey{
 		none.text(t.Type), none.text(t.User), none.text(t.Parameters),
 		none.text(t.Site), none.text(t.Queue), none.number(t.Cores),
 	}
-	keys, known := templateKeys{0: 1}, knownCharacteristics(t)
+	keys, known := templateKeys{0: 1}, t.Characteristics()
 	for i, value := range values {
-		bit := Template(1) << i
+		bit := templates.Template(1) << i
 		for rest := range bit {
-			if (rest | bit).within(known) {
-				keys[rest|bit] = keys[rest].with(jobKey(bit)).with(value)
+			if (rest | bit).Within(known) {
+				keys[rest|bit] = keys[rest].with(hashKey(bit)).with(value)
 			}
 		}
 	}
@@ -49,19 +52,19 @@ func templateKeysOf(t *Task) templateKeys {
 }
 
 // peersOf returns a group's summary. Its mean is the median if that was asked for.
-func (h *jobHistory) peersOf(key jobKey) peers {
+func (h *jobHistory) peersOf(key hashKey) templates.Peers {
 	group := h.groups.find(key)
 	if group == nil {
-		return peers{}
+		return templates.Peers{}
 	}
-	p := group.peers
+	p := group.Peers
 	if h.settings.Median {
-		p.mean = group.median
+		p.Mean = group.median
 	}
 	return p
 }
 
-func (h *jobHistory) allPeers(t *Task) (all peersByTemplate) {
+func (h *jobHistory) allPeers(t *estimator.Task) (all templates.PeersByTemplate) {
 	for template, key := range templateKeysOf(t) {
 		if key != 0 {
 			all[template] = h.peersOf(key)
@@ -70,7 +73,7 @@ func (h *jobHistory) allPeers(t *Task) (all peersByTemplate) {
 	return all
 }
 
-func (h *jobHistory) addToAll(t *Task, job endedJob) {
+func (h *jobHistory) addToAll(t *estimator.Task, job endedJob) {
 	for _, key := range templateKeysOf(t) {
 		if key != 0 {
 			h.add(key, job)
@@ -78,13 +81,13 @@ func (h *jobHistory) addToAll(t *Task, job endedJob) {
 	}
 }
 
-func (h *jobHistory) add(key jobKey, job endedJob) {
+func (h *jobHistory) add(key hashKey, job endedJob) {
 	group := h.groups.at(key)
-	left := h.weightAt(job.at - group.updated)
-	group.weight, group.squares, group.updated = group.weight*left, group.squares*left, job.at
-	group.add(job.walltime)
+	group.Age(h.weightAt(job.at - group.updated))
+	group.Add(job.walltime)
+	group.updated = job.at
 	if h.settings.Median {
-		group.latest = keepLast(group.latest, job, jobMedianWindow)
+		group.latest = keepLast(group.latest, job, medianWindow)
 		group.median = h.medianOf(group.latest, job.at)
 	}
 }
@@ -98,7 +101,7 @@ func (h *jobHistory) weightAt(age float64) float64 {
 
 // medianOf returns the least walltime that has half of the weight at or below it.
 func (h *jobHistory) medianOf(latest []endedJob, now float64) float64 {
-	var buffer [jobMedianWindow]endedJob
+	var buffer [medianWindow]endedJob
 	jobs := append(buffer[:0], latest...)
 	slices.SortFunc(jobs, func(a, b endedJob) int { return cmp.Compare(a.walltime, b.walltime) })
 	var half float64

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/baseline"
 )
 
 // sizer is one sizing method, with what it has learned about one application.
@@ -21,10 +22,10 @@ func newSizer(method string, failureShare float64) (sizer, []estimator.Target, e
 	case runsInCluster(method):
 		settings := estimator.Settings{Method: estimator.Method(method), FailureShare: failureShare}
 		return &profileSizer{profiles: profiles{}, settings: settings}, sizingTargets, nil
-	case method == estimator.BaselineDeclared:
+	case method == MethodDeclared:
 		return declaredSizer{}, sizingTargets, nil
-	case slices.Contains(estimator.Baselines(), method):
-		return baselineSizer{method, map[string]*estimator.Baseline{}}, []estimator.Target{estimator.Memory}, nil
+	case slices.Contains(baseline.Names(), method):
+		return baselineSizer{method, map[string]*baseline.Sizer{}}, []estimator.Target{estimator.Memory}, nil
 	default:
 		return nil, nil, fmt.Errorf("unknown sizing method %q", method)
 	}
@@ -72,12 +73,12 @@ func (declaredSizer) rules(estimator.Target) []TypeRules { return nil }
 
 type baselineSizer struct {
 	method string
-	types  map[string]*estimator.Baseline
+	types  map[string]*baseline.Sizer
 }
 
 func (s baselineSizer) observe(o estimator.Observation) {
 	if s.types[o.Type] == nil {
-		s.types[o.Type] = estimator.NewBaseline(s.method)
+		s.types[o.Type] = baseline.NewSizer(s.method)
 	}
 	s.types[o.Type].Observe(o)
 }

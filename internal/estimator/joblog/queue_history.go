@@ -1,22 +1,24 @@
-package estimator
+package joblog
 
 import (
 	"cmp"
 	"math"
+
+	"snug.dev/snug/internal/estimator"
 )
 
-// queueHabit is how long one user's jobs run, outright and as a share of the request.
-type queueHabit struct{ seconds, share runningMean }
+// userRuntimes is how long one user's jobs run, outright and as a share of the request.
+type userRuntimes struct{ seconds, share runningMean }
 
-func (h *queueHabit) learn(t *Task, held float64) {
+func (h *userRuntimes) learn(t *estimator.Task, held float64) {
 	h.seconds.add(held, 0.3)
-	if asked := t.Declared[Runtime]; asked > 0 {
+	if asked := t.Declared[estimator.Runtime]; asked > 0 {
 		h.share.add(min(1, held/asked), 0.2)
 	}
 }
 
-func (h *queueHabit) expect(t *Task) float64 {
-	switch asked := t.Declared[Runtime]; {
+func (h *userRuntimes) expect(t *estimator.Task) float64 {
+	switch asked := t.Declared[estimator.Runtime]; {
 	case asked == 0:
 		return h.seconds.mean
 	case h.share.count == 0:

@@ -1,57 +1,60 @@
-package estimator
+package joblog
 
 import (
 	"math"
 	"math/bits"
 
 	"gonum.org/v1/gonum/stat"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/estimator/templates"
 )
 
-// templateNames spares a replay from building a name for each job.
-var templateNames = func() (names [numTemplates]string) {
-	for t := range Template(numTemplates) {
+// templateNames free a replay from building a name for each job.
+var templateNames = func() (names [templates.Count]string) {
+	for t := range templates.Count {
 		names[t] = t.String()
 	}
 	return names
 }()
 
-// weightedJobs is the method of Goyeneche et al., section 5.1.
-type weightedJobs struct {
+// weighted is the method of Goyeneche et al., section 5.1.
+type weighted struct {
 	history jobHistory
-	global  TemplateLevels
+	global  templates.Levels
 	// levels are kept for each job name and user.
-	levels jobTable[TemplateLevels]
+	levels table[templates.Levels]
 }
 
-func (m *weightedJobs) Submit(t *Task, _ float64) Job {
-	all, owner := m.history.allPeers(t), jobKey(0).text(t.Type).text(t.User)
-	guesses := all.firstSetMeans()
+func (m *weighted) Submit(t *estimator.Task, _ float64) Job {
+	all, owner := m.history.allPeers(t), hashKey(0).text(t.Type).text(t.User)
+	guesses := all.FirstSetMeans()
 	job := Job{Ended: func(now, walltime float64) {
-		m.global.credit(guesses, walltime)
-		m.levels.at(owner).credit(guesses, walltime)
+		m.global.Credit(guesses, walltime)
+		m.levels.at(owner).Credit(guesses, walltime)
 		m.history.addToAll(t, endedJob{now, walltime})
 	}}
 	levels := m.levels.find(owner)
-	if levels == nil || *levels == (TemplateLevels{}) {
+	if levels == nil || *levels == (templates.Levels{}) {
 		levels = &m.global
 	}
-	if best, ok := levels.choose(&all); ok {
-		job.Seconds, job.Rule = all[best].mean, templateNames[best]
+	if best, ok := levels.Choose(&all); ok {
+		job.Seconds, job.Rule = all[best].Mean, templateNames[best]
 	}
 	return job
 }
 
-// dynamicJobs is the method of Smith, Foster and Taylor: of a set of templates,
+// dynamic is the method of Smith, Foster and Taylor: of a set of templates,
 // the one with the narrowest confidence interval gives the estimate.
 //
 // They search for the set over the whole log that they then predict. Here the
 // search is repeated as the log goes on, over jobs that have ended.
-type dynamicJobs struct {
+type dynamic struct {
 	history jobHistory
-	chosen  [numTemplates]bool
+	chosen  [templates.Count]bool
 	// trials holds the jobs that ended since the last search.
 	trials []*templateTrial
-	spares spares[templateTrial]
+	free   freeList[templateTrial]
 	ended  int
 }
 
@@ -60,14 +63,14 @@ const dynamicSearchJobs = 2048
 
 // templateTrial is what each template said about a job when it was submitted.
 type templateTrial struct {
-	mean, interval [numTemplates]float32
+	mean, interval [templates.Count]float32
 	walltime       float64
 }
 
-func (m *dynamicJobs) Submit(t *Task, _ float64) Job {
-	all, trial := m.history.allPeers(t), m.spares.take()
+func (m *dynamic) Submit(t *estimator.Task, _ float64) Job {
+	all, trial := m.history.allPeers(t), m.free.take()
 	for template, p := range all {
-		trial.mean[template], trial.interval[template] = float32(p.mean), float32(p.interval())
+		trial.mean[template], trial.interval[template] = float32(p.Mean), float32(p.Interval())
 	}
 	job := Job{Ended: func(now, walltime float64) {
 		m.history.addToAll(t, endedJob{now, walltime})
@@ -75,24 +78,24 @@ func (m *dynamicJobs) Submit(t *Task, _ float64) Job {
 		m.trials, m.ended = append(m.trials, trial), m.ended+1
 		if len(m.trials) >= min(dynamicSearchJobs, m.ended/2) {
 			m.chosen = searchTemplates(m.trials)
-			m.trials, m.spares = m.trials[:0], append(m.spares, m.trials...)
+			m.trials, m.free = m.trials[:0], append(m.free, m.trials...)
 		}
 	}}
-	if best, ok := all.narrowest(func(t Template) bool { return m.chosen[t] }); ok {
-		job.Seconds, job.Rule = all[best].mean, templateNames[best]
+	if best, ok := all.Narrowest(func(t templates.Template) bool { return m.chosen[t] }); ok {
+		job.Seconds, job.Rule = all[best].Mean, templateNames[best]
 	}
 	return job
 }
 
 // searchTemplates is the greedy search. It starts from the empty template, and for
 // one characteristic, then two and so on, adds the template that lowers the error most.
-func searchTemplates(trials []*templateTrial) (chosen [numTemplates]bool) {
+func searchTemplates(trials []*templateTrial) (chosen [templates.Count]bool) {
 	chosen[0] = true
-	winners := make([]Template, len(trials))
-	for size := 1; size <= len(characteristicNames); size++ {
-		var best Template
+	winners := make([]templates.Template, len(trials))
+	for size := 1; size <= templates.NumCharacteristics; size++ {
+		var best templates.Template
 		var bestGain float64
-		for t := range Template(numTemplates) {
+		for t := range templates.Count {
 			if bits.OnesCount8(uint8(t)) != size {
 				continue
 			}
@@ -116,25 +119,25 @@ func searchTemplates(trials []*templateTrial) (chosen [numTemplates]bool) {
 	return chosen
 }
 
-func (t *templateTrial) miss(template Template) float64 {
+func (t *templateTrial) miss(template templates.Template) float64 {
 	return math.Abs(float64(t.mean[template]) - t.walltime)
 }
 
-// gibbonsJobs has the five templates of Table 1 in Goyeneche et al., tried from
+// gibbons has the five templates of Table 1 in Goyeneche et al., tried from
 // the most specific. Three take the mean of a size class, in powers of two, and two a
 // line through the classes' means. A job's age is zero when it is submitted, so
 // that characteristic excludes no job.
-type gibbonsJobs struct {
+type gibbons struct {
 	history jobHistory
 }
 
-var gibbonsTemplates = [...]Template{byType | byUser, byType, 0}
+var gibbonsTemplates = [...]templates.Template{templates.ByType | templates.ByUser, templates.ByType, 0}
 
 const gibbonsSizeClasses = 32
 
-func (m *gibbonsJobs) Submit(t *Task, _ float64) Job {
-	class := jobKey(min(bits.Len64(uint64(t.Cores)), gibbonsSizeClasses-1))
-	all, keys := templateKeysOf(t), [len(gibbonsTemplates)]jobKey{}
+func (m *gibbons) Submit(t *estimator.Task, _ float64) Job {
+	class := hashKey(min(bits.Len64(uint64(t.Cores)), gibbonsSizeClasses-1))
+	all, keys := templateKeysOf(t), [len(gibbonsTemplates)]hashKey{}
 	for i, template := range gibbonsTemplates {
 		keys[i] = all[template]
 	}
@@ -149,8 +152,8 @@ func (m *gibbonsJobs) Submit(t *Task, _ float64) Job {
 		if keys[i] == 0 {
 			continue
 		}
-		if p := m.history.peersOf(keys[i].with(class)); p.count > 0 {
-			job.Seconds, job.Rule = p.mean, templateNames[template|byCores]
+		if p := m.history.peersOf(keys[i].with(class)); p.Count > 0 {
+			job.Seconds, job.Rule = p.Mean, templateNames[template|templates.ByCores]
 			break
 		}
 		if seconds := m.regress(keys[i], class); template != 0 && seconds > 0 {
@@ -163,11 +166,11 @@ func (m *gibbonsJobs) Submit(t *Task, _ float64) Job {
 
 // regress fits a line to the mean walltimes of a group's size classes, each weighted
 // by its jobs. It returns zero where there are fewer than two.
-func (m *gibbonsJobs) regress(group, class jobKey) float64 {
+func (m *gibbons) regress(group, class hashKey) float64 {
 	var sizes, means, weights []float64
-	for other := range jobKey(gibbonsSizeClasses) {
-		if p := m.history.peersOf(group.with(other)); p.count > 0 {
-			sizes, means, weights = append(sizes, math.Exp2(float64(other))), append(means, p.mean), append(weights, p.weight)
+	for other := range hashKey(gibbonsSizeClasses) {
+		if p := m.history.peersOf(group.with(other)); p.Count > 0 {
+			sizes, means, weights = append(sizes, math.Exp2(float64(other))), append(means, p.Mean), append(weights, p.Weight)
 		}
 	}
 	if len(sizes) < 2 {

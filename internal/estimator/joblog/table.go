@@ -1,4 +1,4 @@
-package estimator
+package joblog
 
 import "math"
 
@@ -10,12 +10,12 @@ func keepLast[T any](items []T, item T, limit int) []T {
 	return append(items, item)
 }
 
-// spares holds values that are done with. Beside a large log, each collection of
+// freeList holds values that are done with. Beside a large log, each collection of
 // garbage is slow, so the methods use their largest values again.
-type spares[T any] []*T
+type freeList[T any] []*T
 
 // take returns a value that may still hold its old content.
-func (s *spares[T]) take() *T {
+func (s *freeList[T]) take() *T {
 	last := len(*s) - 1
 	if last < 0 {
 		return new(T)
@@ -25,35 +25,35 @@ func (s *spares[T]) take() *T {
 	return spare
 }
 
-// jobKey is a hash of characteristics, by FNV-1a with a final mix. It is the
+// hashKey is a hash of characteristics, by FNV-1a with a final mix. It is the
 // same in every run, and at 64 bits two groups of jobs will not share one.
-type jobKey uint64
+type hashKey uint64
 
-func (k jobKey) text(s string) jobKey {
+func (k hashKey) text(s string) hashKey {
 	for i := range len(s) {
-		k = (k ^ jobKey(s[i])) * 0x100000001b3
+		k = (k ^ hashKey(s[i])) * 0x100000001b3
 	}
-	return k.with(jobKey(len(s)))
+	return k.with(hashKey(len(s)))
 }
 
-func (k jobKey) number(x float64) jobKey { return k.with(jobKey(math.Float64bits(x))) }
+func (k hashKey) number(x float64) hashKey { return k.with(hashKey(math.Float64bits(x))) }
 
-func (k jobKey) with(other jobKey) jobKey {
+func (k hashKey) with(other hashKey) hashKey {
 	k = (k + 1) * 0x9e3779b97f4a7c15
 	k = (k ^ k>>32 ^ other) * 0xbf58476d1ce4e5b9
 	return k ^ k>>29
 }
 
-// jobTableGeneration is how many other keys must be used before a jobTable forgets one.
-const jobTableGeneration = 1 << 16
+// tableGeneration is how many other keys must be used before a table forgets one.
+const tableGeneration = 1 << 16
 
-// jobTable is a map of bounded size that forgets the keys that went unused the longest.
-type jobTable[V any] struct {
-	current, previous map[jobKey]*V
+// table is a map of bounded size that forgets the keys that went unused the longest.
+type table[V any] struct {
+	current, previous map[hashKey]*V
 }
 
 // find returns nil for a key that is not held.
-func (t *jobTable[V]) find(key jobKey) *V {
+func (t *table[V]) find(key hashKey) *V {
 	if value := t.current[key]; value != nil {
 		return value
 	}
@@ -61,7 +61,7 @@ func (t *jobTable[V]) find(key jobKey) *V {
 }
 
 // at returns a key's value, which starts as zero, and counts the key as used.
-func (t *jobTable[V]) at(key jobKey) *V {
+func (t *table[V]) at(key hashKey) *V {
 	if value := t.current[key]; value != nil {
 		return value
 	}
@@ -69,8 +69,8 @@ func (t *jobTable[V]) at(key jobKey) *V {
 	if value == nil {
 		value = new(V)
 	}
-	if t.current == nil || len(t.current) == jobTableGeneration {
-		t.current, t.previous = map[jobKey]*V{}, t.current
+	if t.current == nil || len(t.current) == tableGeneration {
+		t.current, t.previous = map[hashKey]*V{}, t.current
 	}
 	t.current[key] = value
 	return value

@@ -1,19 +1,23 @@
-package estimator
+package joblog
 
-import "math"
+import (
+	"math"
 
-// queueModel turns signs into a bound: Σ sign × factor, where each factor is a
+	"snug.dev/snug/internal/estimator"
+)
+
+// queueModel turns signals into a bound: Σ signal × factor, where each factor is a
 // logistic function of the context.
 type queueModel struct {
 	quantile float64
-	weights  [numQueueSigns][numQueueContext]learnedWeight
+	weights  [numQueueSignals][numQueueContext]learnedWeight
 	bounds   runningMean
 	// debt is how many more bounds have been broken than were meant to be.
 	debt float64
 }
 
 const (
-	// A sign's factor starts near firstFactor and stays below greatestFactor.
+	// A signal's factor starts near firstFactor and stays below greatestFactor.
 	firstFactor, greatestFactor = 0.05, 8
 	// A job whose bound is ten times longer counts 10^lossWeight times more.
 	lossWeight = 0.8
@@ -27,37 +31,37 @@ const (
 // queueDescent forgets old gradients over some ten thousand jobs, as loads and policies change.
 var queueDescent = adaGrad{rate: 0.09, memory: 0.9999, least: 0.05}
 
-// queueTerms holds each sign's part of a bound, and the slope of that part's logarithm.
+// queueTerms holds each signal's part of a bound, and the slope of that part's logarithm.
 type queueTerms struct {
-	parts, slopes [numQueueSigns]float64
+	parts, slopes [numQueueSignals]float64
 	sum           float64
 }
 
-func (m *queueModel) terms(l *queueLesson) (t queueTerms) {
-	for i, sign := range l.signs {
-		if sign == 0 {
+func (m *queueModel) terms(e *queueExample) (t queueTerms) {
+	for i, signal := range e.signals {
+		if signal == 0 {
 			continue
 		}
 		var score float64
-		for j, x := range &l.context {
+		for j, x := range &e.context {
 			score += m.weights[i][j].value * x
 		}
 		share := 1 / (1 + greatestFactor/firstFactor*math.Exp(-score))
-		t.parts[i], t.slopes[i] = l.unit*sign*greatestFactor*share, 1-share
+		t.parts[i], t.slopes[i] = e.unit*signal*greatestFactor*share, 1-share
 		t.sum += t.parts[i]
 	}
 	return t
 }
 
-func (m *queueModel) bound(l *queueLesson) (seconds float64, rule string) {
-	t, largest := m.terms(l), 0
+func (m *queueModel) bound(e *queueExample) (seconds float64, rule string) {
+	t, largest := m.terms(e), 0
 	for i, part := range t.parts {
 		if part > t.parts[largest] {
 			largest = i
 		}
 	}
 	m.bounds.add(t.sum, 0)
-	return m.calibrate(t.sum), queueSignNames[largest]
+	return m.calibrate(t.sum), queueSignalNames[largest]
 }
 
 // calibrate pays the debt off. It moves the short bounds most, where coverage costs least.
@@ -69,17 +73,17 @@ func (m *queueModel) calibrate(seconds float64) float64 {
 // review learns from a job that was promised a bound and has waited so long. If the
 // model would by now give it longer, it learns nothing yet and returns when to ask again.
 // So a thousand jobs that are late together move the model only as far as they need.
-func (m *queueModel) review(l *queueLesson, promised float64, waited Measure, left bool) (again float64) {
+func (m *queueModel) review(e *queueExample, promised float64, waited estimator.Measure, left bool) (again float64) {
 	// A delay that was cut short within its bound neither kept nor broke it.
-	if broken := !left || waited.Value > promised; !l.counted && (broken || waited.Certainty == Exact) {
-		l.counted = true
+	if broken := !left || waited.Value > promised; !e.counted && (broken || waited.Certainty == estimator.Exact) {
+		e.counted = true
 		m.debt = max(m.debt+oneIf(broken)-(1-m.quantile)*spentMisses, -greatestDebt)
 	}
-	t := m.terms(l)
+	t := m.terms(e)
 	slope := 1 - m.quantile
 	if waited.Value > t.sum {
 		slope = -m.quantile
-	} else if waited.Certainty != Exact {
+	} else if waited.Certainty != estimator.Exact {
 		return 1.05 * t.sum
 	}
 	if !(t.sum > 0) {
@@ -89,7 +93,7 @@ func (m *queueModel) review(l *queueLesson, promised float64, waited Measure, le
 	slope *= math.Pow(t.sum/m.bounds.mean, lossWeight) / t.sum
 	for i, part := range t.parts {
 		if part > 0 {
-			for j, x := range &l.context {
+			for j, x := range &e.context {
 				queueDescent.step(&m.weights[i][j], slope*part*t.slopes[i]*x)
 			}
 		}

@@ -1,9 +1,9 @@
-package estimator
+package joblog
 
 import "math"
 
-// maxLessons bounds the memory that learning takes. Jobs beyond it are answered, and teach nothing.
-const maxLessons = 4096
+// maxExamples bounds the memory that learning takes. Jobs beyond it are answered, and teach nothing.
+const maxExamples = 4096
 
 // adaGrad is the gradient descent of Duchi, Hazan and Singer, whose steps do not depend
 // on the size of the gradients, and shrink for a weight that has seen many.
