@@ -66,12 +66,15 @@ func (f *delayFlags) add(cmd *cobra.Command) {
 		"fixed time-out that --paper compares its decisions with (default: the trace's own, else 168h)")
 }
 
-func (f *delayFlags) validate() error {
+func (f *delayFlags) validate(paper bool) error {
 	if f.given("quantile") && !(f.quantile > 0 && f.quantile < 1) {
 		return fmt.Errorf("--quantile must be between 0 and 1, such as 0.9, not %g", f.quantile)
 	}
 	if f.window < minWindow || f.window > maxWindow {
 		return fmt.Errorf("--window must be from %d to %d, not %d", minWindow, maxWindow, f.window)
+	}
+	if f.timeout > 0 && !paper {
+		return errors.New("--timeout needs --paper")
 	}
 	return errors.Join(notNegative("--span", f.span), notNegative("--timeout", f.timeout))
 }

@@ -69,7 +69,8 @@ func newCommand(streams cmdutil.Streams, evaluations []evaluation) *cobra.Comman
 			return run(cmd.Context(), opts)
 		},
 	}
-	flags, methods := cmd.Flags(), "methods to replay, from those of the evaluations"
+	flags := cmd.Flags()
+	methods := "methods to replay, from those of the evaluations"
 	if len(evaluations) == 1 {
 		methods = "methods to replay: " + strings.Join(opts.knownMethods(), ", ")
 	}
@@ -83,9 +84,7 @@ func newCommand(streams cmdutil.Streams, evaluations []evaluation) *cobra.Comman
 	// Registration fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(opts.knownMethods(), cobra.ShellCompDirectiveNoFileComp))
 	for _, e := range evaluations {
-		if e.addFlags != nil {
-			e.addFlags(cmd)
-		}
+		e.addFlags(cmd)
 	}
 	return cmd
 }
@@ -107,10 +106,8 @@ func (o *options) validate() (err error) {
 		return err
 	}
 	for _, e := range o.evaluations {
-		if e.validate != nil {
-			if err := e.validate(); err != nil {
-				return err
-			}
+		if err := e.validate(o.paper); err != nil {
+			return err
 		}
 	}
 	return refuseOverwrites(o.files(), o.paths)

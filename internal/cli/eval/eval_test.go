@@ -170,6 +170,7 @@ func TestMistakesInFlags(t *testing.T) {
 		"--failure-share must be":                      {"sizing", "--failure-share", "5"},
 		"did you mean sizing?":                         {"sizng"},
 		"--parameter needs --paper":                    {"workflow", "--parameter", "."},
+		"--timeout needs --paper":                      {"delays", "--timeout", "1h"},
 		"--threshold must be":                          {"--threshold", "NaN"},
 		"--parameter: error parsing":                   {"workflow", "--parameter", "("},
 		"--predictions would overwrite":                {"sizing", "--predictions", trace},
@@ -178,6 +179,15 @@ func TestMistakesInFlags(t *testing.T) {
 		if exit, ok := errors.AsType[*cmdutil.ExitError](err); !ok || exit.Code != cmdutil.ExitUsage || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want a usage error with %q", args, err, want)
 		}
+	}
+}
+
+func TestATraceInAFolderIsNotOverwritten(t *testing.T) {
+	folder := t.TempDir()
+	trace := writeFile(t, folder, "runs.csv", twoRuns())
+	_, _, err := execute(t, "sizing", folder, "--predictions", trace)
+	if err == nil || !strings.Contains(err.Error(), "--predictions would overwrite") || readFile(t, trace) != twoRuns() {
+		t.Errorf("got %v, and the trace now starts with %.40q", err, readFile(t, trace))
 	}
 }
 

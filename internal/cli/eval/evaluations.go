@@ -18,8 +18,8 @@ type evaluation struct {
 	// addFlags adds the evaluation's own flags. It is called both for its subcommand
 	// and for eval itself, so no two evaluations may share a flag's name.
 	addFlags func(*cobra.Command)
-	// validate checks the values of those flags before any file is read.
-	validate func() error
+	// validate checks the values of those flags before any file is read. It is told of --paper.
+	validate func(paper bool) error
 	// fits returns nil, or says what the trace lacks for this evaluation.
 	fits func(*trace.Trace) error
 	// suits, if set, narrows fits for when the user has named no evaluation.

@@ -43,7 +43,10 @@ func (f file) failed(err error) error {
 
 // refuseOverwrites keeps an output from taking the place of a trace or of another output.
 func refuseOverwrites(files []file, traces []string) error {
-	taken := slices.Clone(traces)
+	var taken []string
+	for _, path := range traces {
+		taken = append(taken, pathsUnder(path)...)
+	}
 	for _, f := range files {
 		if slices.ContainsFunc(taken, func(path string) bool { return samePlace(path, f.path) }) {
 			return fmt.Errorf("%s would overwrite %s, which this command also uses", f.flag, f.path)
@@ -51,6 +54,16 @@ func refuseOverwrites(files []file, traces []string) error {
 		taken = append(taken, f.path)
 	}
 	return nil
+}
+
+// pathsUnder lists a path and, for a folder, all that it holds. Errors are left for the reader to report.
+func pathsUnder(root string) []string {
+	paths := []string{root}
+	_ = fs.WalkDir(os.DirFS(root), ".", func(path string, _ fs.DirEntry, _ error) error {
+		paths = append(paths, filepath.Join(root, path))
+		return nil
+	})
+	return paths
 }
 
 func samePlace(a, b string) bool {

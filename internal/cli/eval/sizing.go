@@ -33,7 +33,7 @@ its tasks follow one another.`,
 			cmd.Flags().Float64Var(&failureShare, "failure-share", 0,
 				"tolerated share of tasks that outgrow their first grant, such as 0.01 (default: the method's own choice)")
 		},
-		validate: func() error {
+		validate: func(bool) error {
 			if failureShare >= 0 && failureShare <= 0.5 {
 				return nil
 			}

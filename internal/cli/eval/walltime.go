@@ -36,7 +36,7 @@ last-two is the mean of the user's last two jobs, capped by the requested time.`
 				"age at which a job counts half in a template, such as 168h (default: no ageing)")
 			cmd.Flags().BoolVar(&median, "median", false, "take the median of a template's latest jobs in place of its mean")
 		},
-		validate: func() error { return notNegative("--half-life", halfLife) },
+		validate: func(bool) error { return notNegative("--half-life", halfLife) },
 		fits:     replay.FitsWalltime,
 		suits:    suitsJobLogs,
 		run: func(ctx context.Context, traces []*trace.Trace, opts replay.Options) ([]replay.Result, error) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/traceutil"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/replay"
@@ -42,10 +41,13 @@ The regression tree of Ferreira da Silva et al. (2015) runs in three ways:
 			cmd.Flags().StringVar(&parameter, "parameter", "",
 				"with --paper, a `REGEXP` that finds a workflow parameter's value in each run's name")
 		},
-		validate: func() (err error) {
+		validate: func(paper bool) (err error) {
 			if parameter != "" {
 				if settings.Parameter, err = regexp.Compile(parameter); err != nil {
 					return fmt.Errorf("--parameter: %w", err)
+				}
+				if !paper {
+					return errors.New("--parameter needs --paper")
 				}
 			}
 			return traceutil.ValidateThreshold(settings.Threshold)
@@ -53,9 +55,6 @@ The regression tree of Ferreira da Silva et al. (2015) runs in three ways:
 		fits:  replay.FitsWorkflow,
 		suits: hasInputSizes,
 		run: func(ctx context.Context, traces []*trace.Trace, opts replay.Options) ([]replay.Result, error) {
-			if parameter != "" && !opts.Paper {
-				return nil, cmdutil.UsageError(errors.New("--parameter needs --paper"))
-			}
 			settings.Options = opts
 			return replay.Workflow(ctx, traces, settings)
 		},
