@@ -23,6 +23,8 @@ func (r Rule) describeRange() string {
 		return fmt.Sprintf("%s < input ≤ %s: ", describeBytes(r.From, digits), describeBytes(r.To, digits))
 	case from:
 		return fmt.Sprintf("input > %s: ", describeBytes(r.From, usualDigits))
+	case to && r.To == 0:
+		return "empty input: "
 	case to:
 		return fmt.Sprintf("input ≤ %s: ", describeBytes(r.To, usualDigits))
 	}
@@ -30,13 +32,13 @@ func (r Rule) describeRange() string {
 }
 
 func (r Rule) describeLine(target Target) string {
-	constant := target.describe(math.Abs(r.Intercept))
+	constant := target.Describe(math.Abs(r.Intercept))
 	if r.Slope == 0 {
 		return constant
 	}
 	line := describeNumber(r.Slope, usualDigits) + " × input"
 	if !target.inBytes() {
-		line = target.describe(r.Slope*(1<<30)) + " per Gi of input"
+		line = target.Describe(r.Slope*(1<<30)) + " per Gi of input"
 	}
 	switch {
 	case r.Intercept > 0:
@@ -49,12 +51,15 @@ func (r Rule) describeLine(target Target) string {
 
 func (t Target) inBytes() bool { return t == Output || t == Memory || t == Disk }
 
-func (t Target) describe(amount float64) string {
+// Describe writes an amount of the target with its unit, such as "8.55Mi" or "90s".
+func (t Target) Describe(amount float64) string {
 	switch {
 	case amount == 0:
 		return "0"
 	case t.inBytes():
 		return describeBytes(amount, usualDigits)
+	case t == CPU && amount < 0.1:
+		return describeNumber(1000*amount, usualDigits) + " millicores"
 	case t == CPU:
 		return describeNumber(amount, usualDigits) + " cores"
 	}

@@ -18,6 +18,7 @@ func TestRulesInWords(t *testing.T) {
 		{Rule{From: low, To: high, Slope: 90.0 / testGi, Intercept: 1.5}, Runtime, "runtime = 90s per Gi of input + 1.5s"},
 		{Rule{From: 4.761 * testGi, To: 4.762 * testGi}, Disk, "4.761Gi < input ≤ 4.762Gi: disk = 0"},
 		{Rule{From: low, To: high, Intercept: 0.25}, CPU, "cpu = 0.25 cores"},
+		{Rule{From: low, To: 0, Intercept: 0.00396}, CPU, "empty input: cpu = 3.96 millicores"},
 	} {
 		if got := c.rule.Describe(c.target); got != c.want {
 			t.Errorf("Describe() = %q, want %q", got, c.want)

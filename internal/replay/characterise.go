@@ -67,16 +67,6 @@ func (t TaskType) inputs() []float64 {
 	return values
 }
 
-const megabyte = 1e6
-
-// displayUnit turns bytes into MB, as in the paper, and leaves seconds and cores alone.
-func displayUnit(target estimator.Target) float64 {
-	if target == estimator.Runtime || target == estimator.CPU {
-		return 1
-	}
-	return megabyte
-}
-
 // typeTrees holds a task type's tree for each target, or nil.
 type typeTrees [estimator.NumTargets]*estimator.Tree
 
@@ -98,33 +88,32 @@ func Characterise(ctx context.Context, types []TaskType, threshold float64) ([]T
 func profileTables(types []TaskType) []Table {
 	profile := Table{
 		Title:   "Profile",
-		Columns: []string{"task type", "tasks", "runtime s", "σ", "read MB", "σ", "written MB", "σ", "memory MB", "σ"},
+		Columns: []string{"task type", "tasks", "runtime", "σ", "read", "σ", "written", "σ", "memory", "σ"},
 	}
 	sizes := Table{
 		Title:   "Sizes and CPU",
-		Columns: []string{"task type", "tasks", "input MB", "σ", "output MB", "σ", "disk MB", "σ", "cores", "σ"},
+		Columns: []string{"task type", "tasks", "input", "σ", "output", "σ", "disk", "σ", "cpu", "σ"},
 	}
 	for _, t := range types {
 		lead := []Cell{Text(t.Name), Count(len(t.Observations))}
-		of := func(target estimator.Target) []Cell { return meanCells(t.samples(target), displayUnit(target)) }
-		profile.Add(slices.Concat(lead,
-			of(estimator.Runtime), meanCells(t.Read, megabyte), meanCells(t.Written, megabyte), of(estimator.Memory))...)
-		sizes.Add(slices.Concat(lead,
-			meanCells(t.inputs(), megabyte), of(estimator.Output), of(estimator.Disk), of(estimator.CPU))...)
+		of := func(target estimator.Target) []Cell { return meanCells(t.samples(target), target) }
+		bytes := func(values []float64) []Cell { return meanCells(values, estimator.Output) }
+		profile.Add(slices.Concat(lead, of(estimator.Runtime), bytes(t.Read), bytes(t.Written), of(estimator.Memory))...)
+		sizes.Add(slices.Concat(lead, bytes(t.inputs()), of(estimator.Output), of(estimator.Disk), of(estimator.CPU))...)
 	}
 	return []Table{profile, sizes}
 }
 
 // meanCells returns the mean and the standard deviation, which one value does not have.
-func meanCells(values []float64, unit float64) []Cell {
-	cells := []Cell{Absent(), Absent()}
-	if len(values) > 0 {
-		mean, deviation := stats.MeanAndDeviation(values)
-		if cells[0] = Number(mean / unit); len(values) > 1 {
-			cells[1] = Number(deviation / unit)
-		}
+func meanCells(values []float64, target estimator.Target) []Cell {
+	if len(values) == 0 {
+		return []Cell{Absent(), Absent()}
 	}
-	return cells
+	mean, deviation := stats.MeanAndDeviation(values)
+	if len(values) == 1 {
+		return []Cell{amount(target, mean), Absent()}
+	}
+	return []Cell{amount(target, mean), amount(target, deviation)}
 }
 
 func correlationTable(types []TaskType, trees []typeTrees) Table {
@@ -151,7 +140,6 @@ func subsetTables(types []TaskType, trees []typeTrees) []Table {
 	clusters := Table{
 		Title:   "Clusters",
 		Columns: []string{"task type", "target", "cluster", "tasks", "ρ", "mean", "σ", "estimate"},
-		Note:    "Means and deviations are in seconds, MB and cores.",
 	}
 	rules := Table{Title: "Rules", Columns: []string{"task type", "tasks", "rule"}}
 	for i, t := range types {
@@ -160,9 +148,8 @@ func subsetTables(types []TaskType, trees []typeTrees) []Table {
 				continue
 			}
 			for n, s := range trees[i][target].Subsets() {
-				unit := displayUnit(target)
 				clusters.Add(Text(t.Name), Text(target.String()), Count(n+1), Count(s.Rule.Samples),
-					Fixed(s.Correlation, 2), Number(s.Mean/unit), Number(s.Deviation/unit), Text(s.Rule.Kind))
+					Fixed(s.Correlation, 2), amount(target, s.Mean), amount(target, s.Deviation), Text(s.Rule.Kind))
 				rules.Add(Text(t.Name), Count(s.Rule.Samples), Text(s.Rule.Describe(target)))
 			}
 		}

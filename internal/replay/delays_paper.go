@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/trace"
 )
@@ -69,7 +71,11 @@ func projectTable(t *trace.Trace) Table {
 		Fixed((last-first)/(24*secondsPerHour), 1), hosts,
 		Percent(float64(failed) / float64(len(t.Records))), Count(len(t.Records)),
 	}
-	table.Add(append(cells, meanCells(runtimes, secondsPerHour)...)...)
+	mean, deviation := stat.MeanStdDev(runtimes, nil)
+	if len(runtimes) == 0 {
+		deviation = math.NaN()
+	}
+	table.Add(append(cells, Number(mean/secondsPerHour), Number(deviation/secondsPerHour))...)
 	return table
 }
 

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"math"
 	"strconv"
+
+	"snug.dev/snug/internal/estimator"
 )
 
 // Table is a result laid out for reading, as text, JSON or HTML.
@@ -78,6 +80,11 @@ func Fixed(value float64, decimals int) Cell {
 // Percent returns a cell that shows a share, 0.25 as "25.0%". JSON keeps the share.
 func Percent(share float64) Cell {
 	return figure(share, strconv.FormatFloat(100*share, 'f', 1, 64)+"%")
+}
+
+// amount returns a cell that shows a target's amount with its unit. JSON has seconds, bytes and cores.
+func amount(target estimator.Target, value float64) Cell {
+	return figure(value, target.Describe(value))
 }
 
 func figure(value float64, text string) Cell {

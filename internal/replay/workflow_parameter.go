@@ -18,13 +18,13 @@ func parameterTable(app *Application, pattern *regexp.Regexp) Table {
 	table := Table{
 		Title:   "Sensitivity to a workflow parameter",
 		Columns: []string{"task type", "target", "values", "lowest mean", "highest mean", "variance explained", "K-S distance"},
-		Note:    "Means are in seconds and MB. The distance is the largest between one value's tasks and all tasks.",
+		Note:    "The distance is the largest between one value's tasks and all tasks.",
 	}
 	samples := app.samplesByParameter(pattern)
 	for _, name := range app.typeNames() {
 		for _, target := range paperTargets {
 			if groups := samples[typeTarget{name, target}]; len(groups) > 1 {
-				table.Add(append([]Cell{Text(name), Text(target.String())}, compareGroups(groups)...)...)
+				table.Add(append([]Cell{Text(name), Text(target.String())}, compareGroups(target, groups)...)...)
 			}
 		}
 	}
@@ -57,7 +57,7 @@ func (a *Application) samplesByParameter(pattern *regexp.Regexp) map[typeTarget]
 				if samples[key] == nil {
 					samples[key] = map[string][]float64{}
 				}
-				samples[key][value] = append(samples[key][value], r.Measures[target].Value/displayUnit(target))
+				samples[key][value] = append(samples[key][value], r.Measures[target].Value)
 			}
 		}
 	}
@@ -80,7 +80,7 @@ func (a *Application) parameter(run []int, pattern *regexp.Regexp) string {
 	return first.Parameters
 }
 
-func compareGroups(groups map[string][]float64) []Cell {
+func compareGroups(target estimator.Target, groups map[string][]float64) []Cell {
 	all := slices.Concat(slices.Collect(maps.Values(groups))...)
 	slices.Sort(all)
 	mean, deviation := stats.MeanAndDeviation(all)
@@ -95,5 +95,5 @@ func compareGroups(groups map[string][]float64) []Cell {
 		distance = max(distance, stat.KolmogorovSmirnov(group, nil, all, nil))
 	}
 	explained := between / (deviation * deviation * float64(len(all)-1))
-	return []Cell{Count(len(groups)), Number(lowest), Number(highest), Percent(explained), Fixed(distance, 2)}
+	return []Cell{Count(len(groups)), amount(target, lowest), amount(target, highest), Percent(explained), Fixed(distance, 2)}
 }

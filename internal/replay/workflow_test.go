@@ -138,8 +138,8 @@ func TestPaperProtocol(t *testing.T) {
 	tables := validate(t, runs, opts).Tables
 	for title, want := range map[string][][]string{
 		"Profile": {
-			{"scan", "4", "70", "46.19", "n/a", "n/a", "n/a", "n/a", "n/a", "n/a"},
-			{"unpack", "4", "1", "0", "n/a", "n/a", "n/a", "n/a", "n/a", "n/a"},
+			{"scan", "4", "70s", "46.2s", "n/a", "n/a", "n/a", "n/a", "n/a", "n/a"},
+			{"unpack", "4", "1s", "0", "n/a", "n/a", "n/a", "n/a", "n/a", "n/a"},
 		},
 		"Correlation": {{"scan", "1.00", "n/a", "n/a", "n/a", "n/a"}, {"unpack", "n/a", "1.00", "n/a", "n/a", "n/a"}},
 		// With the twin left out too, each dataset is given the other's mean: 20 for 100, and 100 for 20.
@@ -149,9 +149,9 @@ func TestPaperProtocol(t *testing.T) {
 			{"(mean of types)", "online-m", "84.8%", "240.0%", "n/a"},
 		},
 		"Sensitivity to a workflow parameter": {
-			{"scan", "runtime", "2", "30", "110", "100.0%", "0.50"},
-			{"unpack", "runtime", "2", "1", "1", "n/a", "0.00"},
-			{"unpack", "output", "2", "2e-05", "0.0001", "100.0%", "0.50"},
+			{"scan", "runtime", "2", "30s", "110s", "100.0%", "0.50"},
+			{"unpack", "runtime", "2", "1s", "1s", "n/a", "0.00"},
+			{"unpack", "output", "2", "20B", "100B", "100.0%", "0.50"},
 		},
 	} {
 		if diff := cmp.Diff(want, findTable(t, tables, title)); diff != "" {

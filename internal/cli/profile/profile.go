@@ -32,7 +32,8 @@ func NewCommand(streams cmdutil.Streams) *cobra.Command {
 		Short: "Show what each task type uses, and how that follows its input size",
 		Long: `Show each task type's mean use and its spread, how each target correlates with
 input size, the clusters that the regression tree finds, and its rules in words.
-Runs of one application are profiled together.
+Runs of one application are profiled together. In JSON, amounts are in seconds,
+bytes and cores.
 
 A name that is no file's, or that comes with -n, is an application in the cluster.
 Its tables cover the observations that its TaskProfiles keep.`,

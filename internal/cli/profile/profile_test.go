@@ -35,10 +35,10 @@ func TestProfileTables(t *testing.T) {
 	words := strings.Join(strings.Fields(out), " ")
 	for _, want := range []string{
 		"== reads",
-		"align 3 20 10 n/a n/a n/a n/a 4 2",
+		"align 3 20s 10s n/a n/a n/a n/a 3.81Mi 1.91Mi",
 		"align 0.50 n/a 1.00 n/a n/a",
-		"align runtime 1 3 0.50 20 10 mean",
-		"align memory 1 3 1.00 4 2 ratio",
+		"align runtime 1 3 0.50 20s 10s mean",
+		"align memory 1 3 1.00 3.81Mi 1.91Mi ratio",
 	} {
 		if !strings.Contains(words, want) {
 			t.Errorf("%q is missing from:\n%s", want, out)
