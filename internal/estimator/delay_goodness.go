@@ -45,11 +45,11 @@ func (f DelayFit) AndersonDarling(random *rand.Rand) (DelayGoodness, bool) {
 
 // andersonDarling returns A² = -n - Σ (2i-1)(ln F(xᵢ) + ln(1-F(xₙ₊₁₋ᵢ)))/n.
 func andersonDarling(sorted []float64, law delayFamily) float64 {
-	const leastChance = 1e-15
+	const minChance = 1e-15
 	n := float64(len(sorted))
 	statistic := -n
 	for i, delay := range sorted {
-		p, weight := min(max(law.CDF(delay), leastChance), 1-leastChance), float64(2*i+1)
+		p, weight := min(max(law.CDF(delay), minChance), 1-minChance), float64(2*i+1)
 		statistic -= (weight*math.Log(p) + (2*n-weight)*math.Log1p(-p)) / n
 	}
 	return statistic

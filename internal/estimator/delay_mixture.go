@@ -13,9 +13,9 @@ const (
 	mixtureMaxRounds = 60
 	// mixtureSettled is the gain in log-likelihood per delay below which EM stops.
 	mixtureSettled = 1e-4
-	// mixtureNarrowest is the least deviation of a part, as a share of the mean
+	// mixtureMinDeviation is the least deviation of a part, as a share of the mean
 	// delay. Without it a part collapses onto a repeated value.
-	mixtureNarrowest = 1e-3
+	mixtureMinDeviation = 1e-3
 )
 
 type mixturePart struct {
@@ -28,17 +28,17 @@ type mixtureLaw [mixtureParts]mixturePart
 
 // fitMixtureDelays runs expectation maximisation, from the thirds of the delays unless given a start.
 func fitMixtureDelays(sorted []float64, start delayFamily) delayFamily {
-	narrowest := mixtureNarrowest * stat.Mean(sorted, nil)
+	minDeviation := mixtureMinDeviation * stat.Mean(sorted, nil)
 	m, resumed := start.(mixtureLaw)
 	if !resumed {
 		for k := range m {
 			mean, deviation := stat.PopMeanStdDev(sorted[k*len(sorted)/mixtureParts:(k+1)*len(sorted)/mixtureParts], nil)
-			m[k] = mixturePart{1.0 / mixtureParts, distuv.Normal{Mu: mean, Sigma: max(narrowest, deviation)}}
+			m[k] = mixturePart{1.0 / mixtureParts, distuv.Normal{Mu: mean, Sigma: max(minDeviation, deviation)}}
 		}
 	}
 	before := math.Inf(-1)
 	for range mixtureMaxRounds {
-		likelihood := m.improve(sorted, narrowest)
+		likelihood := m.improve(sorted, minDeviation)
 		if likelihood-before < mixtureSettled*float64(len(sorted)) {
 			break
 		}
@@ -48,7 +48,7 @@ func fitMixtureDelays(sorted []float64, start delayFamily) delayFamily {
 }
 
 // improve makes one step of EM, and returns the log-likelihood before it, less a constant.
-func (m *mixtureLaw) improve(delays []float64, narrowest float64) (likelihood float64) {
+func (m *mixtureLaw) improve(delays []float64, minDeviation float64) (likelihood float64) {
 	var peak, mass, shift, squares [mixtureParts]float64
 	for k, part := range m {
 		peak[k] = math.Log(part.weight / part.Sigma)
@@ -79,7 +79,7 @@ func (m *mixtureLaw) improve(delays []float64, narrowest float64) (likelihood fl
 		if m[k].weight = mass[k] / float64(len(delays)); mass[k] > 0 {
 			move := shift[k] / mass[k]
 			m[k].Mu += move
-			m[k].Sigma = max(narrowest, math.Sqrt(max(0, squares[k]/mass[k]-move*move)))
+			m[k].Sigma = max(minDeviation, math.Sqrt(max(0, squares[k]/mass[k]-move*move)))
 		}
 	}
 	return likelihood + math.Log(product)

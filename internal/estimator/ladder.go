@@ -21,9 +21,9 @@ const (
 	trialGain    = 1.3
 	// rungMargin lifts a grant 0.05% clear of the sample that it came from.
 	rungMargin = 0.0005
-	// leastRise is the least factor between rungs: a whole attempt is not worth a trifle more.
-	leastRise = 1.1
-	maxRungs  = 5
+	// minRise is the least factor between rungs: a whole attempt is not worth a trifle more.
+	minRise  = 1.1
+	maxRungs = 5
 )
 
 // planDownTo finds the cheapest way up from step i and each step above it, by dynamic
@@ -109,7 +109,7 @@ func (c *curve) ladder(first float64) []float64 {
 	}
 	c.planDownTo(at)
 	for at = c.steps[at].next; at != 0 && len(ladder) < maxRungs; at = c.steps[at].next {
-		ladder = append(ladder, max(c.steps[at].value*(1+rungMargin), leastRise*ladder[len(ladder)-1]))
+		ladder = append(ladder, max(c.steps[at].value*(1+rungMargin), minRise*ladder[len(ladder)-1]))
 	}
 	return ladder
 }

@@ -9,8 +9,8 @@ const (
 	// These bound the work of one estimate.
 	maxNeighbours = 48
 	maxBounds     = 16
-	// leastWeight is the least weight that counts, as a share of the greatest.
-	leastWeight = 0.001
+	// minWeight is the least weight that counts, as a share of the greatest.
+	minWeight = 0.001
 	// Weights are ranked in bins of an eighth of an octave.
 	weightBinBits = 3
 	weightBins    = 128
@@ -41,7 +41,7 @@ func (v *view) neighbours(q question, buf *scratch) (near, bounds []neighbour) {
 	if heaviest == 0 {
 		return nil, nil
 	}
-	least := heaviest * leastWeight
+	least := heaviest * minWeight
 	lastBin, places := lastWeightBin(weights[:len(q.kept)], heaviest)
 	near, bounds = buf.near[:0], buf.bounds[:0]
 	var total float64
@@ -77,7 +77,7 @@ func weightBin(weight, heaviest float64) uint64 {
 func lastWeightBin(weights []float64, heaviest float64) (bin uint64, places int) {
 	var counts [weightBins]int
 	for _, w := range weights {
-		if w >= heaviest*leastWeight {
+		if w >= heaviest*minWeight {
 			counts[weightBin(w, heaviest)]++
 		}
 	}

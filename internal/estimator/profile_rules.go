@@ -8,8 +8,8 @@ import (
 
 const (
 	// The inputs seen are cut into at most maxRules ranges, none narrower than a factor of 1.5.
-	maxRules       = 4
-	narrowestRange = 0.4
+	maxRules     = 4
+	minRuleWidth = 0.4
 	// A rule extends over the next range if it is within sameRule of that range's own.
 	sameRule = 0.05
 )
@@ -50,7 +50,7 @@ func (s store) sizeRanges(target Target) []store {
 	if known := slices.IndexFunc(samples, func(r *record) bool { return r.inputKnown }); known > 0 {
 		samples = samples[known:]
 	}
-	width := narrowestRange
+	width := minRuleWidth
 	if i := slices.IndexFunc(samples, func(r *record) bool { return r.input > 0 }); i >= 0 {
 		width = max(width, (samples[len(samples)-1].size-samples[i].size)/maxRules)
 	}

@@ -11,7 +11,7 @@ const (
 	nearMass = 2.0
 	// Its scale is a sum of these parts: a least one, a prior over the number of samples,
 	// and shares of the neighbours' spread, the view's mean overshoot and the input's excess.
-	leastScale     = 0.001
+	minScale       = 0.001
 	memoryPrior    = 0.04
 	otherPrior     = 0.5
 	spreadScale    = 0.2
@@ -67,7 +67,7 @@ func (f *forecast) tails(q question, history float64, score *viewScore) tails {
 	}
 	near := tail{
 		mass: nearMass / (f.effective + nearMass),
-		scale: leastScale + prior/history + spreadScale*spread/(1+f.effective/20) +
+		scale: minScale + prior/history + spreadScale*spread/(1+f.effective/20) +
 			overshootScale*score.overshoot/(score.overshoots+1) + excessScale*excess,
 	}
 	far := tail{mass: min((farMass+score.surprises)/(min(history, farHistory)+1), maxFarMass), scale: 1 + spread + excess}

@@ -143,9 +143,9 @@ func (all project) play(first []instance, p policy, random *rand.Rand) jobOutcom
 		if in.valid && in.progress <= p.expire(in.timeout, in.progressBound) {
 			results = append(results, sent+in.progress)
 		}
-		patience := p.replace(in.timeout, in.progressBound)
-		if (!in.valid || in.progress > patience) && len(sendings)+len(pending) <= quorum+maxFurtherInstances {
-			pending = append(pending, all.replacement(in, sent+min(in.progress, patience), random))
+		replaceAfter := p.replace(in.timeout, in.progressBound)
+		if (!in.valid || in.progress > replaceAfter) && len(sendings)+len(pending) <= quorum+maxFurtherInstances {
+			pending = append(pending, all.replacement(in, sent+min(in.progress, replaceAfter), random))
 		}
 	}
 	slices.Sort(results)

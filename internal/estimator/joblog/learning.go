@@ -23,9 +23,9 @@ func (a adaGrad) step(w *learnedWeight, gradient float64) {
 // runningMean is a mean in which the newest value has at least a given weight.
 type runningMean struct{ mean, count float64 }
 
-func (r *runningMean) add(value, leastWeight float64) {
+func (r *runningMean) add(value, minWeight float64) {
 	r.count++
-	r.mean += (value - r.mean) * max(leastWeight, 1/r.count)
+	r.mean += (value - r.mean) * max(minWeight, 1/r.count)
 }
 
 // octave numbers the powers of two from 2^low to 2^high, starting at 1, and returns the

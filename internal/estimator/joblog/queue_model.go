@@ -17,15 +17,15 @@ type queueModel struct {
 }
 
 const (
-	// A signal's factor starts near firstFactor and stays below greatestFactor.
-	firstFactor, greatestFactor = 0.05, 8
+	// A signal's factor starts near firstFactor and stays below maxFactor.
+	firstFactor, maxFactor = 0.05, 8
 	// A job whose bound is ten times longer counts 10^lossWeight times more.
 	lossWeight = 0.8
 	// spentMisses is how much of the allowed share of broken bounds is used: at
 	// a quantile of 0.9, coverage settles at 90.7%.
 	spentMisses = 0.93
-	// Each broken bound too many raises the short bounds by debtRate, up to greatestDebt of them.
-	debtRate, greatestDebt = 0.01, 800
+	// Each broken bound too many raises the short bounds by debtRate, up to maxDebt of them.
+	debtRate, maxDebt = 0.01, 800
 )
 
 // queueDescent forgets old gradients over some ten thousand jobs, as loads and policies change.
@@ -46,8 +46,8 @@ func (m *queueModel) terms(e *queueExample) (t queueTerms) {
 		for j, x := range &e.context {
 			score += m.weights[i][j].value * x
 		}
-		share := 1 / (1 + greatestFactor/firstFactor*math.Exp(-score))
-		t.parts[i], t.slopes[i] = e.unit*signal*greatestFactor*share, 1-share
+		share := 1 / (1 + maxFactor/firstFactor*math.Exp(-score))
+		t.parts[i], t.slopes[i] = e.unit*signal*maxFactor*share, 1-share
 		t.sum += t.parts[i]
 	}
 	return t
@@ -67,7 +67,7 @@ func (m *queueModel) bound(e *queueExample) (seconds float64, rule string) {
 // calibrate pays the debt off. It moves the short bounds most, where coverage costs least.
 func (m *queueModel) calibrate(seconds float64) float64 {
 	short := m.bounds.mean / 10
-	return seconds * math.Exp(min(m.debt, greatestDebt)*debtRate*short/(short+seconds))
+	return seconds * math.Exp(min(m.debt, maxDebt)*debtRate*short/(short+seconds))
 }
 
 // review learns from a job that was promised a bound and has waited so long. If the
@@ -77,7 +77,7 @@ func (m *queueModel) review(e *queueExample, promised float64, waited estimator.
 	// A delay that was cut short within its bound neither kept nor broke it.
 	if broken := !left || waited.Value > promised; !e.counted && (broken || waited.Certainty == estimator.Exact) {
 		e.counted = true
-		m.debt = max(m.debt+oneIf(broken)-(1-m.quantile)*spentMisses, -greatestDebt)
+		m.debt = max(m.debt+oneIf(broken)-(1-m.quantile)*spentMisses, -maxDebt)
 	}
 	t := m.terms(e)
 	slope := 1 - m.quantile

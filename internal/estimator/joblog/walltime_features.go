@@ -97,7 +97,8 @@ func (c *collector) shareOf(seconds float64) int {
 	}
 }
 
-// add adds a candidate: an earlier job, the rank-th latest of its sort, or with nil a share of the request.
+// add takes a candidate from an earlier job, the rank-th latest of its sort. With no such
+// job it is the rank-th share of the request, and the first features describe the new job.
 func (c *collector) add(kind candidateKind, seconds float64, past *pastJob, rank int) {
 	features := [numFeatures]int{featureAgreement: rank, featureRank: c.ofShape, featureAge: c.sinceShape}
 	t := c.job.task
@@ -147,8 +148,8 @@ func resemblance(a, b *estimator.Task) int {
 		sameCores*oneIf(a.Cores == b.Cores) + sameQueue*oneIf(a.Queue == b.Queue && a.Site == b.Site))
 }
 
-// inOrder returns the candidates by walltime. It sorts integers, each the
-// bits of a walltime with the candidate's place in the lowest byte, which is several times faster.
+// inOrder returns the candidates by walltime. It sorts integers, each the bits of a
+// walltime with the candidate's place in the lowest byte, which is several times faster.
 func (c *collector) inOrder() []candidate {
 	for i := range c.candidates {
 		c.keys = append(c.keys, math.Float64bits(c.candidates[i].seconds)&^math.MaxUint8|uint64(i))
