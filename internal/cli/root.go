@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"snug.dev/snug/internal/cli/cmdutil"
-	"snug.dev/snug/internal/cli/version"
 )
 
 // Main runs the command line and returns its exit code.
@@ -81,22 +80,10 @@ Exit codes: 0 done, 1 the command failed, 2 a mistake in flags or arguments,
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return cmdutil.UsageError(err) })
-	addGroup(root, "Run Workflows:", workflowCommands(streams)...)
-	addGroup(root, "Use what has been learned:", applicationCommands(streams)...)
-	addGroup(root, "Work with traces, without a cluster:", append(evaluationCommands(streams), traceCommands(streams)...)...)
-	addGroup(root, "Operate snug:", operatorCommands(streams)...)
-	root.AddCommand(version.NewCommand(streams))
+	addCommands(root, streams)
 	root.InitDefaultCompletionCmd()
 	refuseUnknownCommands(root)
 	return root
-}
-
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: title, Title: title})
-	for _, cmd := range commands {
-		cmd.GroupID = title
-		root.AddCommand(cmd)
-	}
 }
 
 // checkFlags runs cobra's own checks early, to mark their complaints as usage errors.

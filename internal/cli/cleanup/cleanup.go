@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -101,7 +102,7 @@ func (o *options) run(ctx context.Context) error {
 			continue
 		}
 		workers.Go(func() error {
-			err := letGo(ctx, c, pod)
+			err := releasePod(ctx, c, pod)
 			if err != nil {
 				s.Error = err.Error()
 			}
@@ -144,8 +145,8 @@ func actionFor(pod *corev1.Pod) action {
 	return release
 }
 
-// letGo never lifts the gate, which would start a task without its inputs.
-func letGo(ctx context.Context, c *kube.Connection, pod *corev1.Pod) error {
+// releasePod never lifts the gate, which would start a task without its inputs.
+func releasePod(ctx context.Context, c *kube.Connection, pod *corev1.Pod) error {
 	if actionFor(pod) == remove {
 		if err := c.Delete(ctx, pod, client.Preconditions{UID: &pod.UID}); err != nil {
 			return client.IgnoreNotFound(err)
@@ -157,7 +158,10 @@ func letGo(ctx context.Context, c *kube.Connection, pod *corev1.Pod) error {
 }
 
 func (o *options) warnOfManager(ctx context.Context, c *kube.Connection) {
-	switch managers, err := c.Managers(ctx); {
+	var list corev1.PodList
+	err := c.List(ctx, &list, client.MatchingLabels{"app.kubernetes.io/name": "snug", "app.kubernetes.io/component": "manager"})
+	managers := slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pods.Terminal(&pod) })
+	switch {
 	case err != nil:
 		o.streams.Warnf("cannot tell whether the manager is still running: %v", err)
 	case len(managers) > 0:

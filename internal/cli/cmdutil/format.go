@@ -66,7 +66,7 @@ func writeJSON[T any](w io.Writer, value T, indent string) error {
 	// The encoder escapes only the control characters of ASCII.
 	safe := make([]byte, 0, text.Len())
 	for _, r := range text.String() {
-		if r != '\n' && steers(r) {
+		if r != '\n' && isControl(r) {
 			safe = fmt.Appendf(safe, `\u%04x`, r)
 		} else {
 			safe = utf8.AppendRune(safe, r)

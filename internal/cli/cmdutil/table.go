@@ -30,12 +30,12 @@ func joinCells(row []string) string {
 // Printable replaces control characters, so that users' text cannot steer a terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if steers(r) {
+		if isControl(r) {
 			return ' '
 		}
 		return r
 	}, text)
 }
 
-// steers reports whether a character moves the cursor, starts a command or reorders the text around it.
-func steers(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+// isControl reports whether a character moves the cursor, starts a command or reorders the text around it.
+func isControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }

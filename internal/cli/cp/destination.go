@@ -68,7 +68,7 @@ func (d *destination) checkFree() error {
 
 // unpack takes a tar stream, which comes from a pod and is not trusted.
 func (d *destination) unpack(stream io.Reader) error {
-	archive := tar.NewReader(endless{stream})
+	archive := tar.NewReader(noEOF{stream})
 	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
@@ -84,11 +84,11 @@ func (d *destination) unpack(stream io.Reader) error {
 	}
 }
 
-// endless makes a stream's end an error. An archive ends before its stream
+// noEOF makes a stream's end an error. An archive ends before its stream
 // does, and tar.Reader would take one that is cut between two files for whole.
-type endless struct{ io.Reader }
+type noEOF struct{ io.Reader }
 
-func (e endless) Read(p []byte) (int, error) {
+func (e noEOF) Read(p []byte) (int, error) {
 	n, err := e.Reader.Read(p)
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF

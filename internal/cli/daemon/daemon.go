@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -26,6 +27,8 @@ type Options struct {
 	Streams cmdutil.Streams
 	// Lease names the Lease for leader election.
 	Lease string
+	// Image is snug's own, from which pods copy the probe.
+	Image string
 
 	cluster                       kube.Cluster
 	leaderElect                   bool
@@ -34,10 +37,11 @@ type Options struct {
 	verbosity                     int
 }
 
-// AddFlags adds the flags that operators built with Kubebuilder have.
+// AddFlags adds --image, and the flags that operators built with Kubebuilder have.
 func (d *Options) AddFlags(cmd *cobra.Command) {
 	d.cluster.AddFlags(cmd)
 	flags := cmd.Flags()
+	flags.StringVar(&d.Image, "image", os.Getenv("SNUG_IMAGE"), "snug's own image, from which pods copy the probe; defaults to $SNUG_IMAGE")
 	flags.BoolVar(&d.leaderElect, "leader-elect", false, "hold a Lease, so that only one replica acts")
 	flags.StringVar(&d.leaseNamespace, "leader-election-namespace", "", "the Lease's namespace, if not the pod's own")
 	flags.StringVar(&d.healthAddress, "health-probe-bind-address", ":8081", "where to serve /healthz and /readyz; 0 turns them off")
@@ -47,6 +51,9 @@ func (d *Options) AddFlags(cmd *cobra.Command) {
 
 // Run makes a manager, has setup fill it, and runs it until ctx ends.
 func (d *Options) Run(ctx context.Context, options ctrl.Options, setup func(ctrl.Manager) error) error {
+	if d.Image == "" {
+		return cmdutil.UsageError(errors.New("pods need snug's image for the probe: pass --image or set SNUG_IMAGE"))
+	}
 	logger := logr.FromSlogHandler(slog.NewJSONHandler(d.Streams.Err, &slog.HandlerOptions{Level: slog.Level(-d.verbosity)}))
 	ctrl.SetLogger(logger)
 	klog.SetLogger(logger)
@@ -73,9 +80,9 @@ func (d *Options) Run(ctx context.Context, options ctrl.Options, setup func(ctrl
 }
 
 func cachesSynced(mgr ctrl.Manager) healthz.Checker {
-	const patience = 500 * time.Millisecond
+	const timeout = 500 * time.Millisecond
 	return func(req *http.Request) error {
-		ctx, cancel := context.WithTimeout(req.Context(), patience)
+		ctx, cancel := context.WithTimeout(req.Context(), timeout)
 		defer cancel()
 		if !mgr.GetCache().WaitForCacheSync(ctx) {
 			return errors.New("the caches are not filled yet")

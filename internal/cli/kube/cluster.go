@@ -91,6 +91,11 @@ func (c *Cluster) Connect() (*Connection, error) {
 	return connection, nil
 }
 
+// Key names an object in the connection's namespace.
+func (c *Connection) Key(name string) client.ObjectKey {
+	return client.ObjectKey{Namespace: c.Namespace, Name: name}
+}
+
 type warningWriter struct{ cmdutil.Streams }
 
 func (w warningWriter) HandleWarningHeader(_ int, _, message string) { w.Warnf("%s", message) }

@@ -17,31 +17,31 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 )
 
-// completionPatience is how long a shell may hang on a cluster that does not answer.
-const completionPatience = 5 * time.Second
+// completionTimeout is how long a shell may hang on a cluster that does not answer.
+const completionTimeout = 5 * time.Second
 
 var workflowKind = v1alpha1.GroupVersion.WithKind("Workflow")
 
-// A Namer lists what an argument can be, given the arguments before it. It returns nothing if it fails.
-type Namer func(ctx context.Context, c *Connection, before []string) []string
+// A NameLister lists what an argument can be, given the arguments before it. It returns nothing if it fails.
+type NameLister func(ctx context.Context, c *Connection, before []string) []string
 
-// Complete has a shell complete each argument from the Namer at its position.
-func (c *Cluster) Complete(namers ...Namer) cobra.CompletionFunc {
+// Complete has a shell complete each argument from the NameLister at its position.
+func (c *Cluster) Complete(listers ...NameLister) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		if len(args) >= len(namers) {
+		if len(args) >= len(listers) {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		return c.offer(cmd, namers[len(args)], args, typed)
+		return c.offer(cmd, listers[len(args)], args, typed)
 	}
 }
 
-func (c *Cluster) offer(cmd *cobra.Command, namer Namer, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	c.overrides.Timeout = completionPatience.String()
+func (c *Cluster) offer(cmd *cobra.Command, lister NameLister, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	c.overrides.Timeout = completionTimeout.String()
 	connection, err := c.Connect()
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	return startingWith(typed, namer(cmd.Context(), connection, args))
+	return startingWith(typed, lister(cmd.Context(), connection, args))
 }
 
 func startingWith(typed string, names []string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -49,12 +49,12 @@ func startingWith(typed string, names []string) ([]cobra.Completion, cobra.Shell
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
-// WorkflowNames is the Namer of Workflows.
+// WorkflowNames is the NameLister for Workflows.
 func WorkflowNames(ctx context.Context, c *Connection, _ []string) []string {
 	return c.names(ctx, workflowKind)
 }
 
-// TaskNames is the Namer of the tasks of the Workflow in the first argument.
+// TaskNames is the NameLister for the tasks of the Workflow in the first argument.
 func TaskNames(ctx context.Context, c *Connection, before []string) []string {
 	wf, err := c.Workflow(ctx, before[0])
 	if err != nil {
@@ -67,7 +67,7 @@ func TaskNames(ctx context.Context, c *Connection, before []string) []string {
 	return names
 }
 
-// ApplicationNames is the Namer of applications that have a rule set or a profile.
+// ApplicationNames is the NameLister for applications that have a rule set or a profile.
 func ApplicationNames(ctx context.Context, c *Connection, _ []string) []string {
 	names := c.names(ctx, v1alpha1.GroupVersion.WithKind("EstimationRuleSet"))
 	for _, profile := range c.names(ctx, v1alpha1.GroupVersion.WithKind("TaskProfile")) {

@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
-	"snug.dev/snug/internal/profiles"
 )
 
 // Scope is one application, one namespace or the whole cluster.
@@ -84,44 +81,4 @@ func eachPage[List any, Pointer interface {
 			return nil
 		}
 	}
-}
-
-// UnknownApplication is the error for a name that has nothing behind it.
-func (c *Connection) UnknownApplication(ctx context.Context, name string) error {
-	return fmt.Errorf("nothing has been learned about %q in the namespace %s; its applications are: %s",
-		name, c.Namespace, cmdutil.FirstFew(ApplicationNames(ctx, c, nil)))
-}
-
-// NamesApplication reports whether the arguments of a command that also takes
-// files name an application: one fit name, which is no file's or comes with -n.
-func NamesApplication(cmd *cobra.Command, args []string) bool {
-	if len(args) != 1 || len(validation.IsDNS1123Label(args[0])) > 0 {
-		return false
-	}
-	_, err := os.Stat(args[0])
-	return err != nil || cmd.Flags().Changed("namespace")
-}
-
-// ConnectToApplication connects, and returns those of an application's profiles that can be read.
-func (c *Cluster) ConnectToApplication(ctx context.Context, streams cmdutil.Streams, name string) (*Connection, []profiles.Opened, error) {
-	connection, err := c.Connect()
-	if err != nil {
-		return nil, nil, fmt.Errorf("%q is no file, and cannot be looked up as an application: %w", name, err)
-	}
-	opened, err := connection.Profiles(ctx, name)
-	if err != nil {
-		return nil, nil, fmt.Errorf("looking up the application %s: %w", name, err)
-	}
-	var readable []profiles.Opened
-	for _, o := range opened {
-		if o.Err != nil {
-			streams.Warnf("TaskProfile %s is left out: %v", o.Object.Name, o.Err)
-		} else {
-			readable = append(readable, o)
-		}
-	}
-	if len(readable) == 0 {
-		return nil, nil, connection.UnknownApplication(ctx, name)
-	}
-	return connection, readable, nil
 }

@@ -17,12 +17,12 @@ import (
 
 const (
 	reconnectInterval = time.Second
-	// outagePatience outlasts the restart of an API server.
-	outagePatience = 10 * time.Minute
+	// OutageTimeout outlasts the restart of an API server.
+	OutageTimeout = 10 * time.Minute
 )
 
-// Sighting is the state of the objects that are watched, or the reason why it is not known.
-type Sighting[T client.Object] struct {
+// Snapshot is the state of the objects that are watched, or the reason why it is not known.
+type Snapshot[T client.Object] struct {
 	// Objects is in no order.
 	Objects []T
 	// Outage says that the watch is broken and is being made again.
@@ -32,8 +32,8 @@ type Sighting[T client.Object] struct {
 }
 
 // Only returns the present state of the one object that is watched. It fails if the
-// watch has, or if the object is gone. It is not for a Sighting with an Outage.
-func (s Sighting[T]) Only(was T) (T, error) {
+// watch has, or if the object is gone. It is not for a Snapshot with an Outage.
+func (s Snapshot[T]) Only(was T) (T, error) {
 	if s.Err != nil {
 		return was, s.Err
 	}
@@ -48,17 +48,17 @@ func Named(name string) client.ListOption { return client.MatchingFields{"metada
 
 // Watch sends the objects of list's kind that match selector, and sends them again after each
 // change, until ctx ends. Unlike an informer, it tells its reader when it cannot see.
-func Watch[T client.Object](ctx context.Context, c *Connection, list client.ObjectList, selector client.ListOption) <-chan Sighting[T] {
-	w := &watcher[T]{connection: c, list: list, selector: selector, sightings: make(chan Sighting[T])}
+func Watch[T client.Object](ctx context.Context, c *Connection, list client.ObjectList, selector client.ListOption) <-chan Snapshot[T] {
+	w := &watcher[T]{connection: c, list: list, selector: selector, snapshots: make(chan Snapshot[T])}
 	go w.run(ctx)
-	return w.sightings
+	return w.snapshots
 }
 
 type watcher[T client.Object] struct {
 	connection *Connection
 	list       client.ObjectList
 	selector   client.ListOption
-	sightings  chan Sighting[T]
+	snapshots  chan Snapshot[T]
 	// lastContact is zero until a watch has been made.
 	lastContact time.Time
 }
@@ -68,11 +68,11 @@ func (w *watcher[T]) run(ctx context.Context) {
 		switch err := w.listAndWatch(ctx); {
 		case err == nil:
 		case w.lastContact.IsZero() && (apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)), apierrors.IsNotFound(err),
-			!w.lastContact.IsZero() && time.Since(w.lastContact) > outagePatience:
-			w.send(ctx, Sighting[T]{Err: fmt.Errorf("watching the cluster: %w", err)})
+			!w.lastContact.IsZero() && time.Since(w.lastContact) > OutageTimeout:
+			w.send(ctx, Snapshot[T]{Err: fmt.Errorf("watching the cluster: %w", err)})
 			return
 		default:
-			w.send(ctx, Sighting[T]{Outage: err})
+			w.send(ctx, Snapshot[T]{Outage: err})
 		}
 		select {
 		case <-ctx.Done():
@@ -94,7 +94,7 @@ func (w *watcher[T]) listAndWatch(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	w.send(ctx, Sighting[T]{Objects: slices.Collect(maps.Values(objects))})
+	w.send(ctx, Snapshot[T]{Objects: slices.Collect(maps.Values(objects))})
 
 	from := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}}
 	changes, err := c.Watch(ctx, list, from, client.InNamespace(c.Namespace), w.selector)
@@ -111,15 +111,15 @@ func (w *watcher[T]) listAndWatch(ctx context.Context) error {
 		if change.Type == watch.Deleted {
 			delete(objects, object.GetName())
 		}
-		w.send(ctx, Sighting[T]{Objects: slices.Collect(maps.Values(objects))})
+		w.send(ctx, Snapshot[T]{Objects: slices.Collect(maps.Values(objects))})
 	}
 	w.lastContact = time.Now()
 	return nil
 }
 
-func (w *watcher[T]) send(ctx context.Context, sighting Sighting[T]) {
+func (w *watcher[T]) send(ctx context.Context, snapshot Snapshot[T]) {
 	select {
-	case w.sightings <- sighting:
+	case w.snapshots <- snapshot:
 	case <-ctx.Done():
 	}
 }

@@ -15,7 +15,7 @@ import (
 // ended reports whether no more attempts that match the filter will start.
 func (r *reader) ended() bool {
 	status := r.status()
-	if kube.Over(r.workflow) || status.Phase == v1alpha1.PhaseSucceeded {
+	if kube.Finished(r.workflow) || status.Phase == v1alpha1.PhaseSucceeded {
 		return true
 	}
 	count, named := r.task.DeclaredCount()

@@ -2,7 +2,6 @@ package logs
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,10 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"snug.dev/snug/internal/cli/cmdutil"
-	"snug.dev/snug/internal/cli/kube"
 )
 
 // longestLine is where a line is broken in two, unless the log is passed on as it is.
@@ -87,28 +83,4 @@ func forTerminal(line string) string {
 		columns[i] = cmdutil.Printable(column)
 	}
 	return strings.Join(columns, "\t")
-}
-
-// Tail returns the last lines that a task's pod has written, fit for a terminal.
-func Tail(ctx context.Context, c *kube.Connection, podName string, count int) ([]string, error) {
-	pod := &corev1.Pod{}
-	if err := c.Get(ctx, c.Key(podName), pod); err != nil {
-		return nil, err
-	}
-	container, _ := loggingContainer(pod)
-	if container == "" {
-		return nil, nil
-	}
-	log, err := c.Core.Pods(c.Namespace).GetLogs(podName, &corev1.PodLogOptions{Container: container, TailLines: new(int64(count))}).Stream(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
-	var lines []string
-	err = eachLine(log, func(line string) error {
-		const longestShown = 500
-		lines = append(lines[max(0, len(lines)-count+1):], fmt.Sprintf("%.*s", longestShown, forTerminal(line)))
-		return nil
-	})
-	return lines, err
 }

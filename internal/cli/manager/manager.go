@@ -3,9 +3,7 @@ package manager
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -15,14 +13,9 @@ import (
 	"snug.dev/snug/internal/cli/daemon"
 )
 
-type options struct {
-	daemon.Options
-	image string
-}
-
 // NewCommand returns "snug manager".
 func NewCommand(streams cmdutil.Streams) *cobra.Command {
-	o := &options{Options: daemon.Options{Streams: streams, Lease: "snug-manager"}}
+	o := &daemon.Options{Streams: streams, Lease: "snug-manager"}
 	cmd := &cobra.Command{
 		Use:   "manager",
 		Short: "Run the operator",
@@ -30,21 +23,15 @@ func NewCommand(streams cmdutil.Streams) *cobra.Command {
 		Example: `  # Run it outside the cluster, with pods taking the probe from the image snug:dev
   snug manager --image snug:dev --health-probe-bind-address 0 --metrics-bind-address 0`,
 		Args: cmdutil.Args(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if o.image == "" {
-				return cmdutil.UsageError(errors.New("pods need snug's image for the probe: pass --image or set SNUG_IMAGE"))
-			}
-			return o.run(cmd.Context())
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd.Context(), o) },
 	}
 	o.AddFlags(cmd)
-	cmd.Flags().StringVar(&o.image, "image", os.Getenv("SNUG_IMAGE"), "snug's own image, from which pods copy the probe; defaults to $SNUG_IMAGE")
 	return cmd
 }
 
-func (o *options) run(ctx context.Context) error {
+func run(ctx context.Context, o *daemon.Options) error {
 	return o.Run(ctx, controllers.ManagerOptions(), func(mgr ctrl.Manager) error {
-		if err := controllers.Setup(ctx, mgr, o.image); err != nil {
+		if err := controllers.Setup(ctx, mgr, o.Image); err != nil {
 			return fmt.Errorf("setting up the controllers; are the CRDs installed? %w", err)
 		}
 		return nil

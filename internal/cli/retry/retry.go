@@ -54,7 +54,7 @@ func (o *options) run(ctx context.Context, name string) error {
 	if err := c.Patch(ctx, wf, client.RawPatch(types.MergePatchType, patch)); err != nil {
 		return fmt.Errorf("raising spec.retryRound: %w", err)
 	}
-	return watch.Announce(ctx, c, wf, o.Options)
+	return watch.Show(ctx, c, wf, o.Options)
 }
 
 func checkRetryable(wf *v1alpha1.Workflow) error {

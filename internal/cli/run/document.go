@@ -65,8 +65,8 @@ func decode[T any](d document, data []byte) (*T, error) {
 	if decodeStrictly(data, &object) == nil {
 		return &object, nil
 	}
-	path, err := culprit("", data, func(data []byte) error { return decodeStrictly(data, new(T)) })
-	return nil, d.fault(strings.TrimPrefix(path, "."), inPlainWords(err))
+	path, err := locateFailure("", data, func(data []byte) error { return decodeStrictly(data, new(T)) })
+	return nil, d.fault(strings.TrimPrefix(path, "."), describeDecodeError(err))
 }
 
 var errUnknownField = errors.New("there is no such field: check its spelling, letter case and indentation")
@@ -79,16 +79,16 @@ func decodeStrictly[T any](data []byte, into *T) error {
 	return err
 }
 
-// culprit narrows a value that fails a check down to the innermost part that fails it alone.
+// locateFailure narrows a value that fails a check down to the innermost part that fails it alone.
 // The decoder's own errors give no index in a list, and no place at all for a bad quantity.
-func culprit(path string, value []byte, check func([]byte) error) (string, error) {
+func locateFailure(path string, value []byte, check func([]byte) error) (string, error) {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(value, &fields) == nil && check([]byte("{}")) == nil {
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
 			quoted, _ := json.Marshal(key) // A string always has a JSON form.
 			alone := func(part []byte) error { return check(fmt.Appendf(nil, "{%s:%s}", quoted, part)) }
 			if alone(fields[key]) != nil {
-				return culprit(path+"."+key, fields[key], alone)
+				return locateFailure(path+"."+key, fields[key], alone)
 			}
 		}
 	}
@@ -97,14 +97,14 @@ func culprit(path string, value []byte, check func([]byte) error) (string, error
 		alone := func(part []byte) error { return check(fmt.Appendf(nil, "[%s]", part)) }
 		for i, element := range elements {
 			if alone(element) != nil {
-				return culprit(fmt.Sprintf("%s[%d]", path, i), element, alone)
+				return locateFailure(fmt.Sprintf("%s[%d]", path, i), element, alone)
 			}
 		}
 	}
 	return path, check(value)
 }
 
-func inPlainWords(err error) string {
+func describeDecodeError(err error) string {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case errors.Is(err, resource.ErrFormatWrong), errors.Is(err, resource.ErrSuffix), errors.Is(err, resource.ErrNumeric):

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/table"
 )
 
 const (
@@ -38,15 +36,6 @@ type manifest struct {
 type ruleSet struct {
 	object *unstructured.Unstructured
 	source document
-}
-
-// readAll reads text in any common encoding.
-func readAll(r io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(table.Decode(r), maxFileBytes+1))
-	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxFileBytes>>20)
-	}
-	return text, err
 }
 
 // parseManifest reads one Workflow and any rule sets, from YAML or JSON.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"snug.dev/snug/internal/cli/watch"
 	"snug.dev/snug/internal/graph"
 	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/table"
 )
 
 type options struct {
@@ -78,7 +80,7 @@ func (o *options) run(ctx context.Context) error {
 		return err
 	}
 	if _, err := graph.Compile(&m.workflow.Spec); err != nil {
-		return placed(err, m.fault)
+		return withPlaces(err, m.fault)
 	}
 	connection, err := o.cluster.Connect()
 	if err != nil {
@@ -87,17 +89,17 @@ func (o *options) run(ctx context.Context) error {
 	if err := m.chooseNamespace(connection); err != nil {
 		return err
 	}
-	rehearsed, err := m.rehearse(ctx, connection)
+	checked, err := m.validate(ctx, connection)
 	if err != nil {
 		return err
 	}
 	if o.dryRun {
-		return o.preview(ctx, connection, rehearsed)
+		return o.preview(ctx, connection, checked)
 	}
 	if err := m.submit(ctx, connection, o.streams); err != nil {
 		return err
 	}
-	return watch.Announce(ctx, connection, m.workflow, watch.Options{Streams: o.streams, Format: o.format, Follow: o.watch})
+	return watch.Show(ctx, connection, m.workflow, watch.Options{Streams: o.streams, Format: o.format, Follow: o.watch})
 }
 
 // load reads the file, and puts the parameters and the sheets into its Workflow.
@@ -174,28 +176,11 @@ func (o *options) read(path string) (name string, text []byte, err error) {
 	return name, text, nil
 }
 
-// pairs is a flag that takes name=value any number of times. A value may hold commas and equals signs.
-type pairs struct {
-	form string
-	all  []pair
-}
-
-type pair struct{ name, value string }
-
-func (p *pairs) String() string { return "" }
-
-func (p *pairs) Type() string { return p.form }
-
-func (p *pairs) Set(text string) error {
-	name, value, ok := strings.Cut(text, "=")
-	if !ok || name == "" {
-		return fmt.Errorf("write it as %s", p.form)
+// readAll reads text in any common encoding.
+func readAll(r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(table.Decode(r), maxFileBytes+1))
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxFileBytes>>20)
 	}
-	for _, earlier := range p.all {
-		if earlier.name == name {
-			return fmt.Errorf("%s is given twice", name)
-		}
-	}
-	p.all = append(p.all, pair{name, value})
-	return nil
+	return text, err
 }

@@ -34,22 +34,22 @@ func (m *manifest) chooseNamespace(c *kube.Connection) error {
 	return nil
 }
 
-// rehearsal is what the cluster would hold after the manifest was submitted.
-type rehearsal struct {
+// validated is what the cluster would hold after the manifest was submitted.
+type validated struct {
 	workflow *v1alpha1.Workflow
 	// ruleSet is nil unless the manifest has the application's.
 	ruleSet *v1alpha1.EstimationRuleSet
 }
 
-// rehearse has the API server check every object and fill in its defaults, without storing any.
-func (m *manifest) rehearse(ctx context.Context, c *kube.Connection) (rehearsal, error) {
-	r := rehearsal{workflow: m.workflow.DeepCopy()}
+// validate has the API server check every object and fill in its defaults, without storing any.
+func (m *manifest) validate(ctx context.Context, c *kube.Connection) (validated, error) {
+	r := validated{workflow: m.workflow.DeepCopy()}
 	if spec, _ := json.Marshal(r.workflow.Spec); len(spec) > maxSpecBytes {
 		return r, fmt.Errorf("the Workflow takes %s, and a cluster has room for %s: use fewer items or columns, or fan out with forEach.outputOf",
 			cmdutil.Size(int64(len(spec))), cmdutil.Size(maxSpecBytes))
 	}
 	if err := c.Create(ctx, r.workflow, client.DryRunAll); err != nil {
-		return r, placed(err, m.fault)
+		return r, withPlaces(err, m.fault)
 	}
 	for _, ruleSet := range m.ruleSets {
 		applied, err := ruleSet.apply(ctx, c, client.DryRunAll)
@@ -75,7 +75,7 @@ func (m *manifest) submit(ctx context.Context, c *kube.Connection, streams cmdut
 			streams.Warnf("it does not govern this Workflow, whose application is %s", application)
 		}
 	}
-	return placed(c.Create(ctx, m.workflow), m.fault)
+	return withPlaces(c.Create(ctx, m.workflow), m.fault)
 }
 
 // apply takes fields over by force, since the default rule set's belong to the operator.
@@ -83,7 +83,7 @@ func (r ruleSet) apply(ctx context.Context, c *kube.Connection, options ...clien
 	object := r.object.DeepCopy()
 	options = append(options, client.FieldOwner("snug-run"), client.ForceOwnership)
 	if err := c.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), options...); err != nil {
-		return nil, placed(err, r.source.fault)
+		return nil, withPlaces(err, r.source.fault)
 	}
 	applied := &v1alpha1.EstimationRuleSet{}
 	return applied, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, applied)

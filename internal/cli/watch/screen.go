@@ -67,14 +67,14 @@ func (s *screen) finish(v view) {
 func (s *screen) frame(v view, width, height int) []string {
 	var footer []string
 	for _, text := range v.totals() {
-		footer = append(footer, fold(text, width)...)
+		footer = append(footer, wrap(text, width)...)
 	}
-	for _, line := range fold(v.trouble(), width) {
+	for _, line := range wrap(v.trouble(), width) {
 		footer = append(footer, s.styled(yellow, line))
 	}
 	lines := []string{s.styled(bold, v.headline())}
 	const headlineAndHeader = 2
-	tasks, note := mostTelling(v.workflow.Status.Tasks, height-len(footer)-headlineAndHeader)
+	tasks, note := tasksThatFit(v.workflow.Status.Tasks, height-len(footer)-headlineAndHeader)
 	if len(tasks) > 0 {
 		table := taskTable(tasks, true)
 		if slices.ContainsFunc(table, func(line string) bool { return len([]rune(line)) > width }) {
@@ -85,11 +85,11 @@ func (s *screen) frame(v view, width, height int) []string {
 			lines = append(lines, s.styled(phaseStyles[t.Phase], table[i+1]))
 		}
 	}
-	return slices.Concat(lines, fold(note, width), footer)
+	return slices.Concat(lines, wrap(note, width), footer)
 }
 
-// mostTelling keeps the tasks that fit in room lines, in their order, and says how many it left out.
-func mostTelling(tasks []v1alpha1.TaskStatus, room int) ([]v1alpha1.TaskStatus, string) {
+// tasksThatFit keeps the tasks that fit in room lines, in their order, and says how many it left out.
+func tasksThatFit(tasks []v1alpha1.TaskStatus, room int) ([]v1alpha1.TaskStatus, string) {
 	if len(tasks) <= room || len(tasks) == 0 {
 		return tasks, ""
 	}
@@ -105,8 +105,8 @@ func mostTelling(tasks []v1alpha1.TaskStatus, room int) ([]v1alpha1.TaskStatus, 
 	return kept, "and " + cmdutil.Count(len(tasks)-len(kept), "more task")
 }
 
-// fold breaks text into printable lines, between words.
-func fold(text string, width int) []string {
+// wrap breaks text into printable lines, between words.
+func wrap(text string, width int) []string {
 	var lines []string
 	for word := range strings.FieldsSeq(cmdutil.Printable(text)) {
 		if last := len(lines) - 1; last >= 0 && len([]rune(lines[last]+word)) < width {

@@ -14,8 +14,8 @@ import (
 	"snug.dev/snug/internal/cli/kube"
 )
 
-// operatorPatience is how long a Workflow may go without a status before the operator is suspected.
-const operatorPatience = 15 * time.Second
+// operatorTimeout is how long a Workflow may go without a status before the operator is suspected.
+const operatorTimeout = 15 * time.Second
 
 // view is all that is shown at one moment.
 type view struct {
@@ -26,7 +26,7 @@ type view struct {
 }
 
 func (v view) phase() v1alpha1.Phase {
-	if phase := v.workflow.Status.Phase; phase != "" && phase.Finished() == kube.Over(v.workflow) {
+	if phase := v.workflow.Status.Phase; phase != "" && phase.Finished() == kube.Finished(v.workflow) {
 		return phase
 	}
 	return v1alpha1.PhasePending
@@ -85,7 +85,7 @@ func (v view) trouble() string {
 		return "Stalled: " + stall.Message
 	case wf.Spec.Suspend:
 		return "Suspended: no task starts until spec.suspend is false"
-	case wf.Status.Phase == "" && v.now.Sub(wf.CreationTimestamp.Time) > operatorPatience:
+	case wf.Status.Phase == "" && v.now.Sub(wf.CreationTimestamp.Time) > operatorTimeout:
 		return "The operator has not started this Workflow: check that snug's manager is running"
 	}
 	return ""
@@ -130,8 +130,8 @@ func taskTable(tasks []v1alpha1.TaskStatus, bars bool) []string {
 		}
 		rows[i] = []string{
 			t.Name, string(t.Phase), done, cmdutil.SizeOrNone(cmp.Or(t.Measured.Input, t.Estimated.Input)),
-			beside(cmdutil.SizeOrNone(t.Measured.Memory), cmdutil.SizeOrNone(t.Estimated.Memory)),
-			beside(runtimeOf(t.Measured), runtimeOf(t.Estimated)),
+			withEstimate(cmdutil.SizeOrNone(t.Measured.Memory), cmdutil.SizeOrNone(t.Estimated.Memory)),
+			withEstimate(runtimeOf(t.Measured), runtimeOf(t.Estimated)),
 		}
 	}
 	var text strings.Builder
@@ -140,7 +140,7 @@ func taskTable(tasks []v1alpha1.TaskStatus, bars bool) []string {
 	return strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
 }
 
-func beside(measured, estimated string) string {
+func withEstimate(measured, estimated string) string {
 	if estimated == cmdutil.None {
 		return measured
 	}

@@ -44,7 +44,7 @@ The exit code is 3 if the Workflow fails. Ctrl-C leaves it running.`,
 			if err != nil {
 				return err
 			}
-			return Announce(cmd.Context(), connection, wf, o)
+			return Show(cmd.Context(), connection, wf, o)
 		},
 	}
 	cluster.AddNamespacedFlags(cmd)
@@ -52,8 +52,8 @@ The exit code is 3 if the Workflow fails. Ctrl-C leaves it running.`,
 	return cmd
 }
 
-// Announce prints a Workflow's name or its JSON, or else follows it and prints how it ended.
-func Announce(ctx context.Context, c *kube.Connection, wf *v1alpha1.Workflow, o Options) (err error) {
+// Show prints a Workflow's name or its JSON, or else follows it and prints how it ended.
+func Show(ctx context.Context, c *kube.Connection, wf *v1alpha1.Workflow, o Options) (err error) {
 	if o.Follow {
 		if wf, err = follow(ctx, c, wf, o); err != nil {
 			return err
@@ -92,12 +92,12 @@ func follow(ctx context.Context, c *kube.Connection, wf *v1alpha1.Workflow, o Op
 		out = o.Streams.Err
 	}
 	shown := newDisplay(out)
-	sightings := kube.Watch[*v1alpha1.Workflow](ctx, c, &v1alpha1.WorkflowList{}, kube.Named(wf.Name))
+	snapshots := kube.Watch[*v1alpha1.Workflow](ctx, c, &v1alpha1.WorkflowList{}, kube.Named(wf.Name))
 	clock := time.NewTicker(time.Second)
 	defer clock.Stop()
 
 	v := view{workflow: wf}
-	for v.now = time.Now(); !kube.Over(v.workflow); v.now = time.Now() {
+	for v.now = time.Now(); !kube.Finished(v.workflow); v.now = time.Now() {
 		shown.show(v)
 		select {
 		case <-ctx.Done():
@@ -105,7 +105,7 @@ func follow(ctx context.Context, c *kube.Connection, wf *v1alpha1.Workflow, o Op
 			o.Streams.Notef("The Workflow carries on. To follow it again: %s", c.Suggest("watch", wf.Name))
 			return nil, ctx.Err()
 		case <-clock.C:
-		case seen := <-sightings:
+		case seen := <-snapshots:
 			if v.outage = seen.Outage; v.outage != nil {
 				continue
 			}

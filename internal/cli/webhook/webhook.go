@@ -3,10 +3,8 @@ package webhook
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
-	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -45,20 +43,16 @@ It makes its own certificate, for the host that the MutatingWebhookConfiguration
 	}
 	o.AddFlags(cmd)
 	cmd.Flags().StringVar(&o.address, "webhook-bind-address", ":9443", "where to serve admission reviews, over HTTPS")
-	cmd.Flags().StringVar(&o.replica.Image, "image", os.Getenv("SNUG_IMAGE"), "snug's own image, from which pods copy the probe; defaults to $SNUG_IMAGE")
 	return cmd
 }
 
 func (o *options) complete() error {
-	if o.replica.Image == "" {
-		return errors.New("pods need snug's image for the probe: pass --image or set SNUG_IMAGE")
-	}
 	host, port, splitErr := net.SplitHostPort(o.address)
 	number, err := strconv.ParseUint(port, 10, 16)
 	if splitErr != nil || err != nil || number == 0 {
 		return fmt.Errorf("--webhook-bind-address is %q, and must be like :9443 or 127.0.0.1:9443", o.address)
 	}
-	o.replica.Host, o.replica.Port = host, int(number)
+	o.replica.Image, o.replica.Host, o.replica.Port = o.Image, host, int(number)
 	return nil
 }
 

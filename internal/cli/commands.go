@@ -5,44 +5,60 @@ import (
 
 	"snug.dev/snug/internal/cli/cleanup"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/convert"
 	"snug.dev/snug/internal/cli/cp"
+	"snug.dev/snug/internal/cli/eval"
 	"snug.dev/snug/internal/cli/explain"
 	"snug.dev/snug/internal/cli/export"
+	"snug.dev/snug/internal/cli/generate"
 	"snug.dev/snug/internal/cli/importer"
 	"snug.dev/snug/internal/cli/logs"
 	"snug.dev/snug/internal/cli/manager"
+	"snug.dev/snug/internal/cli/profile"
 	"snug.dev/snug/internal/cli/recommend"
+	"snug.dev/snug/internal/cli/record"
 	"snug.dev/snug/internal/cli/report"
 	"snug.dev/snug/internal/cli/retry"
 	"snug.dev/snug/internal/cli/run"
+	"snug.dev/snug/internal/cli/version"
 	"snug.dev/snug/internal/cli/watch"
 	"snug.dev/snug/internal/cli/webhook"
 )
 
-func workflowCommands(streams cmdutil.Streams) []*cobra.Command {
-	return []*cobra.Command{
+func addCommands(root *cobra.Command, streams cmdutil.Streams) {
+	addGroup(root, "Run Workflows:",
 		run.NewCommand(streams),
 		watch.NewCommand(streams),
 		logs.NewCommand(streams),
 		retry.NewCommand(streams),
 		cp.NewCommand(streams),
-	}
-}
-
-func applicationCommands(streams cmdutil.Streams) []*cobra.Command {
-	return []*cobra.Command{
+	)
+	addGroup(root, "Use what has been learned:",
 		explain.NewCommand(streams),
 		report.NewCommand(streams),
 		recommend.NewCommand(streams),
 		importer.NewCommand(streams),
 		export.NewCommand(streams),
-	}
-}
-
-func operatorCommands(streams cmdutil.Streams) []*cobra.Command {
-	return []*cobra.Command{
+	)
+	addGroup(root, "Work with traces, without a cluster:",
+		eval.NewCommand(streams),
+		profile.NewCommand(streams),
+		convert.NewCommand(streams),
+		generate.NewCommand(streams),
+		record.NewCommand(streams),
+	)
+	addGroup(root, "Operate snug:",
 		manager.NewCommand(streams),
 		webhook.NewCommand(streams),
 		cleanup.NewCommand(streams),
+	)
+	root.AddCommand(version.NewCommand(streams))
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
 	}
 }

@@ -45,7 +45,7 @@ type taskEstimate struct {
 	FinishMilliseconds int64 `json:"finishMilliseconds"`
 }
 
-func (o *options) preview(ctx context.Context, c *kube.Connection, r rehearsal) (err error) {
+func (o *options) preview(ctx context.Context, c *kube.Connection, r validated) (err error) {
 	application := r.workflow.Spec.Application
 	if r.ruleSet == nil {
 		if r.ruleSet, err = c.RuleSet(ctx, application); err != nil {

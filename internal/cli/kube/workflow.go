@@ -1,14 +1,12 @@
 package kube
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -16,13 +14,7 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/graph"
 	"snug.dev/snug/internal/pods"
-	"snug.dev/snug/internal/profiles"
 )
-
-// Key names an object in the connection's namespace.
-func (c *Connection) Key(name string) client.ObjectKey {
-	return client.ObjectKey{Namespace: c.Namespace, Name: name}
-}
 
 // Workflow gets a Workflow by its name, which may follow a kind as in kubectl's output.
 // If there is none, the error names the latest runs of a file that has this name.
@@ -50,8 +42,8 @@ func (c *Cluster) ConnectTo(ctx context.Context, workflow string) (*Connection, 
 	return connection, wf, err
 }
 
-// Over reports whether a Workflow has ended. One whose retry the operator has yet to see has not.
-func Over(wf *v1alpha1.Workflow) bool {
+// Finished reports whether a Workflow has ended. One whose retry the operator has yet to see has not.
+func Finished(wf *v1alpha1.Workflow) bool {
 	return wf.Status.Phase == v1alpha1.PhaseSucceeded || wf.Status.Phase == v1alpha1.PhaseFailed && wf.Status.RetryRound >= wf.Spec.RetryRound
 }
 
@@ -80,39 +72,4 @@ func TaskStatus(wf *v1alpha1.Workflow, name string) v1alpha1.TaskStatus {
 // PodsOf selects the pods of one run.
 func PodsOf(wf *v1alpha1.Workflow) client.MatchingLabels {
 	return client.MatchingLabels{v1alpha1.LabelWorkflow: wf.Name, v1alpha1.LabelRun: pods.RunID(wf)}
-}
-
-// RuleSet returns an application's rule set. If there is none it returns the default, which has no UID.
-func (c *Connection) RuleSet(ctx context.Context, application string) (*v1alpha1.EstimationRuleSet, error) {
-	ruleSet := &v1alpha1.EstimationRuleSet{}
-	err := c.Get(ctx, c.Key(application), ruleSet)
-	if apierrors.IsNotFound(err) {
-		ruleSet.Namespace, ruleSet.Name = c.Namespace, application
-		ruleSet.Spec.Mode, ruleSet.Spec.Method = v1alpha1.ModeEnforce, v1alpha1.MethodAuto
-		return ruleSet, nil
-	}
-	return ruleSet, err
-}
-
-// Profiles returns an application's TaskProfiles, opened and in the order of their names.
-func (c *Connection) Profiles(ctx context.Context, application string) ([]profiles.Opened, error) {
-	var list v1alpha1.TaskProfileList
-	if err := c.List(ctx, &list, client.InNamespace(c.Namespace)); err != nil {
-		return nil, fmt.Errorf("listing TaskProfiles: %w", err)
-	}
-	var opened []profiles.Opened
-	for i := range list.Items {
-		if list.Items[i].Spec.Application == application {
-			opened = append(opened, profiles.Open(&list.Items[i]))
-		}
-	}
-	slices.SortFunc(opened, func(a, b profiles.Opened) int { return cmp.Compare(a.Object.Name, b.Object.Name) })
-	return opened, nil
-}
-
-// Managers returns the operator's pods that have not ended, in any namespace.
-func (c *Connection) Managers(ctx context.Context) ([]corev1.Pod, error) {
-	var list corev1.PodList
-	err := c.List(ctx, &list, client.MatchingLabels{"app.kubernetes.io/name": "snug", "app.kubernetes.io/component": "manager"})
-	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pods.Terminal(&pod) }), err
 }
