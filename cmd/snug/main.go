@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"snug.dev/snug/internal/cli"
 	"snug.dev/snug/internal/cli/cmdutil"
@@ -13,6 +14,8 @@ import (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A later signal ends a command that is stuck. One that comes at once is an echo, as from timeout(1).
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	code := cli.Main(ctx, os.Args, cmdutil.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 	stop()
 	os.Exit(code)

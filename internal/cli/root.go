@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
 )
 
@@ -42,6 +43,9 @@ func reportError(streams cmdutil.Streams, cmd *cobra.Command, err error) int {
 	if exit.Err == nil {
 		return exit.Code
 	}
+	if meta.IsNoMatchError(err) {
+		err = fmt.Errorf("this cluster does not serve %s: install snug there, or choose another with --context", v1alpha1.GroupVersion)
+	}
 	prefix := "snug: "
 	for line := range strings.SplitSeq(err.Error(), "\n") {
 		streams.Notef("%s%s", prefix, line)
@@ -51,8 +55,6 @@ func reportError(streams cmdutil.Streams, cmd *cobra.Command, err error) int {
 	switch {
 	case exit.Code == cmdutil.ExitUsage:
 		streams.Notef("See '%s --help'.", cmd.CommandPath())
-	case meta.IsNoMatchError(err):
-		streams.Notef("snug does not seem to be installed in this cluster.")
 	case unreachable:
 		streams.Notef("The cluster does not answer. Check that it is running, and that --kubeconfig and --context name it.")
 	}
@@ -103,15 +105,16 @@ func refuseUnknownCommands(cmd *cobra.Command) {
 		return
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	cmd.Args = cmdutil.Args(func(cmd *cobra.Command, args []string) error {
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return nil
 		}
+		problem := fmt.Sprintf("unknown command %q", args[0])
 		if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-			return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(similar, " or "))
+			problem += "; did you mean " + strings.Join(similar, " or ") + "?"
 		}
-		return fmt.Errorf("unknown command %q", args[0])
-	})
+		return cmdutil.UsageError(errors.New(problem))
+	}
 }
 
 var invocation = regexp.MustCompile(`(?m)(^\s*|\| |\$\()snug `)

@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -13,6 +15,7 @@ func TestMistakesAreUsageErrors(t *testing.T) {
 		"wacth":                      `did you mean watch?`,
 		"completion cmd":             `unknown command "cmd"`,
 		"run":                        "See 'snug run --help'",
+		"logs a":                     "usage: snug logs WORKFLOW TASK",
 		"run f.yaml --bogus":         "unknown flag",
 		"run f.yaml -p chunks":       "write it as name=value",
 		"run f.yaml -p a=1 -p a=2":   "a is given twice",
@@ -31,6 +34,23 @@ func TestHelpFollowsTheProgramsName(t *testing.T) {
 	start(t, "/bin/kubectl-snug", "watch", "--help").exits(cmdutil.ExitOK).
 		prints("kubectl snug watch WORKFLOW", `kubectl snug watch "$(kubectl snug run wordcount.yaml)"`)
 	start(t, "kubectl-snug", "logs").exits(cmdutil.ExitUsage).says("See 'kubectl snug logs --help'")
+}
+
+func TestAClusterWithoutSnugIsNamedAsSuch(t *testing.T) {
+	u := newUser(t)
+	u.intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		switch {
+		case r.URL.Path == "/apis":
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprint(w, `{"kind": "APIGroupList", "groups": []}`)
+		case strings.HasPrefix(r.URL.Path, "/apis/"):
+			http.NotFound(w, r)
+		default:
+			return false
+		}
+		return true
+	})
+	u.snug("explain", "pipeline").exits(cmdutil.ExitFailure).says("snug: this cluster does not serve snug.dev/v1alpha1: install snug")
 }
 
 func TestVersion(t *testing.T) {

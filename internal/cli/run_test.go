@@ -37,10 +37,12 @@ func TestRunSubmitsAFileAgainAndAgain(t *testing.T) {
 	}
 }
 
-func TestRunWarnsOfAForgottenSheet(t *testing.T) {
+func TestRunWarnsOfAForgottenSheetOrWorkspace(t *testing.T) {
 	u := newUser(t)
 	file := u.file("f.yaml", regexp.MustCompile(`items: .*\]`).ReplaceAllString(pipeline, "items: []"))
 	u.snug("run", file).exits(cmdutil.ExitOK).says("pass --items align=FILE")
+	file = u.file("f.yaml", strings.NewReplacer("workspace: {size: 1Gi}", "", "[merge]", "[merge, $(SNUG_IN)]").Replace(pipeline))
+	u.snug("run", file).exits(cmdutil.ExitOK).says("the template merge reads $SNUG_IN")
 }
 
 func TestRunStartsAnExportedWorkflowAfresh(t *testing.T) {
@@ -77,6 +79,9 @@ func TestRunNamesThePlaceOfAMistakeAndCreatesNothing(t *testing.T) {
 		{"v1alpha1\nkind: Workflow", "v1\nkind: Workflow", "line 1: apiVersion: must be snug.dev/v1alpha1"},
 		{"kind: Workflow", "kind: ConfigMap", "line 2: kind: only a Workflow and EstimationRuleSets"},
 		{"{name: pipeline}", "{name: pipeline, namespace: other}", "line 3: metadata.namespace"},
+		{"kind: Workflow", "kind: workflow", "line 2: kind: must be Workflow"},
+		{"{name: pipeline}", "{name: My_QC}", `line 3: metadata.name: "My_QC" must be`},
+		{"application: pipeline", "", "spec.application: is missing"},
 		{"mode: Recommend", "mode: Advise", "line 27: spec.mode: Unsupported value"},
 		{ruleSet, pipeline, "line 24: kind: this is a second Workflow"},
 		{pipeline, "", "holds no Workflow"},
@@ -87,7 +92,7 @@ func TestRunNamesThePlaceOfAMistakeAndCreatesNothing(t *testing.T) {
 	}
 	file := u.file("f.yaml", pipeline+"---\n"+ruleSet)
 	u.snug("run", file, "--items", "align="+u.file("s.csv", "name\nok\n\na/b\n")).exits(cmdutil.ExitFailure).says("s.csv: line 4: name:", "no slash")
-	u.snug("run", file, "--items", "trim=s.csv").exits(cmdutil.ExitUsage).says(`no task "trim"`)
+	u.snug("run", file, "--items", "trim=s.csv").exits(cmdutil.ExitUsage).says(`no task "trim": choose one of align, merge`)
 	wide := "name,notes\n"
 	for i := range 100 {
 		wide += fmt.Sprintf("%d,%s\n", i, strings.Repeat("x", 20_000))

@@ -18,25 +18,35 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 )
 
-// unreliable puts a proxy between the user and the API server, and returns its switch.
-func (u *user) unreliable() (setDown func(bool)) {
+// intercept puts a proxy between the user and the API server. It passes on the requests that answer does not take.
+func (u *user) intercept(answer func(http.ResponseWriter, *http.Request) bool) *httptest.Server {
 	target, err := url.Parse(config.Host)
 	u.Must(err)
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	proxy.Transport, err = rest.TransportFor(config)
 	u.Must(err)
-	var down atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if down.Load() {
-			http.Error(w, "restarting", http.StatusBadGateway)
-		} else {
+		if !answer(w, r) {
 			proxy.ServeHTTP(w, r)
 		}
 	}))
 	u.T.Cleanup(server.Close)
 	u.kubeconfig = u.file("proxied", fmt.Sprintf(
 		"{current-context: c, contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q}}]}", server.URL))
+	return server
+}
+
+// unreliable returns a switch that cuts the user off from the API server.
+func (u *user) unreliable() (setDown func(bool)) {
+	var down atomic.Bool
+	server := u.intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		if !down.Load() {
+			return false
+		}
+		http.Error(w, "restarting", http.StatusBadGateway)
+		return true
+	})
 	return func(isDown bool) {
 		down.Store(isDown)
 		server.CloseClientConnections()
@@ -94,7 +104,8 @@ func TestRetryFollowsTheNewRoundAndNotTheOldFailure(t *testing.T) {
 	u.snug("retry", "run").exits(cmdutil.ExitFailure).says("no task of run has failed")
 	u.setStatus("run", failure())
 	u.snug("watch", "run").exits(cmdutil.ExitWorkflowFailed).
-		says(`Task align failed on item "b": exit code 7`, "Its log cannot be read", "snug logs run align --index 1 -n "+u.Name, "snug retry run")
+		says(`Task align failed on item "b": exit code 7`, "Its log cannot be read", "snug logs run align --index 1 -n "+u.Name,
+			"kubectl edit snugwf run -n "+u.Name, "snug retry run")
 
 	u.snug("retry", "run").exits(cmdutil.ExitOK).prints("run")
 	retry := u.snug("retry", "run", "--watch")
@@ -120,6 +131,7 @@ func TestLogsAndCpSayWhyThereIsNothing(t *testing.T) {
 	refuses(`has no item "c"`, "logs", "run", "align", "--item", "c")
 	refuses("no log yet: add -f", "logs", "run", "align")
 	refuses("nothing to copy", "cp", "run", u.folder)
+	refuses(`"merge" is taken as the folder`, "cp", "run", "merge")
 
 	status := failure()
 	status.Tasks[0].StartTime = new(metav1.Now())

@@ -37,11 +37,11 @@ func (e *ExitError) Unwrap() error { return e.Err }
 // UsageError marks err as a mistake in flags or arguments.
 func UsageError(err error) error { return &ExitError{Code: ExitUsage, Err: err} }
 
-// Args turns a validator's complaints into usage errors.
+// Args turns a validator's complaints into usage errors, which name the arguments.
 func Args(validate cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if err := validate(cmd, args); err != nil {
-			return UsageError(err)
+			return UsageError(fmt.Errorf("%w\nusage: %s", err, cmd.UseLine()))
 		}
 		return nil
 	}

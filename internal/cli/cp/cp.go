@@ -110,6 +110,8 @@ func (o *options) choose(wf *v1alpha1.Workflow) (graph.Graph, error) {
 			return nil, err
 		}
 		tasks = graph.Graph{task}
+	} else if _, err := kube.FindTask(tasks, o.folder); err == nil {
+		o.streams.Warnf("%q is taken as the folder, for every task's output: to copy only that task's, add a folder as the last argument", o.folder)
 	}
 	var incomplete []v1alpha1.TaskStatus
 	tasks = slices.DeleteFunc(tasks, func(task *graph.Task) bool {

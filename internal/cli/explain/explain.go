@@ -31,6 +31,7 @@ func NewCommand(streams cmdutil.Streams) *cobra.Command {
 		Short: "Show an application's rules, or why one pod got its size",
 		Long: `Show the rules that snug has learned for an application, or why one pod got its size.
 
+A request is its rule's value, kept between the rule set's floor and ceiling.
 With a task type, it also shows how accurate the rules have been, and the bounds on delays.
 A Workflow's name stands for its application, and "pod/" may be left out.`,
 		Example: `  snug explain wordcount

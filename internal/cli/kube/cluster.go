@@ -102,6 +102,13 @@ func (w warningWriter) HandleWarningHeader(_ int, _, message string) { w.Warnf("
 
 // Suggest returns a command line of snug's that reaches the same cluster and namespace.
 func (c *Connection) Suggest(args ...string) string {
+	return c.commandLine(c.cluster.cmd.Root().DisplayName(), args)
+}
+
+// SuggestKubectl is Suggest for a command line of kubectl's.
+func (c *Connection) SuggestKubectl(args ...string) string { return c.commandLine("kubectl", args) }
+
+func (c *Connection) commandLine(program string, args []string) string {
 	flag := func(name, value string) {
 		if value != "" {
 			args = append(args, name, value)
@@ -112,7 +119,7 @@ func (c *Connection) Suggest(args ...string) string {
 	}
 	flag("--context", c.cluster.overrides.CurrentContext)
 	flag("--kubeconfig", c.cluster.kubeconfig)
-	line := c.cluster.cmd.Root().DisplayName()
+	line := program
 	for _, arg := range args {
 		if !plainWord.MatchString(arg) {
 			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"

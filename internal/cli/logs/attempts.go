@@ -41,29 +41,32 @@ func attemptsOf(wf *v1alpha1.Workflow, task *graph.Task, all []*corev1.Pod) []at
 	var attempts []attempt
 	for _, pod := range all {
 		id, ours := pods.IDOf(wf, pod)
-		container, message := loggingContainer(pod)
-		if !ours || container == "" || counted && id.Index >= count {
+		container := loggingContainer(pod)
+		if !ours || container.Name == "" || counted && id.Index >= count {
 			continue
 		}
-		report, _ := protocol.ParseReport(message) // Without one, the item goes by its index.
-		attempts = append(attempts, attempt{id, pod, container, itemName(task, id.Index, report.Item)})
+		var report protocol.Report
+		if ended := container.State.Terminated; ended != nil {
+			report, _ = protocol.ParseReport(ended.Message) // Without one, the item goes by its index.
+		}
+		attempts = append(attempts, attempt{id, pod, container.Name, itemName(task, id.Index, report.Item)})
 	}
 	slices.SortFunc(attempts, func(a, b attempt) int { return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Number, b.Number)) })
 	return attempts
 }
 
-// loggingContainer returns the task's container once it has started, or the one that
-// failed to prepare its inputs, with its termination message. Otherwise the name is empty.
-func loggingContainer(pod *corev1.Pod) (name, message string) {
+// loggingContainer returns the status of the task's container once it has started, or of
+// the one that failed to prepare its inputs. Otherwise the status is empty.
+func loggingContainer(pod *corev1.Pod) corev1.ContainerStatus {
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		switch ended := status.State.Terminated; {
-		case ended != nil && (status.Name == v1alpha1.TaskContainer || status.Name == v1alpha1.StageContainer && ended.ExitCode != 0):
-			return status.Name, ended.Message
-		case status.State.Running != nil && status.Name == v1alpha1.TaskContainer:
-			return status.Name, ""
+		ended := status.State.Terminated
+		taskStarted := status.Name == v1alpha1.TaskContainer && (ended != nil || status.State.Running != nil)
+		stagingFailed := status.Name == v1alpha1.StageContainer && ended != nil && ended.ExitCode != 0
+		if taskStarted || stagingFailed {
+			return status
 		}
 	}
-	return "", ""
+	return corev1.ContainerStatus{}
 }
 
 func itemName(task *graph.Task, index int, reported string) string {

@@ -2,6 +2,7 @@ package logs
 
 import (
 	"context"
+	"io"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -86,9 +87,14 @@ func (r *reader) untilEnded(ctx context.Context, begin func([]attempt)) error {
 
 // followOne only warns, since one pod that has gone is no reason to leave the others.
 func (r *reader) followOne(ctx context.Context, a attempt) {
-	if err := r.print(ctx, a, true); err != nil && ctx.Err() == nil {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	log, sink := io.Pipe()
+	defer log.Close()
+	go func() { sink.CloseWithError(r.copyToEnd(ctx, sink, a)) }()
+	if err := r.printer.print(a, log); err != nil && ctx.Err() == nil {
 		r.printer.Lock()
 		defer r.printer.Unlock()
-		r.streams.Warnf("%v", err)
+		r.streams.Warnf("reading the log of pod %s: %v", a.pod.Name, err)
 	}
 }

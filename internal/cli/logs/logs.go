@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
@@ -134,7 +135,7 @@ func (r *reader) printAll(ctx context.Context) error {
 	}
 	var unread []error
 	for _, a := range attempts {
-		unread = append(unread, r.print(ctx, a, false))
+		unread = append(unread, r.printOne(ctx, a))
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -159,12 +160,8 @@ func (r *reader) whyNone() error {
 	return fmt.Errorf("%s has no log: it has not run, or its pod is gone (%s)", r.filter.describe(r.task), whatIsKept)
 }
 
-func (r *reader) print(ctx context.Context, a attempt, follow bool) error {
-	options := corev1.PodLogOptions{Container: a.container, Follow: follow}
-	if r.tail != unset {
-		options.TailLines = &r.tail
-	}
-	log, err := r.connection.Core.Pods(a.pod.Namespace).GetLogs(a.pod.Name, &options).Stream(ctx)
+func (r *reader) printOne(ctx context.Context, a attempt) error {
+	log, err := r.open(ctx, a, r.logOptions(a))
 	if err == nil {
 		defer log.Close()
 		err = r.printer.print(a, log)
@@ -173,4 +170,16 @@ func (r *reader) print(ctx context.Context, a attempt, follow bool) error {
 		return fmt.Errorf("reading the log of pod %s: %w", a.pod.Name, err)
 	}
 	return nil
+}
+
+func (r *reader) logOptions(a attempt) corev1.PodLogOptions {
+	options := corev1.PodLogOptions{Container: a.container}
+	if r.tail != unset {
+		options.TailLines = &r.tail
+	}
+	return options
+}
+
+func (r *reader) open(ctx context.Context, a attempt, options corev1.PodLogOptions) (io.ReadCloser, error) {
+	return r.connection.Core.Pods(a.pod.Namespace).GetLogs(a.pod.Name, &options).Stream(ctx)
 }

@@ -15,7 +15,7 @@ func Tail(ctx context.Context, c *kube.Connection, podName string, count int) ([
 	if err := c.Get(ctx, c.Key(podName), pod); err != nil {
 		return nil, err
 	}
-	container, _ := loggingContainer(pod)
+	container := loggingContainer(pod).Name
 	if container == "" {
 		return nil, nil
 	}

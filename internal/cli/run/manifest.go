@@ -8,10 +8,12 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
@@ -87,6 +89,8 @@ func (m *manifest) add(d document) error {
 		return nil
 	case kind.Kind == "":
 		return d.fault("kind", "is missing: write kind: Workflow")
+	case kind.Kind != "Workflow" && strings.EqualFold(kind.Kind, "Workflow"):
+		return d.fault("kind", fmt.Sprintf("must be Workflow, not %q", kind.Kind))
 	case kind.Kind != "Workflow" && kind.Kind != "EstimationRuleSet":
 		return d.fault("kind", fmt.Sprintf("only a Workflow and EstimationRuleSets can be run, not %q: apply it with kubectl from another file", kind.Kind))
 	case kind.APIVersion != v1alpha1.GroupVersion.String():
@@ -106,9 +110,16 @@ func (m *manifest) addWorkflow(d document, data []byte) error {
 	if err != nil {
 		return err
 	}
+	if written.Spec.Application == "" {
+		return d.fault("spec.application", "is missing: name the pipeline, so that its runs share what is learned")
+	}
+	// The API server would complain twice, and of a name with a suffix that the user never wrote.
+	if written.Name != "" && len(validation.IsDNS1123Subdomain(written.Name)) > 0 {
+		return d.fault("metadata.name", fmt.Sprintf("%q must be up to 253 lower-case letters, digits, hyphens and dots, with a letter or digit at each end", written.Name))
+	}
 	m.source, m.workflow = d, &v1alpha1.Workflow{
 		ObjectMeta: metav1.ObjectMeta{
-			GenerateName: cmp.Or(written.GenerateName, cmp.Or(written.Name, written.Spec.Application, "workflow")+"-"),
+			GenerateName: cmp.Or(written.GenerateName, cmp.Or(written.Name, written.Spec.Application)+"-"),
 			Namespace:    written.Namespace, Labels: written.Labels, Annotations: ownAnnotations(written.Annotations),
 		},
 		Spec: written.Spec,

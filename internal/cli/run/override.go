@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/graph"
 )
 
@@ -30,7 +31,11 @@ func (m *manifest) itemsTarget(name string) (position int, fields []string, err 
 	tasks := m.workflow.Spec.Tasks
 	position = slices.IndexFunc(tasks, func(task v1alpha1.Task) bool { return task.Name == name })
 	if position < 0 {
-		return 0, nil, fmt.Errorf("%s has no task %q", m.source.file, name)
+		names := make([]string, len(tasks))
+		for i, task := range tasks {
+			names[i] = task.Name
+		}
+		return 0, nil, fmt.Errorf("%s has no task %q: choose one of %s", m.source.file, name, cmdutil.FirstFew(names))
 	}
 	each := tasks[position].ForEach
 	if each == nil {

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/cli/watch"
@@ -122,13 +125,26 @@ func (o *options) load() (*manifest, error) {
 			return nil, err
 		}
 	}
-	for _, task := range m.workflow.Spec.Tasks {
+	o.warnOfOmissions(&m.workflow.Spec)
+	return m, nil
+}
+
+// warnOfOmissions points out what is valid, but has more likely been forgotten.
+func (o *options) warnOfOmissions(spec *v1alpha1.WorkflowSpec) {
+	for _, task := range spec.Tasks {
 		if each := task.ForEach; each != nil && each.Items != nil && len(each.Items) == 0 {
 			o.streams.Warnf("the task %s has no items, and will not run: to give it some, pass --items %[1]s=FILE", task.Name)
 		}
 	}
-	return m, nil
+	for _, template := range spec.Templates {
+		script := strings.Join(slices.Concat(template.Container.Command, template.Container.Args), " ")
+		if spec.Workspace == nil && readsInput.MatchString(script) {
+			o.streams.Warnf("the template %s reads $%s, but tasks pass no files without a spec.workspace, such as {size: 1Gi}", template.Name, protocol.EnvIn)
+		}
+	}
 }
+
+var readsInput = regexp.MustCompile(`\b` + protocol.EnvIn + `\b`)
 
 func (o *options) loadSheet(m *manifest, task, path string) error {
 	position, fields, err := m.itemsTarget(task)

@@ -44,6 +44,7 @@ func showFailures(ctx context.Context, c *kube.Connection, wf *v1alpha1.Workflow
 	}
 	fmt.Fprintln(streams.Err)
 	streams.Notef("To see the whole log: %s", c.Suggest(logsOfFirst...))
+	streams.Notef("To correct a template or a parameter: %s", c.SuggestKubectl("edit", "snugwf", wf.Name))
 	streams.Notef("To run what failed again: %s", c.Suggest("retry", wf.Name))
 }
 

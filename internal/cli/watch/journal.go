@@ -20,7 +20,7 @@ type journal struct {
 	tasks                            map[string]v1alpha1.Phase
 	phase                            v1alpha1.Phase
 	progress, trouble, interventions string
-	progressAt                       time.Time
+	progressAt, interventionsAt      time.Time
 }
 
 func (j *journal) show(v view) {
@@ -34,8 +34,14 @@ func (j *journal) show(v view) {
 		j.write(v, line)
 	}
 	j.showTasks(v)
-	j.writeIfNew(v, &j.interventions, v.interventions())
-	j.writeIfNew(v, &j.trouble, v.trouble())
+	if text := v.interventions(); text != j.interventions && v.now.Sub(j.interventionsAt) >= progressInterval {
+		j.interventions, j.interventionsAt = text, v.now
+		j.write(v, text)
+	}
+	if text := v.trouble(); text != j.trouble {
+		j.trouble = text
+		j.write(v, text)
+	}
 }
 
 func (j *journal) showTasks(v view) {
@@ -57,13 +63,8 @@ func (j *journal) finish(v view) {
 	}
 }
 
-func (j *journal) writeIfNew(v view, last *string, text string) {
-	if text != *last && text != "" {
-		j.write(v, text)
-	}
-	*last = text
-}
-
 func (j *journal) write(v view, text string) {
-	fmt.Fprintln(j.out, v.now.Format(time.RFC3339), cmdutil.Printable(text))
+	if text != "" {
+		fmt.Fprintln(j.out, v.now.Format(time.RFC3339), cmdutil.Printable(text))
+	}
 }

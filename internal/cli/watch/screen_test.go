@@ -84,3 +84,16 @@ func TestAWorkflowThatNobodyStartsIsReported(t *testing.T) {
 		t.Errorf("after a minute: %q", v.trouble())
 	}
 }
+
+func TestAPipeIsNotToldOfEveryIntervention(t *testing.T) {
+	var out strings.Builder
+	v, shown := halfway(), newDisplay(&out)
+	for range 15 {
+		shown.show(v)
+		v.workflow.Status.Interventions.MemoryKills++
+		v.now = v.now.Add(time.Second)
+	}
+	if text := out.String(); strings.Count(text, "Handled") != 2 || !strings.Contains(text, "12 memory kills") {
+		t.Errorf("wrote %s", text)
+	}
+}

@@ -134,10 +134,17 @@ func taskTable(tasks []v1alpha1.TaskStatus, bars bool) []string {
 			withEstimate(runtimeOf(t.Measured), runtimeOf(t.Estimated)),
 		}
 	}
+	header := []string{"TASK", "PHASE", "DONE", "INPUT", "MEMORY", "TIME"}
+	if slices.ContainsFunc(tasks, hasEstimate) {
+		header = append(header[:4], "MEMORY (EST.)", "TIME (EST.)")
+	}
 	var text strings.Builder
-	// Writing to memory cannot fail.
-	_ = cmdutil.WriteTable(&text, []string{"TASK", "PHASE", "DONE", "INPUT", "MEMORY (EST.)", "TIME (EST.)"}, rows)
+	_ = cmdutil.WriteTable(&text, header, rows) // Writing to memory cannot fail.
 	return strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
+}
+
+func hasEstimate(t v1alpha1.TaskStatus) bool {
+	return t.Estimated.Memory != nil || t.Estimated.RuntimeMilliseconds > 0
 }
 
 func withEstimate(measured, estimated string) string {

@@ -30,6 +30,7 @@ func NewCommand(streams cmdutil.Streams) *cobra.Command {
 		Short: "Follow a Workflow to its end",
 		Long: `Follow a Workflow to its end: each task's progress and sizes, whatever holds the run up,
 and when it should finish. A terminal gets a live view, and a pipe one line for each change.
+Memory and time are the means that were measured, with the estimates in brackets.
 With -o json, progress goes to standard error and the finished Workflow is printed.
 
 The exit code is 3 if the Workflow fails. Ctrl-C leaves it running.`,
