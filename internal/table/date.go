@@ -108,7 +108,7 @@ func sinceMidnight(clock string) (time.Duration, bool) {
 	hour, minute := atoi(m[1]), atoi(m[2])
 	// The pattern leaves only an absent part to fail, and that is zero.
 	seconds, _ := time.ParseDuration(strings.Replace(m[3], ",", ".", 1) + "s")
-	valid := hour < 24 && minute < 60 && seconds < 61*time.Second
+	valid := hour < 24 && minute < 60 && seconds < 61*time.Second && (m[4] != "AM" || hour <= 12)
 	switch m[4] {
 	case "AM":
 		hour %= 12

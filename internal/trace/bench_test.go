@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -34,7 +35,15 @@ var generators = map[string]func(rows int) string{
 		`{"name": "t%[1]d", "category": "sort", "runtimeInSeconds": 1, "parents": ["root"]},`+"\n", `{"name": "root"}]}}`),
 }
 
-// BenchmarkRead reports what ten times the rows cost, as a ratio within one run.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// BenchmarkRead reports what ten times the rows cost in CPU time, as a ratio within one run.
 func BenchmarkRead(b *testing.B) {
 	const rows = 20_000
 	for _, format := range slices.Sorted(maps.Keys(generators)) {
@@ -42,13 +51,13 @@ func BenchmarkRead(b *testing.B) {
 			generate := generators[format]
 			folder := folderOf(b, "in", map[string]string{"small": generate(rows), "large": generate(10 * rows)})
 			timed := func(name string, times int) time.Duration {
-				start := time.Now()
+				start := cpuTime(b)
 				for range times {
-					if _, err := ReadFile(b.Context(), filepath.Join(folder, name), Options{}); err != nil {
+					if _, err := ReadFiles(b.Context(), []string{filepath.Join(folder, name)}, Options{}); err != nil {
 						b.Fatal(err)
 					}
 				}
-				return time.Since(start)
+				return cpuTime(b) - start
 			}
 			var small, large time.Duration
 			for b.Loop() {

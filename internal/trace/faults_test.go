@@ -20,18 +20,21 @@ func TestFaultsNameTheFileLineAndCause(t *testing.T) {
 	packed := gzipped(t, header+strings.Repeat("a,1\n", 9))
 	edit := func(text, old, replacement string) string { return strings.Replace(text, old, replacement, 1) }
 	for name, c := range map[string]struct{ text, flags, want string }{
-		"empty":             {text: " \n", want: "the file is empty"},
-		"no rows":           {text: header, want: "the file holds no tasks"},
-		"prose":             {text: "Dear diary,\nnothing ran today.\n", want: "line 1: unknown format"},
-		"a workbook":        {text: "PK\x03\x04", want: "unknown format: the file is a zip archive or an Excel workbook"},
-		"binary":            {text: "abcd\n\x00", want: "line 2: unknown format: a zero byte"},
-		"other JSON":        {text: `{"a": 1}`, want: "line 1: unknown format: JSON without"},
-		"no type":           {text: "x,runtime_seconds\na,1\n", want: "line 1: no column gives the task type"},
-		"no measurement":    {text: "type,x\na,1\n", want: "line 1: no column is a known measurement"},
-		"a column twice":    {text: "type,runtime,Runtime\na,1,2\n", want: `line 1: columns 2 and 3 are both named "Runtime"`},
-		"an absent mapping": {header + "a,1\n", "--column=user=who", `line 1: --column names "who", but the columns are`},
-		"a mapping for SWF": {swf, "--column=user=who", "--column is for tables with named columns"},
+		"empty":              {text: " \n", want: "the file is empty"},
+		"no rows":            {text: header, want: "the file holds no tasks"},
+		"prose":              {text: "Dear diary,\nnothing ran today.\n", want: "line 1: unknown format"},
+		"a workbook":         {text: "PK\x03\x04", want: "unknown format: the file is a zip archive or an Excel workbook"},
+		"binary":             {text: "abcd\n\x00", want: "line 2: unknown format: a zero byte"},
+		"other JSON":         {text: `{"a": 1}`, want: "line 1: unknown format: JSON without"},
+		"no type":            {text: "x,runtime_seconds\na,1\n", want: "line 1: no column gives the task type"},
+		"no measurement":     {text: "type,x\na,1\n", want: "line 1: no column is a known measurement"},
+		"a column twice":     {text: "type,runtime,Runtime\na,1,2\n", want: `line 1: columns 2 and 3 are both named "Runtime"`},
+		"an absent mapping":  {header + "a,1\n", "--column=user=who", `line 1: --column names "who", but the columns are`},
+		"a mapping for SWF":  {swf, "--column=user=who", "--column is for tables with named columns"},
+		"a mapping for JSON": {fixture(t, "snakemake.jsonl"), "--column=user=who", "--column is for tables with named columns"},
 
+		"a null task":      {text: `{"schemaVersion": "1.4", "workflow": {"tasks": [null]}}`, want: `line 1: task "": it has no id`},
+		"13:00 AM":         {text: "type,runtime,start\na,1,2024-01-01 13:00 AM\n", want: `line 2: start: "2024-01-01 13:00 AM" does not end in a time`},
 		"a wide row":       {text: header + "a,1\nb,1,5\n", want: "line 3: the row has 3 cells, but the header has 2"},
 		"an open quote":    {text: header + "\"a,1\nb,2\n", want: "line 2: a quote opens here and is not closed"},
 		"negative":         {text: header + "a,-1\n", want: "line 2: runtime_seconds: -1 is negative"},
@@ -96,7 +99,7 @@ func TestAbsentParentsAreDroppedWithAWarning(t *testing.T) {
 func TestReadingStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := ReadFile(ctx, "testdata/jobs.swf", Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := ReadFiles(ctx, []string{"testdata/jobs.swf"}, Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("error = %v, want context.Canceled", err)
 	}
 }

@@ -17,6 +17,7 @@ import (
 // ReadFiles reads files, and every file under a folder, in parallel. Each gives one
 // trace, except that files that are parts of one history are joined: all Snakemake
 // benchmarks, the PBS logs of one folder, and BOINC results with their workunits.
+// The path "-" stands for Options.Stdin.
 func ReadFiles(ctx context.Context, paths []string, opts Options) ([]*Trace, error) {
 	files, err := expand(paths)
 	if err != nil {
@@ -62,7 +63,20 @@ func expand(paths []string) ([]string, error) {
 		}
 		files = append(files, found...)
 	}
-	return files, nil
+	return withoutRepeats(files), nil
+}
+
+// withoutRepeats keeps a file that is named twice, or along with its folder, from counting twice.
+func withoutRepeats(files []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(files, func(file string) bool {
+		if absolute, err := filepath.Abs(file); err == nil {
+			file = absolute
+		}
+		repeated := seen[file]
+		seen[file] = true
+		return repeated
+	})
 }
 
 // filesUnder leaves out hidden entries, such as the ..data of a mounted ConfigMap.

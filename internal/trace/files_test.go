@@ -69,3 +69,11 @@ func TestALargeFileIsAllocatedOnce(t *testing.T) {
 		t.Errorf("got %d records with room for %d, want %d", len(got), cap(got), rows)
 	}
 }
+
+func TestAFileNamedTwiceIsReadOnce(t *testing.T) {
+	folder := folderOf(t, "in", map[string]string{"a.csv": "type,runtime\na,1\n"})
+	t.Chdir(folder)
+	if traces, err := ReadFiles(t.Context(), []string{"a.csv", "./a.csv", folder}, Options{}); err != nil || len(traces) != 1 {
+		t.Errorf("got %d traces and error %v, want one trace", len(traces), err)
+	}
+}

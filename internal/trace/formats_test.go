@@ -51,6 +51,10 @@ func TestWfFormatQuirks(t *testing.T) {
 		text := strings.Replace(current, `"avgCPU"`, `"executedAt": "03-02-24T09:00:00Z", "avgCPU"`, 1)
 		wantRows(t, read(t, text), "start", "", "1709370000")
 	})
+	t.Run("a task that ran and is not in the specification", func(t *testing.T) {
+		text := strings.Replace(current, `"id": "align_ID02"`, `"id": "other"`, 1)
+		wantNotes(t, read(t, text), "skipped 1 row, at line 18: a task that is not in the specification")
+	})
 	t.Run("memory in the wrong unit", func(t *testing.T) {
 		wantNotes(t, read(t, strings.Replace(current, "2048000", "2048", 1)),
 			"no task's memory reaches 1 MB, so the file may hold KB or MB where it says bytes")

@@ -137,10 +137,18 @@ func TestAppendCSV(t *testing.T) {
 			t.Errorf("got %q, %v", got, err)
 		}
 	})
-	t.Run("another kind of file is left alone", func(t *testing.T) {
-		got, err := appendTo("dear diary\n")
-		if wantError(t, err, "not the header of a native CSV file"); got != "dear diary\n" {
-			t.Errorf("the file became %q", got)
+	t.Run("a file that would read back wrong is left alone", func(t *testing.T) {
+		record.Outcome = Failed
+		for before, want := range map[string]string{
+			"dear diary\n":           "not the header of a native CSV file",
+			"type,runtime\n":         "not the header of a native CSV file",
+			"type,runtime_seconds\n": "no outcome column",
+			"\xff\xfe" + strings.Join(strings.Split("type,runtime_seconds,outcome\n", ""), "\x00") + "\x00": "not in UTF-8",
+		} {
+			got, err := appendTo(before)
+			if wantError(t, err, want); got != before {
+				t.Errorf("%q became %q", before, got)
+			}
 		}
 	})
 }

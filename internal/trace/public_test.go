@@ -26,7 +26,7 @@ func TestEveryPublicTraceReads(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, file := range slices.DeleteFunc(files, func(file string) bool { return filepath.Ext(file) == ".md" }) {
-		if _, err := ReadFile(t.Context(), file, Options{}); err != nil {
+		if _, err := ReadFiles(t.Context(), []string{file}, Options{}); err != nil {
 			t.Error(err)
 		}
 	}

@@ -15,17 +15,13 @@ import (
 	"snug.dev/snug/internal/table"
 )
 
-// ReadFile reads a trace in any known format, packed with gzip or not.
-// The path "-" stands for Options.Stdin.
-func ReadFile(ctx context.Context, path string, opts Options) (*Trace, error) {
-	b, err := buildFile(ctx, path, opts)
-	if err != nil {
-		return nil, err
-	}
-	return b.result()
-}
+var (
+	errUnknownFormat = errors.New("unknown format")
+	errNoColumns     = errors.New("--column is for tables with named columns, and this file is not one")
+)
 
-// Read is ReadFile for a stream. The path names the trace, and the place of any fault.
+// Read reads a trace in any known format, packed or not.
+// The path names the trace, and the place of any fault.
 func Read(ctx context.Context, r io.Reader, path string, opts Options) (*Trace, error) {
 	b := newBuilder(path, opts)
 	if err := b.read(ctx, r); err != nil {
@@ -109,8 +105,8 @@ func (b *builder) readContent(in *bufio.Reader) error {
 	default:
 		return b.readText(table.NewLines(in))
 	}
-	if err := b.refuseMappings(); err != nil {
-		return err
+	if len(b.opts.Columns) > 0 {
+		return errNoColumns
 	}
 	return read(in)
 }
@@ -135,15 +131,8 @@ func (b *builder) readText(lines *table.Lines) error {
 	if last := lines.Last(); last.Unended && !last.Blank() {
 		b.warnf("line %d has no line ending; if the file was cut short, its last value may be too", last.Number)
 	}
-	if err != nil {
-		return err
+	if err == nil && len(b.opts.Columns) > 0 && (b.Format == SWF || b.Format == PBS) {
+		return errNoColumns
 	}
-	return b.refuseMappings()
-}
-
-func (b *builder) refuseMappings() error {
-	if len(b.opts.Columns) > 0 && slices.Contains([]Format{WfFormat, SWF, PBS}, b.Format) {
-		return fmt.Errorf("--column is for tables with named columns, and this file is %s", b.Format)
-	}
-	return nil
+	return err
 }

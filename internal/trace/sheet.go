@@ -9,8 +9,6 @@ import (
 	"snug.dev/snug/internal/table"
 )
 
-var errUnknownFormat = errors.New("unknown format")
-
 // dialect is a format that is a table with named columns.
 type dialect struct {
 	format Format
@@ -160,5 +158,6 @@ func (s *sheet) overlay(r *Record) {
 		row := nativeRow{Record: *r}
 		s.mapped.read(&s.fields, s.row.Cells, &row)
 		*r = row.Record
+		r.conclude(r.Outcome)
 	}
 }

@@ -86,6 +86,11 @@ func TestAMappingAddsToAKnownFormat(t *testing.T) {
 	wantRows(t, read(t, fixture(t, "nextflow-human.txt"), "--column=input_bytes=rchar"), "runtime input", "120|1610612736", "0.85|0", "3.5|")
 }
 
+func TestAMappedColumnOfAFailedTaskIsALowerBound(t *testing.T) {
+	got := read(t, "name\tstatus\trealtime\tvmem\nA\tFAILED\t1s\t1 MB\n", "--column=peak_memory=vmem")
+	wantRows(t, got, "peak_memory lower_bounds", "1048576|runtime memory progress")
+}
+
 func TestBadFlags(t *testing.T) {
 	for flag, want := range map[string]string{
 		"--column=type":           "want ours=theirs",

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,10 +60,11 @@ func (b *builder) readWfFormat(in io.Reader) error {
 }
 
 // readListed reads the versions up to 1.4, which keep all of a task in one place.
-func (w wfRun) readListed(tasks []wfTask) error {
+func (w wfRun) readListed(tasks []*wfTask) error {
+	w.Records = make([]Record, 0, len(tasks))
 	lines := linesUnder(w.data, "workflow")
-	for i := range tasks {
-		task := &tasks[i]
+	for _, task := range tasks {
+		task = cmp.Or(task, &wfTask{})
 		f := fields{decimal: table.DecimalPoint}
 		r := w.record(&f, task, task)
 		r.ID = task.Name
@@ -94,20 +96,14 @@ func (w wfRun) readSplit(doc *wfDocument) error {
 	if err != nil {
 		return err
 	}
-	type execution struct {
-		task *wfTask
-		line int
-	}
-	ran, lines := map[string]execution{}, linesUnder(w.data, "execution")
-	for i := range doc.Workflow.Execution.Tasks {
-		task := &doc.Workflow.Execution.Tasks[i]
-		ran[task.ID] = execution{task, lines.next("id", task.ID)}
-	}
-	lines = linesUnder(w.data, "specification")
-	for i := range doc.Workflow.Specification.Tasks {
-		spec := &doc.Workflow.Specification.Tasks[i]
+	ran := w.executions(doc.Workflow.Execution.Tasks)
+	w.Records = make([]Record, 0, len(doc.Workflow.Specification.Tasks))
+	lines := linesUnder(w.data, "specification")
+	for _, spec := range doc.Workflow.Specification.Tasks {
+		spec = cmp.Or(spec, &wfTask{})
 		line := lines.next("id", spec.ID)
-		measured := cmp.Or(ran[spec.ID], execution{spec, line})
+		measured := cmp.Or(ran[spec.ID], wfExecution{spec, line})
+		delete(ran, spec.ID)
 		f := fields{decimal: table.DecimalPoint}
 		r := w.record(&f, spec, measured.task)
 		r.setInput(sizes.sum(spec.InputFiles))
@@ -116,7 +112,27 @@ func (w wfRun) readSplit(doc *wfDocument) error {
 			return err
 		}
 	}
+	if len(ran) > 0 {
+		first := slices.MinFunc(slices.Collect(maps.Values(ran)), func(a, b wfExecution) int { return a.line - b.line })
+		w.countSkipped(Skip{Reason: "a task that is not in the specification", Rows: len(ran), FirstLine: first.line})
+	}
 	return nil
+}
+
+// wfExecution is a task's measurements, and the line that they are on.
+type wfExecution struct {
+	task *wfTask
+	line int
+}
+
+func (w wfRun) executions(tasks []*wfTask) map[string]wfExecution {
+	byID, lines := make(map[string]wfExecution, len(tasks)), linesUnder(w.data, "execution")
+	for _, task := range tasks {
+		if task != nil {
+			byID[task.ID] = wfExecution{task, lines.next("id", task.ID)}
+		}
+	}
+	return byID
 }
 
 type wfSizes map[string]estimator.Measure

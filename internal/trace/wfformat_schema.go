@@ -1,19 +1,20 @@
 package trace
 
-// wfDocument holds what is read of WfFormat 1.0 to 1.5.
+// wfDocument holds what is read of WfFormat 1.0 to 1.5. Tasks are large, and lists
+// of pointers grow without copying them. A task that is null in the JSON is nil.
 type wfDocument struct {
 	SchemaVersion scalar
 	// The engine is WMS up to 1.4, then RuntimeSystem.
 	WMS, RuntimeSystem struct{ Name string }
 	Workflow           *struct {
 		// The list is Jobs up to 1.2, and Tasks in 1.3 and 1.4.
-		Jobs, Tasks []wfTask
+		Jobs, Tasks []*wfTask
 		// In 1.5, a task has one entry in each of these.
 		Specification struct {
-			Tasks []wfTask
+			Tasks []*wfTask
 			Files []wfFile
 		}
-		Execution struct{ Tasks []wfTask }
+		Execution struct{ Tasks []*wfTask }
 	}
 }
 

@@ -39,11 +39,11 @@ func run(stdin string, args ...string) (output string, err error) {
 
 func recorded(t *testing.T) []trace.Record {
 	t.Helper()
-	read, err := trace.ReadFile(t.Context(), "trace.csv", trace.Options{})
+	read, err := trace.ReadFiles(t.Context(), []string{"trace.csv"}, trace.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return read.Records
+	return read[0].Records
 }
 
 func exitCode(err error) int {
