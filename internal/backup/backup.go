@@ -12,12 +12,11 @@ import (
 	"maps"
 	"regexp"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/table"
 )
 
 const (
@@ -106,7 +105,7 @@ func unpack(r io.Reader) (*bufio.Reader, error) {
 			return nil, err
 		}
 	}
-	return bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop))), nil
+	return table.Decode(r), nil
 }
 
 func startOf(text *bufio.Reader) []byte {

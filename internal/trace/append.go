@@ -64,7 +64,7 @@ func columnsOfHeader(head string) ([]*column, error) {
 	}
 	var list []*column
 	for _, name := range table.Split(header.Text, ',') {
-		if m, ok := meanings[table.Key(name)]; ok && m.rank == 0 {
+		if m, ok := headerNames[table.Key(name)]; ok && m.rank == 0 {
 			list = append(list, m.column)
 		} else {
 			list = append(list, &column{})

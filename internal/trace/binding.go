@@ -40,31 +40,31 @@ var headerUnits = []string{
 	"seconds", "s", "sec", "secs", "ms", "milliseconds", "min", "mins", "minutes", "h", "hours", "days",
 }
 
-// meaning is what a name in a header stands for.
-type meaning struct {
+// headerName is what a name in a header stands for.
+type headerName struct {
 	column *column
 	unit   string
 	// rank orders the names for one column, from 0 for its own.
 	rank int
 }
 
-var meanings = listMeanings()
+var headerNames = listHeaderNames()
 
-func listMeanings() map[string]meaning {
-	byKey := map[string]meaning{}
+func listHeaderNames() map[string]headerName {
+	byKey := map[string]headerName{}
 	for i := range columns {
 		c := &columns[i]
 		for rank, stem := range slices.Concat([]string{c.stem()}, aliases[c.name]) {
-			byKey[table.Key(stem)] = meaning{c, "", 2*rank + 2}
+			byKey[table.Key(stem)] = headerName{c, "", 2*rank + 2}
 			for _, name := range headerUnits {
 				if _, ok := c.kind.unit(name); ok {
-					byKey[table.Key(stem+name)] = meaning{c, name, 2*rank + 1}
+					byKey[table.Key(stem+name)] = headerName{c, name, 2*rank + 1}
 				}
 			}
 		}
 	}
 	for i := range columns {
-		byKey[table.Key(columns[i].name)] = meaning{column: &columns[i]}
+		byKey[table.Key(columns[i].name)] = headerName{column: &columns[i]}
 	}
 	return byKey
 }
@@ -132,18 +132,18 @@ func (b *binding) adviseUnit(name string) string {
 
 // bindByName adds to the user's bindings the best name that the header has for each
 // other column. It also returns why columns that look useful had to be left out.
-func bindByName(t *table.Reader, list bindings) (bound bindings, doubts []error) {
+func bindByName(t *table.Reader, list bindings) (bound bindings, unread []error) {
 	var found []int
 	for i, name := range t.Header {
 		taken := slices.ContainsFunc(list, func(b binding) bool { return b.index == i })
-		if m, ok := meanings[table.Key(name)]; ok && (!taken || m.rank == 0) {
+		if m, ok := headerNames[table.Key(name)]; ok && (!taken || m.rank == 0) {
 			found = append(found, i)
 		}
 	}
-	meaningAt := func(i int) meaning { return meanings[table.Key(t.Header[i])] }
-	slices.SortStableFunc(found, func(a, b int) int { return meaningAt(a).rank - meaningAt(b).rank })
+	nameAt := func(i int) headerName { return headerNames[table.Key(t.Header[i])] }
+	slices.SortStableFunc(found, func(a, b int) int { return nameAt(a).rank - nameAt(b).rank })
 	for _, i := range found {
-		m := meaningAt(i)
+		m := nameAt(i)
 		if list.has(m.column.name) {
 			continue
 		}
@@ -154,12 +154,12 @@ func bindByName(t *table.Reader, list bindings) (bound bindings, doubts []error)
 				errAmbiguousUnit, b.theirs, b.name, b.theirs)
 		}
 		if err != nil {
-			doubts = append(doubts, err)
+			unread = append(unread, err)
 			continue
 		}
 		list = append(list, b)
 	}
-	return list, doubts
+	return list, unread
 }
 
 // read stores the row's cells in r, and any fault in f.
@@ -182,9 +182,9 @@ func (list bindings) read(f *fields, cells []string, r *nativeRow) {
 }
 
 func (b *binding) readNumber(f *fields, cell string, r *nativeRow) {
-	sound := f.err == nil
+	firstFault := f.err == nil
 	b.setNumber(r, f.parse(b.theirs, cell, b.kind, b.bare))
-	if sound && errors.Is(f.err, errAmbiguousUnit) {
+	if firstFault && errors.Is(f.err, errAmbiguousUnit) {
 		_, suffix := cutUnit(cell)
 		f.err = fmt.Errorf("%w; %s", f.err, b.adviseUnit(suffix))
 	}

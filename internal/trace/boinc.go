@@ -117,8 +117,8 @@ func (b *builder) boincResult(f *fields) (r Record, skipReason string) {
 	r.Measures[estimator.Memory] = positive(f.number("peakworkingsetsize"))
 	r.Measures[estimator.Disk] = positive(f.number("peakdiskusage"))
 	r.Measures[estimator.Output] = sumNBytes(f, "xmldocout")
-	r.spendCPU(positive(f.number("cputime")))
-	r.schedule(created, sent)
+	r.setCPUTime(positive(f.number("cputime")))
+	r.setTimes(created, sent)
 	// This includes time queued or switched off on the host, so it is not the runtime.
 	r.Measures[estimator.Progress] = between(sent, received)
 	r.Declared[estimator.Progress] = between(sent, f.instant("reportdeadline", baseUnit)).Value
@@ -127,7 +127,7 @@ func (b *builder) boincResult(f *fields) (r Record, skipReason string) {
 	if state := f.number("validatestate").Value; state == boincValid || state == boincInvalid {
 		r.Measures[estimator.Validation] = validation
 	}
-	r.conclude(boincOutcome(f))
+	r.setOutcome(boincOutcome(f))
 	if r.Outcome == OutOfTime && !known(received) && r.Declared[estimator.Progress] > 0 {
 		r.Measures[estimator.Progress] = estimator.NoLessThan(r.Declared[estimator.Progress])
 	}

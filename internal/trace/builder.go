@@ -29,8 +29,8 @@ type builder struct {
 }
 
 func (b *builder) add(line int, r *Record) error {
-	if len(b.Records) == MaxRecords {
-		return table.Errorf(line, "%w of %d records", errLimit, MaxRecords)
+	if len(b.Records) == maxRecords {
+		return table.Errorf(line, "%w of %d records", errLimit, maxRecords)
 	}
 	if len(b.Records) == cap(b.Records) {
 		b.grow(line)
@@ -61,7 +61,7 @@ func (b *builder) grow(line int) {
 		room = max(int(share*float64(b.countLines())), len(b.Records)+1)
 		b.countLines = nil
 	}
-	b.Records = append(make([]Record, 0, min(room, MaxRecords)), b.Records...)
+	b.Records = append(make([]Record, 0, min(room, maxRecords)), b.Records...)
 }
 
 func (b *builder) intern(text string) string {

@@ -9,8 +9,8 @@ import (
 	"snug.dev/snug/internal/table"
 )
 
-// judgeConventions takes the decimal mark and the order of dates from the first cells that show them.
-func (s *sheet) judgeConventions(numbers, dates []int) {
+// detectConventions takes the decimal mark and the order of dates from the first cells that show them.
+func (s *sheet) detectConventions(numbers, dates []int) {
 	s.decimal, s.order = s.opts.Decimal, s.opts.DateOrder
 	for _, cells := range s.Sample() {
 		for _, i := range numbers {
@@ -26,8 +26,8 @@ func (s *sheet) judgeConventions(numbers, dates []int) {
 	}
 }
 
-// judgeDayNumbers looks for dates that a spreadsheet saved without their format.
-func (s *sheet) judgeDayNumbers(dates []int) {
+// detectDayNumbers looks for dates that a spreadsheet saved without their format.
+func (s *sheet) detectDayNumbers(dates []int) {
 	sample := s.Sample()
 	for _, i := range dates {
 		if holdsDayNumbers(sample, i) {
@@ -53,15 +53,16 @@ func holdsDayNumbers(sample [][]string, column int) bool {
 	return fine
 }
 
-// passesOver skips the rows that people add to a table: units under the header, and totals at the end.
-func (s *sheet) passesOver() bool {
+// skipDecoration reports whether it skipped the row as one that people add to a table:
+// units under the header, or totals at the end.
+func (s *sheet) skipDecoration() bool {
 	cells := s.row.Cells
 	first := slices.IndexFunc(cells, func(cell string) bool { return !table.Missing(cell) })
 	hasLetter := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsLetter) }
 	switch {
 	case first < 0:
 		s.skip(s.row.Number, "no values")
-	case s.row.Number == s.HeaderLine+1 && !slices.ContainsFunc(cells, isNoUnit):
+	case s.row.Number == s.HeaderLine+1 && !slices.ContainsFunc(cells, isData):
 		s.skip(s.row.Number, "units")
 	case totalLabel.MatchString(cells[first]) && !slices.ContainsFunc(cells[first+1:], hasLetter) && s.AtEnd():
 		s.skip(s.row.Number, "totals")
@@ -73,8 +74,8 @@ func (s *sheet) passesOver() bool {
 
 var totalLabel = regexp.MustCompile(`^(?i:(grand )?totals?):?$`)
 
-// isNoUnit counts only units that change nothing. Any other fails as a number would.
-func isNoUnit(cell string) bool {
+// isData is false for an empty cell and for a unit that changes nothing. Any other unit fails as a number would.
+func isData(cell string) bool {
 	name := strings.Trim(cell, "()[]")
 	return !table.Missing(name) && !slices.Contains([]string{"%", "s", "seconds", "b", "bytes"}, strings.ToLower(name))
 }

@@ -65,8 +65,8 @@ func TestFaultsNameTheFileLineAndCause(t *testing.T) {
 		"MB in a name":    {"type,mem_mb\na,5\n", "--column=peak_memory=mem_mb", `line 1: ambiguous unit: column "mem_mb"`},
 		"12:30":           {text: header + "a,12:30\n", want: `line 2: runtime_seconds: ambiguous unit: "12:30" could be hours:minutes`},
 		"a long line":     {text: header + strings.Repeat("a", table.MaxLineBytes+1), want: "line 2: longer than the limit of 1 MiB"},
-		"deep JSON":       {text: "{\n\"a\":" + strings.Repeat("[", MaxNesting), want: "line 2: nested past the limit of 64 levels"},
-		"wide JSON":       {text: `{"a": [` + strings.Repeat("{},", MaxObjects), want: "line 1: past the limit of 5000000 JSON objects"},
+		"deep JSON":       {text: "{\n\"a\":" + strings.Repeat("[", maxNesting), want: "line 2: nested past the limit of 64 levels"},
+		"wide JSON":       {text: `{"a": [` + strings.Repeat("{},", maxObjects), want: "line 1: past the limit of 5000000 JSON objects"},
 		"workunits alone": {text: fixture(t, "boinc-workunits.tsv"), want: "the file holds BOINC workunits only"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,6 +11,14 @@ import (
 	"snug.dev/snug/internal/table"
 )
 
+// Limits on a JSON document, which is read whole.
+const (
+	maxDocumentBytes = 512 << 20
+	// maxObjects counts arrays too. A WfFormat task takes about ten.
+	maxObjects = 5_000_000
+	maxNesting = 64
+)
+
 // scalar is a JSON number or string, as text. It is empty for null or an absent key.
 type scalar string
 
@@ -56,11 +64,11 @@ func checkShape(data []byte) (offset int64, err error) {
 			i++
 		case inString:
 		case c == '[' || c == '{':
-			if depth++; depth > MaxNesting {
-				return int64(i), fmt.Errorf("nested %w of %d levels", errLimit, MaxNesting)
+			if depth++; depth > maxNesting {
+				return int64(i), fmt.Errorf("nested %w of %d levels", errLimit, maxNesting)
 			}
-			if objects++; objects > MaxObjects {
-				return int64(i), fmt.Errorf("%w of %d JSON objects and arrays", errLimit, MaxObjects)
+			if objects++; objects > maxObjects {
+				return int64(i), fmt.Errorf("%w of %d JSON objects and arrays", errLimit, maxObjects)
 			}
 		case c == ']' || c == '}':
 			depth--

@@ -32,7 +32,7 @@ func (s *sheet) readNative() error {
 	if err != nil {
 		return err
 	}
-	s.judgeNative(bound)
+	s.detectNativeConventions(bound)
 	omitted := omissionsOf(bound.has)
 	var row nativeRow
 	return s.eachRow(s.NextOfAnyWidth, func() error {
@@ -51,12 +51,12 @@ func (s *sheet) readNative() error {
 }
 
 func (s *sheet) bindNative() (bindings, error) {
-	bound, doubts := bindByName(s.Reader, s.mapped)
+	bound, unread := bindByName(s.Reader, s.mapped)
 	measured := slices.ContainsFunc(measurements, bound.has)
 	typed := bound.has(typeColumn) || s.opts.Type != ""
 	switch {
-	case !measured && typed && len(doubts) > 0:
-		return nil, &table.Error{Line: s.HeaderLine, Err: doubts[0]}
+	case !measured && typed && len(unread) > 0:
+		return nil, &table.Error{Line: s.HeaderLine, Err: unread[0]}
 	case !measured && !typed:
 		return nil, table.Errorf(s.HeaderLine, "%w: not native CSV, WfFormat, Nextflow, Snakemake, SWF, sacct, PBS or BOINC. "+
 			"For another table, name its type and a measurement with --column; the header seems to be %s",
@@ -68,15 +68,15 @@ func (s *sheet) bindNative() (bindings, error) {
 		return nil, table.Errorf(s.HeaderLine, "no column gives the task type; add --type NAME, "+
 			"or --column type=THEIRS with one of %s", listHeader(s.Reader))
 	}
-	for _, doubt := range doubts {
-		s.warnf("a column is not read: %v", doubt)
+	for _, reason := range unread {
+		s.warnf("a column is not read: %v", reason)
 	}
 	return bound, s.CheckUnique(func(key string) bool {
 		return slices.ContainsFunc(bound, func(b binding) bool { return table.Key(b.theirs) == key })
 	})
 }
 
-func (s *sheet) judgeNative(bound bindings) {
+func (s *sheet) detectNativeConventions(bound bindings) {
 	var numbers, dates, unitless []int
 	for _, b := range bound {
 		if b.kind != words {
@@ -89,8 +89,8 @@ func (s *sheet) judgeNative(bound bindings) {
 			unitless = append(unitless, b.index)
 		}
 	}
-	s.judgeConventions(numbers, dates)
-	s.judgeDayNumbers(unitless)
+	s.detectConventions(numbers, dates)
+	s.detectDayNumbers(unitless)
 	// Semicolons are what spreadsheets use where 1.234 is over a thousand. Elsewhere it is not.
 	s.pointUnlessComma = s.Separator != ';'
 }
@@ -107,7 +107,7 @@ func (r *nativeRow) complete(omitted omissions, traceName string) {
 		r.Measures[estimator.Runtime] = between(estimator.Exactly(r.Start), r.end)
 	}
 	if omitted.cpu {
-		r.spendCPU(r.cpuTime)
+		r.setCPUTime(r.cpuTime)
 	}
 	if omitted.distribution {
 		r.Measures[estimator.Distribution] = r.wait()
@@ -116,7 +116,7 @@ func (r *nativeRow) complete(omitted omissions, traceName string) {
 		r.Measures[estimator.Progress] = r.Measures[estimator.Runtime]
 	}
 	if omitted.lowerBounds {
-		r.conclude(r.Outcome)
+		r.setOutcome(r.Outcome)
 	}
-	r.mark(estimator.AtLeast, r.lowerBounds...)
+	r.setCertainty(estimator.AtLeast, r.lowerBounds...)
 }

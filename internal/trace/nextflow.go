@@ -148,7 +148,7 @@ func (t nextflowTrace) readRow() error {
 	r := t.record()
 	if exit := t.code("exit"); status == "FAILED" || status == "" && exit != "" && exit != "0" {
 		// Exit status 137 suggests a memory kill, but any SIGKILL gives it.
-		r.conclude(Failed)
+		r.setOutcome(Failed)
 	}
 	return t.keep(&r)
 }
@@ -159,7 +159,7 @@ func (t nextflowTrace) record() Record {
 	r.Run, r.Type, r.Queue = t.Name, cmp.Or(t.text("process"), process), t.text("queue")
 	r.Parameters = cmp.Or(t.text("tag"), strings.TrimSuffix(tag, ")"))
 
-	r.requestCores(t.number("cpus").Value)
+	r.setRequestedCores(t.number("cpus").Value)
 	r.Declared[estimator.Memory] = t.size("memory").Value
 	r.Declared[estimator.Disk] = t.size("disk").Value
 	r.Declared[estimator.Runtime] = t.duration("time", milliseconds).Value
@@ -176,6 +176,6 @@ func (t nextflowTrace) record() Record {
 	r.Measures[estimator.CPU] = t.parse("%cpu", t.cell("%cpu"), count, percent)
 	r.ReadBytes = firstKnown(t.size("rchar"), t.size("readbytes"))
 	r.WrittenBytes = firstKnown(t.size("wchar"), t.size("writebytes"))
-	r.schedule(submit, start)
+	r.setTimes(submit, start)
 	return r
 }

@@ -21,7 +21,7 @@ type Options struct {
 	Header []string
 	// Type is the task type of records that have none.
 	Type string
-	// Decimal and DateOrder are judged from the file unless set.
+	// Decimal and DateOrder are detected from the file unless set.
 	Decimal   table.Decimal
 	DateOrder table.DateOrder
 	// SkipBadRows counts a faulty row as skipped, where otherwise it is an error.
@@ -37,8 +37,8 @@ type Mapping struct {
 	Unit string
 }
 
-// ParseMapping reads "ours=theirs" or "ours=theirs:unit".
-func ParseMapping(text string) (Mapping, error) {
+// parseMapping reads "ours=theirs" or "ours=theirs:unit".
+func parseMapping(text string) (Mapping, error) {
 	ours, theirs, _ := strings.Cut(text, "=")
 	if theirs = strings.TrimSpace(theirs); theirs == "" {
 		return Mapping{}, errors.New("want ours=theirs, as in type=JobName or peak_memory_bytes=mem:MiB")
@@ -74,7 +74,7 @@ func (o *Options) addMapping(text string) error {
 		parts = []string{text}
 	}
 	for _, part := range parts {
-		mapping, err := ParseMapping(part)
+		mapping, err := parseMapping(part)
 		if err != nil {
 			return err
 		}

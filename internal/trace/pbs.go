@@ -95,14 +95,14 @@ func (l *pbsLog) job(id string) Record {
 	r.Measures[estimator.Runtime] = firstKnown(l.duration("resources_used.walltime", baseUnit),
 		between(start, l.instant("end", baseUnit)))
 	r.Measures[estimator.Memory] = positive(l.memory("resources_used.mem"))
-	r.spendCPU(l.duration("resources_used.cput", baseUnit))
-	r.schedule(firstKnown(l.instant("qtime", baseUnit), l.instant("ctime", baseUnit)), start)
+	r.setCPUTime(l.duration("resources_used.cput", baseUnit))
+	r.setTimes(firstKnown(l.instant("qtime", baseUnit), l.instant("ctime", baseUnit)), start)
 
-	r.requestCores(cmp.Or(l.number("Resource_List.ncpus").Value, l.number("Resource_List.procs").Value,
+	r.setRequestedCores(cmp.Or(l.number("Resource_List.ncpus").Value, l.number("Resource_List.procs").Value,
 		pbsCores(l.text("Resource_List.select"), "ncpus"), pbsCores(l.text("Resource_List.nodes"), "ppn")))
 	r.Declared[estimator.Runtime] = l.duration("Resource_List.walltime", baseUnit).Value
 	r.Declared[estimator.Memory] = cmp.Or(l.memory("Resource_List.mem").Value, l.memory("Resource_List.pmem").Value*r.Cores)
-	r.concludeJob(l.outcome(&r))
+	r.setJobOutcome(l.outcome(&r))
 	return r
 }
 

@@ -57,10 +57,10 @@ func (b *builder) readTable(lines *table.Lines, sample []table.Line) error {
 			return err
 		}
 		b.Format = d.format
-		d.lendUnits(s.mapped)
+		d.setDefaultUnits(s.mapped)
 		// These programs write a decimal point, so that is the mark unless the file shows otherwise.
-		s.judgeConventions(s.indexes(d.numbers), s.indexes(d.dates))
-		s.judgeDayNumbers(s.indexes(d.dates))
+		s.detectConventions(s.indexes(d.numbers), s.indexes(d.dates))
+		s.detectDayNumbers(s.indexes(d.dates))
 		s.decimal = cmp.Or(s.decimal, table.DecimalPoint)
 		return d.read(s)
 	}
@@ -68,8 +68,8 @@ func (b *builder) readTable(lines *table.Lines, sample []table.Line) error {
 	return s.readNative()
 }
 
-// lendUnits reads the columns that the user named as the format writes them.
-func (d *dialect) lendUnits(mapped bindings) {
+// setDefaultUnits reads the columns that the user named as the format writes them.
+func (d *dialect) setDefaultUnits(mapped bindings) {
 	for i := range mapped {
 		switch b := &mapped[i]; {
 		case b.unitStated:
@@ -82,7 +82,7 @@ func (d *dialect) lendUnits(mapped bindings) {
 }
 
 func (b *builder) knowsColumn(key string) bool {
-	_, native := meanings[key]
+	_, native := headerNames[key]
 	return native ||
 		slices.ContainsFunc(dialects, func(d *dialect) bool { return slices.Contains(d.names, key) }) ||
 		slices.ContainsFunc(b.opts.Columns, func(m Mapping) bool { return table.Key(m.Theirs) == key })
@@ -120,7 +120,7 @@ func (s *sheet) eachRow(next func() (table.Row, error), read func() error) error
 		if err != nil {
 			return err
 		}
-		if s.passesOver() {
+		if s.skipDecoration() {
 			continue
 		}
 		if s.err = s.CheckWidth(s.row); s.err == nil {
@@ -158,6 +158,6 @@ func (s *sheet) overlay(r *Record) {
 		row := nativeRow{Record: *r}
 		s.mapped.read(&s.fields, s.row.Cells, &row)
 		*r = row.Record
-		r.conclude(r.Outcome)
+		r.setOutcome(r.Outcome)
 	}
 }

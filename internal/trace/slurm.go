@@ -69,7 +69,7 @@ func readSlurm(s *sheet) error {
 		return err
 	}
 	for i := range s.Records {
-		s.Records[i].concludeJob(s.Records[i].Outcome)
+		s.Records[i].setJobOutcome(s.Records[i].Outcome)
 	}
 	return nil
 }
@@ -125,13 +125,14 @@ func (l slurmLog) job(id string, outcome Outcome) Record {
 	submit, start := l.instant("submit", baseUnit), l.instant("start", baseUnit)
 	r.Measures[estimator.Runtime] = firstKnown(l.span("elapsedraw", baseUnit), l.span("elapsed", baseUnit),
 		between(start, l.instant("end", baseUnit)))
-	r.schedule(submit, start)
+	r.setTimes(submit, start)
 	// Without accounting, and with sacct -X, TotalCPU is zero.
-	r.spendCPU(positive(l.span("totalcpu", baseUnit)))
+	r.setCPUTime(positive(l.span("totalcpu", baseUnit)))
 	l.addUsage(&r)
 
-	allocated := firstKnown(positive(l.quantity("alloccpus")), positive(l.quantity("ncpus")))
-	r.requestCores(firstKnown(positive(l.quantity("reqcpus")), l.resource("reqtres", "cpu"), allocated).Value)
+	// sacct shortens a count as it does a size: 2K CPUs.
+	allocated := firstKnown(positive(l.size("alloccpus")), positive(l.size("ncpus")))
+	r.setRequestedCores(firstKnown(positive(l.size("reqcpus")), l.resource("reqtres", "cpu"), allocated).Value)
 	r.Declared[estimator.Runtime] = firstKnown(l.span("timelimitraw", minutes), l.span("timelimit", minutes)).Value
 	r.Declared[estimator.Memory] = l.requestedMemory(cmp.Or(allocated.Value, r.Cores))
 	return r
@@ -169,9 +170,6 @@ func (l slurmLog) span(key string, bare unit) estimator.Measure {
 	return l.duration(key, bare)
 }
 
-// quantity reads a count, which sacct shortens as it does a size: 2K nodes.
-func (l slurmLog) quantity(key string) estimator.Measure { return l.size(key) }
-
 // resource reads one entry of a list such as "cpu=8,mem=24000M".
 func (l slurmLog) resource(key, name string) estimator.Measure {
 	for entry := range strings.SplitSeq(l.cell(key), ",") {
@@ -197,7 +195,7 @@ func (l slurmLog) requestedMemory(cpus float64) float64 {
 	case per == "c":
 		bytes *= cpus
 	case per == "n":
-		bytes *= cmp.Or(l.quantity("nnodes").Value, l.resource("reqtres", "node").Value, 1)
+		bytes *= cmp.Or(l.size("nnodes").Value, l.resource("reqtres", "node").Value, 1)
 	}
 	return cmp.Or(bytes, l.resource("reqtres", "mem").Value)
 }

@@ -75,9 +75,9 @@ func (b *builder) snakemakeJob(f *fields) Record {
 	r.Measures[estimator.Memory] = positive(mebibytes(f.number("maxrss")))
 	// The manual says bytes, but the code writes MiB.
 	r.ReadBytes, r.WrittenBytes = mebibytes(f.number("ioin")), mebibytes(f.number("ioout"))
-	r.spendCPU(f.number("cputime"))
+	r.setCPUTime(f.number("cputime"))
 	r.Measures[estimator.CPU] = firstKnown(r.Measures[estimator.CPU], divided(f.number("meanload"), 100))
-	r.requestCores(f.number("threads").Value)
+	r.setRequestedCores(f.number("threads").Value)
 	readSnakemakeMaps(f, &r)
 	return r
 }

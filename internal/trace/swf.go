@@ -153,18 +153,18 @@ func (l *swfLog) addJob(line int, row *swfRow) error {
 		r.Parents = []string{text[swfPrecedingJob]}
 	}
 	used := firstKnown(value[swfProcessors], value[swfRequestedProcessors]).Value
-	r.requestCores(firstKnown(value[swfRequestedProcessors], value[swfProcessors]).Value)
+	r.setRequestedCores(firstKnown(value[swfRequestedProcessors], value[swfProcessors]).Value)
 	r.Declared[estimator.Runtime] = value[swfRequestedTime].Value
 	r.Declared[estimator.Memory] = value[swfRequestedMemory].Value * r.Cores * kibibyte
 	r.Measures[estimator.Runtime] = value[swfRuntime]
 	r.Measures[estimator.Memory] = positive(scaled(value[swfMemory], used*kibibyte))
 	if used > 0 {
-		r.spendCPU(scaled(value[swfCPUTime], used))
+		r.setCPUTime(scaled(value[swfCPUTime], used))
 	}
 	submit := plus(value[swfSubmit], estimator.Exactly(l.startTime))
-	r.schedule(submit, plus(submit, value[swfWait]))
+	r.setTimes(submit, plus(submit, value[swfWait]))
 	r.Measures[estimator.Distribution] = value[swfWait]
-	r.concludeJob(swfOutcome(value[swfStatus]))
+	r.setJobOutcome(swfOutcome(value[swfStatus]))
 	return l.add(line, &r)
 }
 

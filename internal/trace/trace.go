@@ -1,60 +1,7 @@
 // Package trace reads the records that workflow engines and batch systems leave behind.
 package trace
 
-import (
-	"fmt"
-
-	"snug.dev/snug/internal/estimator"
-)
-
-// Outcome is how a recorded attempt ended.
-type Outcome uint8
-
-// The outcomes. A trace that records none holds only Succeeded.
-const (
-	Succeeded Outcome = iota
-	Failed
-	Cancelled
-	OutOfMemory
-	OutOfTime
-	OutOfDisk
-)
-
-var outcomeNames = [...]string{"succeeded", "failed", "cancelled", "out-of-memory", "out-of-time", "out-of-disk"}
-
-// String returns the name that the outcome has in native CSV.
-func (o Outcome) String() string { return outcomeNames[o] }
-
-// Record is one attempt at one task. Its Task.Submitted is set if SubmitKnown.
-type Record struct {
-	estimator.Observation
-
-	Application string
-	// ID is the trace's own name for the task, unique within its run.
-	ID string
-	// Parents holds the IDs, in the same run, of the tasks that had to end first.
-	Parents []string
-	// Group is shared by the instances of one replicated job, such as a BOINC workunit.
-	Group string
-
-	// Start is in seconds, on the same scale as Task.Submitted.
-	Start       float64
-	StartKnown  bool
-	SubmitKnown bool
-	Outcome     Outcome
-
-	ReadBytes    estimator.Measure
-	WrittenBytes estimator.Measure
-}
-
-// End is when the attempt ended. If its start is not known, it is taken to have started at once.
-func (r *Record) End() float64 {
-	start := r.Submitted
-	if r.StartKnown {
-		start = r.Start
-	}
-	return start + max(r.Measures[estimator.Runtime].Value, r.Measures[estimator.Progress].Value)
-}
+import "fmt"
 
 // Format names a kind of trace file.
 type Format string

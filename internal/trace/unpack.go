@@ -15,18 +15,12 @@ import (
 
 // Limits on one file. Lines are limited by table.MaxLineBytes.
 const (
-	// MaxRecords would fill 10 GB of memory.
-	MaxRecords = 20_000_000
-	// MaxBytes limits a file after unpacking.
-	MaxBytes = 8 << 30
-	// MaxDocumentBytes limits a WfFormat file, which is read whole.
-	MaxDocumentBytes = 512 << 20
-	// MaxObjects limits the objects and arrays in one, of which a task takes about ten.
-	MaxObjects = 5_000_000
-	// MaxNesting limits the depth of JSON.
-	MaxNesting = 64
-	// MaxExpansion limits the ratio of unpacked to packed size. Real logs stay under 50.
-	MaxExpansion = 500
+	// maxRecords would fill 10 GB of memory.
+	maxRecords = 20_000_000
+	// maxBytes limits a file after unpacking.
+	maxBytes = 8 << 30
+	// maxExpansion limits the ratio of unpacked to packed size. Real logs stay under 50.
+	maxExpansion = 500
 	// smallFile is the unpacked size up to which any expansion is harmless.
 	smallFile = 16 << 20
 )
@@ -38,13 +32,13 @@ var (
 
 // unpack undoes gzip or bzip2, enforces the limits on size, and stops when ctx does.
 func unpack(ctx context.Context, r io.Reader) (io.Reader, error) {
-	packed := &meter{Reader: r}
+	packed := &countingReader{Reader: r}
 	in := bufio.NewReader(packed)
 	head, err := in.Peek(4)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	unpacked := &meter{Reader: in}
+	unpacked := &countingReader{Reader: in}
 	switch {
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
 		if unpacked.Reader, err = gzip.NewReader(in); err != nil {
@@ -55,25 +49,25 @@ func unpack(ctx context.Context, r io.Reader) (io.Reader, error) {
 	}
 	unpacked.check = func() error {
 		switch {
-		case unpacked.bytes > MaxBytes:
-			return fmt.Errorf("%w of %d GiB for one file", errLimit, MaxBytes>>30)
-		case unpacked.bytes > max(smallFile, MaxExpansion*packed.bytes):
-			return fmt.Errorf("%w of unpacking to %d times the packed size; unpack the file first", errLimit, MaxExpansion)
+		case unpacked.bytes > maxBytes:
+			return fmt.Errorf("%w of %d GiB for one file", errLimit, maxBytes>>30)
+		case unpacked.bytes > max(smallFile, maxExpansion*packed.bytes):
+			return fmt.Errorf("%w of unpacking to %d times the packed size; unpack the file first", errLimit, maxExpansion)
 		}
 		return ctx.Err()
 	}
 	return unpacked, nil
 }
 
-// meter counts the bytes read. Its first error is final, so that a peek cannot swallow it.
-type meter struct {
+// countingReader counts the bytes read. Its first error is final, so that a peek cannot swallow it.
+type countingReader struct {
 	io.Reader
 	bytes int64
 	check func() error
 	err   error
 }
 
-func (m *meter) Read(p []byte) (n int, err error) {
+func (m *countingReader) Read(p []byte) (n int, err error) {
 	if m.err == nil && m.check != nil {
 		m.err = m.check()
 	}
@@ -91,7 +85,7 @@ func (m *meter) Read(p []byte) (n int, err error) {
 func countLines(ctx context.Context, r io.Reader) int {
 	in, err := unpack(ctx, r)
 	lines := 1
-	for buffer := make([]byte, 64<<10); err == nil && lines < MaxRecords; {
+	for buffer := make([]byte, 64<<10); err == nil && lines < maxRecords; {
 		var n int
 		n, err = in.Read(buffer)
 		lines += bytes.Count(buffer[:n], []byte("\n"))

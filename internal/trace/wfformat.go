@@ -31,12 +31,12 @@ type wfRun struct {
 }
 
 func (b *builder) readWfFormat(in io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(in, MaxDocumentBytes+1))
+	data, err := io.ReadAll(io.LimitReader(in, maxDocumentBytes+1))
 	if err != nil {
 		return &table.Error{Line: 1 + bytes.Count(data, []byte("\n")), Err: err}
 	}
-	if len(data) > MaxDocumentBytes {
-		return fmt.Errorf("%w of %d MiB for a JSON document", errLimit, MaxDocumentBytes>>20)
+	if len(data) > maxDocumentBytes {
+		return fmt.Errorf("%w of %d MiB for a JSON document", errLimit, maxDocumentBytes>>20)
 	}
 	var doc wfDocument
 	if err := decodeJSON(data, 1, &doc); err != nil {
@@ -55,7 +55,7 @@ func (b *builder) readWfFormat(in io.Reader) error {
 	} else {
 		err = run.readListed(slices.Concat(doc.Workflow.Jobs, doc.Workflow.Tasks))
 	}
-	run.doubtTinyMemory()
+	run.warnOfTinyMemory()
 	return err
 }
 
@@ -175,7 +175,7 @@ func (w wfRun) record(f *fields, spec, ran *wfTask) Record {
 		arguments = append(arguments, string(argument))
 	}
 	r.Parameters = strings.Join(arguments, " ")
-	r.requestCores(wfAmount(f, "coreCount", cmp.Or(ran.CoreCount, ran.Cores)).Value)
+	r.setRequestedCores(wfAmount(f, "coreCount", cmp.Or(ran.CoreCount, ran.Cores)).Value)
 	r.Measures[estimator.Runtime] = wfAmount(f, "runtime", cmp.Or(ran.RuntimeInSeconds, ran.Runtime))
 	r.Measures[estimator.CPU] = divided(wfAmount(f, "avgCPU", ran.AvgCPU), 100)
 	r.Measures[estimator.Memory] = positive(wfBytes(f, "memory", ran.MemoryInBytes, ran.Memory))
@@ -214,8 +214,8 @@ func wfBytes(f *fields, name string, inBytes, inKilobytes scalar) estimator.Meas
 	return scaled(wfAmount(f, name, inKilobytes), wfKilobyte)
 }
 
-// doubtTinyMemory catches the converters that write KB or MB under memoryInBytes.
-func (w wfRun) doubtTinyMemory() {
+// warnOfTinyMemory catches the converters that write KB or MB under memoryInBytes.
+func (w wfRun) warnOfTinyMemory() {
 	peak := 0.0
 	for i := range w.Records {
 		peak = max(peak, w.Records[i].Measures[estimator.Memory].Value)

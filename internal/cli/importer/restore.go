@@ -46,14 +46,14 @@ func (o *options) restore(ctx context.Context, path string) ([]change, error) {
 	var changes []change
 	for _, saved := range file.RuleSets {
 		done := change{Kind: "EstimationRuleSet", Namespace: saved.Namespace, Name: saved.Name}
-		if err := done.note(againIfRaced(func() error { return o.restoreRuleSet(ctx, c, saved, &done) })); err != nil {
+		if err := done.absorb(retryOnRace(func() error { return o.restoreRuleSet(ctx, c, saved, &done) })); err != nil {
 			return changes, err
 		}
 		changes = append(changes, done)
 	}
 	for _, saved := range file.Profiles {
 		done := change{Kind: "TaskProfile", Namespace: saved.Namespace, Name: saved.Name, TaskType: saved.Spec.TaskType}
-		if err := done.note(againIfRaced(func() error { return o.restoreProfile(ctx, c, saved, &done) })); err != nil {
+		if err := done.absorb(retryOnRace(func() error { return o.restoreProfile(ctx, c, saved, &done) })); err != nil {
 			return changes, err
 		}
 		switch done.Outcome {
@@ -118,7 +118,7 @@ func (o *options) restoreRuleSet(ctx context.Context, c client.Client, saved sav
 func (o *options) restoreProfile(ctx context.Context, c client.Client, saved savedProfile, done *change) error {
 	tp := &v1alpha1.TaskProfile{ObjectMeta: metav1.ObjectMeta{Namespace: saved.Namespace, Name: saved.Name}}
 	if _, err := profiles.Decode(&v1alpha1.TaskProfile{ObjectMeta: tp.ObjectMeta, Spec: saved.Spec}); err != nil {
-		return unreadable{fmt.Errorf("in the backup, %w", err)}
+		return unreadableError{fmt.Errorf("in the backup, %w", err)}
 	}
 	if err := c.Get(ctx, client.ObjectKeyFromObject(tp), tp); client.IgnoreNotFound(err) != nil {
 		return err

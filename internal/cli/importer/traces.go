@@ -20,9 +20,9 @@ import (
 
 const (
 	// Learning takes time between a read and its write, so writes shrink while a busy operator comes between.
-	mostPerWrite, leastPerWrite = 1000, 10
-	// longestTaskType is the schema's bound.
-	longestTaskType = 512
+	maxBatch, minBatch = 1000, 10
+	// maxTaskTypeLength is the schema's bound.
+	maxTaskTypeLength = 512
 )
 
 // destination names a TaskProfile.
@@ -33,7 +33,7 @@ func (o *options) learn(ctx context.Context, paths []string) ([]change, error) {
 	if err != nil {
 		return nil, err
 	}
-	attempts, err := o.sort(traces)
+	attempts, err := o.groupByProfile(traces)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (o *options) learn(ctx context.Context, paths []string) ([]change, error) {
 	}) {
 		empty := profiles.New(c.Namespace, to.application, to.taskType)
 		done := change{Kind: "TaskProfile", Namespace: empty.Namespace, Name: empty.Name, TaskType: to.taskType, Outcome: unchanged}
-		if err := done.note(o.fill(ctx, c, empty, attempts[to], &done)); err != nil {
+		if err := done.absorb(o.fill(ctx, c, empty, attempts[to], &done)); err != nil {
 			return changes, err
 		}
 		changes = append(changes, done)
@@ -55,8 +55,8 @@ func (o *options) learn(ctx context.Context, paths []string) ([]change, error) {
 	return changes, nil
 }
 
-// sort finds each record's TaskProfile, before anything is written.
-func (o *options) sort(traces []*trace.Trace) (map[destination][]profiles.Traced, error) {
+// groupByProfile finds each record's TaskProfile, before anything is written.
+func (o *options) groupByProfile(traces []*trace.Trace) (map[destination][]profiles.Traced, error) {
 	attempts := map[destination][]profiles.Traced{}
 	for _, t := range traces {
 		if t.Synthetic {
@@ -93,8 +93,8 @@ func (o *options) destinationOf(t *trace.Trace, r *trace.Record) (destination, e
 		return to, cmdutil.UsageError(fmt.Errorf("%s names no application: pass --application", t.Path))
 	case to.taskType == "":
 		return to, fmt.Errorf("%s: task %.80q has no task type: pass --type or --column", t.Path, r.ID)
-	case utf8.RuneCountInString(to.taskType) > longestTaskType:
-		return to, fmt.Errorf("%s: the type of task %.80q is longer than %d characters", t.Path, r.ID, longestTaskType)
+	case utf8.RuneCountInString(to.taskType) > maxTaskTypeLength:
+		return to, fmt.Errorf("%s: the type of task %.80q is longer than %d characters", t.Path, r.ID, maxTaskTypeLength)
 	}
 	return to, nil
 }
@@ -106,11 +106,11 @@ func (o *options) fill(ctx context.Context, c client.Client, empty *v1alpha1.Tas
 		return err
 	}
 	done.Repeated = int64(len(attempts) - len(fresh))
-	for size := mostPerWrite; len(fresh) > 0; size = min(2*size, mostPerWrite) {
-		err := againIfRaced(func() error {
+	for size := maxBatch; len(fresh) > 0; size = min(2*size, maxBatch) {
+		err := retryOnRace(func() error {
 			batch := fresh[:min(size, len(fresh))]
 			if err := o.write(ctx, c, empty, batch, done); err != nil {
-				size = max(size/4, leastPerWrite)
+				size = max(size/4, minBatch)
 				return err
 			}
 			fresh = fresh[len(batch):]
@@ -131,7 +131,7 @@ func (o *options) write(ctx context.Context, c client.Client, empty *v1alpha1.Ta
 	existed := tp.ResourceVersion != ""
 	if len(fresh) > 0 {
 		if err := profiles.Import(tp, fresh); err != nil {
-			return unreadable{err}
+			return unreadableError{err}
 		}
 		if err := o.save(ctx, c, tp); err != nil {
 			return err
@@ -154,7 +154,7 @@ func unimported(ctx context.Context, c client.Client, empty *v1alpha1.TaskProfil
 	}
 	fresh, err := profiles.Unimported(tp, attempts)
 	if err = cmp.Or(profiles.Open(tp).Err, err); err != nil {
-		return nil, nil, unreadable{err}
+		return nil, nil, unreadableError{err}
 	}
 	return tp, fresh, nil
 }

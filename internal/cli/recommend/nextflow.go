@@ -17,7 +17,7 @@ func nextflowConfig(app application) string {
 	fmt.Fprintf(&b, "process {\n    errorStrategy = 'retry'\n    maxRetries = %d\n", attempts-1)
 	byAttempt := func(directive string, ladder []int64, write func(int64) string) {
 		if len(ladder) > 0 {
-			fmt.Fprintf(&b, "        %s = { [%s][Math.min(task.attempt, %d) - 1] }\n", directive, list(ladder, write), attempts)
+			fmt.Fprintf(&b, "        %s = { [%s][Math.min(task.attempt, %d) - 1] }\n", directive, joinAmounts(ladder, write), attempts)
 		}
 	}
 	for _, s := range app.TaskTypes {
@@ -27,9 +27,9 @@ func nextflowConfig(app application) string {
 			fmt.Fprintf(&b, "        cpus = %d\n", s.Cores)
 		}
 		// Nextflow's MB is a mebibyte.
-		byAttempt("memory", s.Memory, in(sizing.MiB, ".MB"))
-		byAttempt("disk", s.Disk, in(sizing.MiB, ".MB"))
-		byAttempt("time", s.Deadline, in(60, ".m"))
+		byAttempt("memory", s.Memory, inUnits(sizing.MiB, ".MB"))
+		byAttempt("disk", s.Disk, inUnits(sizing.MiB, ".MB"))
+		byAttempt("time", s.Deadline, inUnits(60, ".m"))
 		b.WriteString("    }\n")
 	}
 	return b.String() + "}\n"

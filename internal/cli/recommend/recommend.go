@@ -2,14 +2,10 @@
 package recommend
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -48,9 +44,9 @@ func NewCommand(streams cmdutil.Streams) *cobra.Command {
 		Long: `Print the sizes that snug would choose, from traces or from an application in the cluster.
 A name that is no file's, or that comes with -n, is an application, and its rule set applies.
 
-The settings allow four attempts. Each gets more than the last, and the fourth no less than
-was declared. A profile needs Snakemake 8 or later: for version 7, -o snakemake-7 prints
-a file to include at the end of the Snakefile.`,
+Sizes suit the largest input seen, and allow four attempts. Each gets more than the last, and
+the fourth no less than was declared. A profile needs Snakemake 8 or later: for version 7,
+-o snakemake-7 prints a file to include at the end of the Snakefile.`,
 		Example: `  snug recommend trace.txt
   snug recommend trace.txt -o nextflow > snug.config
   snug recommend benchmarks/ -o snakemake > profiles/snug/config.yaml
@@ -123,7 +119,7 @@ func (o *options) print(apps []application) error {
 	var text string
 	switch {
 	case o.format == cmdutil.Table:
-		return writeTables(o.streams.Out, apps)
+		return writeTable(o.streams.Out, apps)
 	case o.format == cmdutil.JSON:
 		return cmdutil.WriteJSON(o.streams.Out, result{apps})
 	case len(apps) > 1:
@@ -155,70 +151,4 @@ func (o *options) keepNameable(app application, nameable func(string) bool) appl
 	}
 	app.TaskTypes = kept
 	return app
-}
-
-func writeTables(w io.Writer, apps []application) error {
-	var sections []traceutil.Section
-	for _, app := range apps {
-		table := replay.Table{
-			Title:   "Sizes for the largest input seen",
-			Columns: []string{"task type", "observations", "declared memory", "memory", "on retries", "cpu", "disk", "deadline", "memory by input"},
-		}
-		for _, s := range app.TaskTypes {
-			var cells []replay.Cell
-			for _, text := range s.row() {
-				cells = append(cells, replay.Text(cmp.Or(text, cmdutil.None)))
-			}
-			table.Add(cells...)
-		}
-		sections = append(sections, traceutil.Section{Heading: app.label(), Tables: []replay.Table{table}})
-	}
-	return traceutil.WriteSections(w, sections)
-}
-
-func (s sizes) row() []string {
-	first := func(ladder []int64) []int64 { return ladder[:min(1, len(ladder))] }
-	seconds := func(n int64) string { return cmdutil.Duration(time.Duration(n) * time.Second) }
-	return []string{
-		s.Name, strconv.FormatInt(s.Observations, 10), cmdutil.Amount(s.DeclaredMemory, cmdutil.Size),
-		list(first(s.Memory), cmdutil.Size), list(s.Memory[len(first(s.Memory)):], cmdutil.Size),
-		cmdutil.Amount(s.Millicores, cmdutil.Cores), list(first(s.Disk), cmdutil.Size), list(first(s.Deadline), seconds),
-		s.MemoryByInput.describe(),
-	}
-}
-
-func (l *line) describe() string {
-	switch {
-	case l == nil:
-		return ""
-	case l.Base < 0:
-		return fmt.Sprintf("%.3g × input - %s", l.PerInputByte, cmdutil.Size(-l.Base))
-	}
-	return fmt.Sprintf("%.3g × input + %s", l.PerInputByte, cmdutil.Size(l.Base))
-}
-
-func (a application) label() string { return replay.Label(a.Name, a.Synthetic) }
-
-// heading is the first line of an engine's settings. Groovy would read a backslash and a u even in a comment.
-func (a application) heading() string {
-	name := strings.Map(func(r rune) rune {
-		if r == '\\' || !strconv.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, a.label())
-	return "Sizes by snug recommend for " + name + "."
-}
-
-func list(amounts []int64, write func(int64) string) string {
-	texts := make([]string, len(amounts))
-	for i, amount := range amounts {
-		texts[i] = write(amount)
-	}
-	return strings.Join(texts, ", ")
-}
-
-// in returns a writer of amounts in a larger unit, rounded up.
-func in(unit int64, suffix string) func(int64) string {
-	return func(amount int64) string { return strconv.FormatInt((amount+unit-1)/unit, 10) + suffix }
 }

@@ -8,6 +8,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/replay"
 	"snug.dev/snug/internal/sizing"
 )
 
@@ -22,6 +23,8 @@ type application struct {
 	// labelled says that the names are those of pods' labels, not the engine's own.
 	labelled bool
 }
+
+func (a application) label() string { return replay.Label(a.Name, a.Synthetic) }
 
 // sizes are the settings for one task type. A list has one amount for each attempt, and is empty if there is no estimate.
 type sizes struct {
@@ -39,13 +42,13 @@ type sizes struct {
 	Cores int64 `json:"cores,omitempty"`
 }
 
-// line is memory for a first attempt: Base + PerInputByte × input, from Least to Most.
+// line is memory for a first attempt: Base + PerInputByte × input, from Floor to Ceiling.
 type line struct {
 	Base         int64   `json:"baseBytes"`
 	PerInputByte float64 `json:"perInputByte"`
-	Least        int64   `json:"leastBytes"`
-	// Most is the policy's ceiling, if it has one.
-	Most int64 `json:"mostBytes,omitempty"`
+	Floor        int64   `json:"floorBytes"`
+	// Ceiling is the policy's, if it has one.
+	Ceiling int64 `json:"ceilingBytes,omitempty"`
 }
 
 // sizesOf leaves out the task types that have no estimate at all.
@@ -154,7 +157,7 @@ func (a adviser) memoryLine() *line {
 	}
 	l := &line{
 		Base: math.MinInt64, PerInputByte: (grants[probes-1] - grants[0]) / (inputs[probes-1] - inputs[0]),
-		Least: int64(grants[0]), Most: sizing.Bytes(a.sizer.Policy.Memory.Ceiling),
+		Floor: int64(grants[0]), Ceiling: sizing.Bytes(a.sizer.Policy.Memory.Ceiling),
 	}
 	for i := range probes {
 		l.Base = max(l.Base, int64(math.Ceil(grants[i]-l.PerInputByte*inputs[i])))

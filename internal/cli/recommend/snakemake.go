@@ -33,7 +33,7 @@ func (s sizes) resources() []setting {
 }
 
 func byAttempt(ladder []int64, unit int64) string {
-	return fmt.Sprintf("[%s][min(attempt, %d) - 1]", list(ladder, in(unit, "")), attempts)
+	return fmt.Sprintf("[%s][min(attempt, %d) - 1]", joinAmounts(ladder, inUnits(unit, "")), attempts)
 }
 
 // expression doubles with each attempt. Snakemake's size_mb is in mebibytes, and its mem_mb in megabytes.
@@ -41,12 +41,12 @@ func (l *line) expression(declared int64) string {
 	grant := fmt.Sprintf("int(%.6g * input.size_mb %+d) * 2 ** (attempt - 1)", l.PerInputByte*sizing.MiB/megabyte, l.Base/megabyte+2)
 	least := make([]int64, attempts)
 	for i := range least {
-		least[i] = l.Least << i
+		least[i] = l.Floor << i
 	}
-	if l.Most > 0 {
-		grant = fmt.Sprintf("min(%s, %d)", grant, l.Most/megabyte)
+	if l.Ceiling > 0 {
+		grant = fmt.Sprintf("min(%s, %d)", grant, l.Ceiling/megabyte)
 		for i := range least {
-			least[i] = min(least[i], l.Most/megabyte*megabyte)
+			least[i] = min(least[i], l.Ceiling/megabyte*megabyte)
 		}
 	}
 	return fmt.Sprintf("max(%s, %s)", grant, byAttempt(endingAtLeast(least, declared), megabyte))
