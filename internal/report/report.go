@@ -80,7 +80,9 @@ func overview(results []replay.Result) page.Section {
 	if len(results) > maxSections {
 		table.Note = fmt.Sprintf("Charts follow for the first %d. The command's own output has every table.", maxSections)
 	}
-	return page.Section{Heading: "At a glance", Tables: []page.Table{table}}
+	return page.Section{
+		Heading: "At a glance", Summary: "The method auto is the one that snug uses by default.", Tables: []page.Table{table},
+	}
 }
 
 func section(result replay.Result, id string) page.Section {

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"html"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -62,16 +63,18 @@ func render(t *testing.T, results ...replay.Result) []byte {
 	return out.Bytes()
 }
 
-func answerOf(page []byte) string {
+// headerOf returns the words of the answer, its detail and its figures.
+func headerOf(page []byte) string {
 	_, rest, _ := strings.Cut(string(page), "<h1>")
-	answer, _, _ := strings.Cut(rest, "</h1>")
-	return strings.ReplaceAll(html.UnescapeString(answer), "\u2011", "-")
+	header, _, _ := strings.Cut(rest, "</header>")
+	words := strings.Fields(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(header, " "))
+	return strings.ReplaceAll(html.UnescapeString(strings.Join(words, " ")), "\u2011", "-")
 }
 
 func TestTheAnswer(t *testing.T) {
 	// Declared: 2 × 10 GB-h. Auto: 3 for the first task, and 1 + 4 for the second.
 	declaring := sized("a", hourLong{2, 10, auto(3)}, hourLong{2, 10, auto(1, 4)})
-	const saved = "snug would have saved 12 GB-h of memory (60.0%) against the declared requests. 1 of 2 tasks would have"
+	const saved = "snug would have reserved 60.0% less memory than the declared requests. Replayed on a. 1 of 2 tasks would have"
 	generated := sized("b", hourLong{1, 100, auto(2)})
 	generated.Synthetic = true
 	undeclared := sized("c", hourLong{2, 0, map[string][]float64{"auto": {5}, "krr": {4}, "vpa": {8}}})
@@ -80,17 +83,18 @@ func TestTheAnswer(t *testing.T) {
 		want    string
 	}{
 		"a saving":                        {[]replay.Result{declaring}, saved},
-		"traces add up":                   {[]replay.Result{declaring, declaring}, "snug would have saved 24 GB-h of memory (60.0%)"},
+		"traces add up":                   {[]replay.Result{declaring, declaring}, "24 GB-h"},
 		"synthetic traces do not count":   {[]replay.Result{generated, declaring}, saved},
 		"nor do those with no requests":   {[]replay.Result{undeclared, declaring}, saved},
-		"synthetic traces alone say so":   {[]replay.Result{generated}, "On synthetic traces, snug would have saved 98 GB-h"},
-		"a loss is called one":            {[]replay.Result{undeclared}, "snug would have added 1 GB-h of memory (25.0%) against the best other method."},
+		"synthetic traces alone say so":   {[]replay.Result{generated}, "On synthetic traces, snug would have reserved 98.0% less"},
+		"a loss is called one":            {[]replay.Result{undeclared}, "snug would have reserved 25.0% more memory than krr."},
 		"nothing to compare with":         {[]replay.Result{sized("d", hourLong{1, 0, auto(4)})}, "snug would have used 25.0% of the memory that it reserved."},
-		"only tasks that declare compare": {[]replay.Result{sized("e", hourLong{2, 10, auto(3)}, hourLong{2, 0, auto(90)})}, "snug would have saved 7 GB-h of memory (70.0%)"},
+		"only tasks that declare compare": {[]replay.Result{sized("e", hourLong{2, 10, auto(3)}, hourLong{2, 0, auto(90)})}, "snug would have reserved 70.0% less"},
+		"a small amount is in seconds":    {[]replay.Result{sized("g", hourLong{1, 2, auto(1.5)})}, "1,800 GB-s"},
 		"nothing scored":                  {[]replay.Result{sized("f")}, nothingScored},
 		"no results":                      {nil, "No trace could be replayed."},
 	} {
-		if got := answerOf(render(t, c.results...)); !strings.HasPrefix(got, c.want) {
+		if got := headerOf(render(t, c.results...)); !strings.Contains(got, c.want) {
 			t.Errorf("%s: the answer is %q, want %q", name, got, c.want)
 		}
 	}

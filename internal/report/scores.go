@@ -97,6 +97,15 @@ func amount(value float64) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
+// hourWriter writes amounts of size × hours, or of size × seconds if even the largest is under one.
+func hourWriter(size string, largest float64) func(float64) string {
+	const hyphen = "\u2011" // It does not break a line.
+	if largest < 1 {
+		return func(hours float64) string { return amount(3600*hours) + " " + size + hyphen + "s" }
+	}
+	return func(hours float64) string { return amount(hours) + " " + size + hyphen + "h" }
+}
+
 func percent(share float64) string { return replay.Percent(share).String() }
 
 func count(n int) string { return humanize.Comma(int64(n)) }

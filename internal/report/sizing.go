@@ -11,7 +11,7 @@ import (
 
 func sizingFinding(result replay.Result) string {
 	if s, ok := savingOf(result); ok {
-		return s.method + " " + s.clause()
+		return s.method + " " + s.clause() + " " + s.failures()
 	}
 	all := contests(result)
 	if len(all) == 0 {
@@ -22,7 +22,7 @@ func sizingFinding(result replay.Result) string {
 		score.Method, percent(score.Sizing.Used/(score.Sizing.Used+score.Sizing.Wasted)), nouns[all[0].target])
 }
 
-// sizingFigures shows use and rules for the heaviest task types, then each method's waste.
+// sizingFigures shows each method's waste, then use and rules for the heaviest task types.
 func sizingFigures(result replay.Result) []page.Figure {
 	all := contests(result)
 	if len(all) == 0 {
@@ -35,11 +35,11 @@ func sizingFigures(result replay.Result) []page.Figure {
 		}
 	}
 	var figures []page.Figure
-	for _, tasks := range heaviestTypes(first.featured().Predictions, maxFigures-len(all)) {
-		figures = append(figures, grantFigure(first, tasks))
-	}
 	for _, c := range all {
 		figures = append(figures, wasteFigure(c))
+	}
+	for _, tasks := range heaviestTypes(first.featured().Predictions, maxFigures-len(all)) {
+		figures = append(figures, grantFigure(first, tasks))
 	}
 	return figures
 }
@@ -74,11 +74,15 @@ func rulesOf(score replay.Score, taskType string) []estimator.Rule {
 }
 
 func wasteFigure(c contest) page.Figure {
-	write, caption := memoryTime, "Reserved and not used, and the share of tasks that outgrew their first grant."
+	size := "GB"
 	if c.target == estimator.CPU {
-		write = func(coreHours float64) string { return amount(coreHours) + " core-h" }
+		size = "core"
 	}
-	figure := page.Figure{Title: "Wasted " + nouns[c.target] + " by method", Caption: []string{caption}}
+	write := hourWriter(size, cost(c.ranked()[len(c.scores)-1]))
+	figure := page.Figure{
+		Title:   "Wasted " + nouns[c.target] + " by method",
+		Caption: []string{"Reserved and not used, and the share of tasks that outgrew their first grant."},
+	}
 	figure.Drawing = c.bars(func(s replay.Score) string { return write(s.Sizing.Wasted) + " · " + percent(s.Sizing.FailureShare) })
 	if declared, ok := c.find(estimator.BaselineDeclared); ok && declared.Tasks < c.featured().Tasks {
 		figure.Caption = append(figure.Caption, fmt.Sprintf("declared covers only the %s tasks that declare a size.", count(declared.Tasks)))

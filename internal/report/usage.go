@@ -133,6 +133,6 @@ func (u *usagePlot) figure() page.Figure {
 	return page.Figure{
 		Title:   cmp.Or(u.tasks[0].Record.Type, "Tasks with no type"),
 		Caption: u.caption,
-		Drawing: chart.XY(x, chart.Axis{Label: nouns[u.target], Unit: unitOf(u.target), Log: true}, u.series...),
+		Drawing: chart.XY(x, chart.Axis{Label: nouns[u.target], Unit: unitOf(u.target), Log: true, FromZero: true}, u.series...),
 	}
 }

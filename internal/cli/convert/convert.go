@@ -28,8 +28,8 @@ func NewCommand(streams cmdutil.Streams) *cobra.Command {
 
 The format is found from the content: native CSV, WfFormat, a Nextflow trace,
 Snakemake benchmarks, SWF, Slurm sacct, PBS accounting or BOINC results, packed
-with gzip or not. A folder stands for the files in it, and - for standard input.
-Nothing is written unless every file reads.`,
+with gzip or bzip2 or not. A folder stands for the files in it, and - for standard
+input. Nothing is written unless every file reads.`,
 		Example: `  snug convert trace.txt > trace.csv
   snug convert --application rnaseq benchmarks/ > rnaseq.csv
   sacct --parsable2 -S 2025-01-01 -o JobID,JobName,User,Submit,Start,Elapsed,State,ReqMem,MaxRSS | snug convert -

@@ -23,7 +23,7 @@ func (o *options) gather(ctx context.Context, c *kube.Connection) (*savings.Tall
 	case strings.Contains(name, "/"):
 		return o.gatherRun(ctx, c, name)
 	case o.scope.AllNamespaces:
-		subject = "all namespaces"
+		subject = "the cluster"
 	case name != "":
 		subject = "application " + c.Namespace + "/" + name
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// mostRows keeps a table to a screen. JSON has every row.
-	mostRows  = 20
+	// maxRows keeps a table to a screen. JSON has every row.
+	maxRows  = 20
 	lineWidth = 100
 )
 
@@ -43,7 +43,7 @@ func writeTable(b *strings.Builder, table page.Table) error {
 	for _, column := range table.Columns {
 		header = append(header, strings.ToUpper(column.Name))
 	}
-	rows := make([][]string, min(len(table.Rows), mostRows))
+	rows := make([][]string, min(len(table.Rows), maxRows))
 	for i := range rows {
 		for _, cell := range table.Rows[i] {
 			rows[i] = append(rows[i], cell.Text)

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// MaxBars is the most that one chart draws; the rest are left out.
-const MaxBars = 16
+// maxBars is the most that one chart draws; the rest are left out.
+const maxBars = 16
 
 // Bar is one row of a bar chart.
 type Bar struct {
@@ -31,7 +31,7 @@ const (
 // Bars draws horizontal bars from zero, the first on top. Values that are negative or not finite are left out.
 func Bars(bars []Bar) Drawing {
 	bars = slices.DeleteFunc(slices.Clone(bars), func(b Bar) bool { return !(b.Value >= 0) || math.IsInf(b.Value, 0) })
-	if bars = bars[:min(len(bars), MaxBars)]; len(bars) == 0 {
+	if bars = bars[:min(len(bars), maxBars)]; len(bars) == 0 {
 		return Drawing{}
 	}
 	p := newPlot()

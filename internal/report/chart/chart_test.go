@@ -65,3 +65,14 @@ func TestThinningKeepsThePeak(t *testing.T) {
 		t.Errorf("kept %d points, with the peak: %v", len(kept), slices.Contains(kept, points[1237]))
 	}
 }
+
+func TestATimelineReachesTheEndOfALargeFanOut(t *testing.T) {
+	spans := make([]Span, 20*MaxSpans)
+	for i := range spans {
+		spans[i] = Span{From: float64(i), To: float64(i + 1)}
+	}
+	spans[len(spans)-1].Key = Key{Name: "last", Ink: Alert}
+	if legend := Timeline([]Lane{{Spans: spans}}).Legend; legend[len(legend)-1].Name != "last" {
+		t.Errorf("legend = %v, want the last span in it", legend)
+	}
+}

@@ -12,19 +12,24 @@ import (
 // MaxColumns is the most places that a column chart has. It keeps the last ones.
 const MaxColumns = 92
 
+// maxGroups is the most places at which columns are still wide enough to tell apart.
+const maxGroups = 10
+
 // Heights is one finite value for each place of a column chart.
 type Heights struct {
 	Key
 	Values []float64
 }
 
-// Columns draws the series side by side at each named place. A series of zeros is left out.
+// Columns draws the series side by side at each named place or, at many places, as lines.
+// A series of zeros is left out.
 func Columns(places []string, y Axis, series ...Heights) Drawing {
 	var drawing Drawing
 	var drawn columns
 	var values []float64
 	first := max(0, len(places)-MaxColumns)
 	for _, s := range series {
+		s.Line = len(places) > maxGroups
 		if s.Values = s.Values[first:]; slices.ContainsFunc(s.Values, func(v float64) bool { return v > 0 }) {
 			drawn, values, drawing.Legend = append(drawn, s), append(values, s.Values...), append(drawing.Legend, s.Key)
 		}
@@ -53,6 +58,10 @@ func (series columns) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
 	each := min(widest, 0.8*(toX(1)-toX(0))/vg.Length(len(series)))
 	for i, s := range series {
+		if s.Line {
+			s.line().Plot(c, p)
+			continue
+		}
 		var path vg.Path
 		for place, value := range s.Values {
 			if left := toX(float64(place)) + each*(vg.Length(i)-vg.Length(len(series))/2); value > 0 {
@@ -62,6 +71,14 @@ func (series columns) Plot(c draw.Canvas, p *plot.Plot) {
 		c.SetColor(palette[s.Ink])
 		c.Fill(path)
 	}
+}
+
+func (h Heights) line() marks {
+	line := marks{Series: Series{Key: h.Key}}
+	for place, value := range h.Values {
+		line.Points = append(line.Points, Point{X: float64(place), Y: value})
+	}
+	return line
 }
 
 func box(left, bottom, right, top vg.Length) vg.Path {

@@ -9,10 +9,10 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// A graph or a timeline draws the first MaxLanes lanes, and the first maxSpans spans of each.
+// A graph or a timeline draws the first MaxLanes lanes, and an even sample of MaxSpans spans of each.
 const (
 	MaxLanes = 40
-	maxSpans = 250
+	MaxSpans = 250
 )
 
 // Lane is one task of a run.
@@ -92,7 +92,7 @@ func Timeline(lanes []Lane) Drawing {
 	var times []float64
 	lanes = slices.Clone(lanes[:min(len(lanes), MaxLanes)])
 	for i := range lanes {
-		lanes[i].Spans = lanes[i].Spans[:min(len(lanes[i].Spans), maxSpans)]
+		lanes[i].Spans = sample(lanes[i].Spans, MaxSpans)
 		for _, span := range lanes[i].Spans {
 			if times = append(times, span.From, span.To); !slices.Contains(drawing.Legend, span.Key) {
 				drawing.Legend = append(drawing.Legend, span.Key)

@@ -57,21 +57,31 @@ func finite(points []Point) []Point {
 	return slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return math.IsNaN(p.X+p.Y) || math.IsInf(p.X+p.Y, 0) })
 }
 
-// thin keeps evenly spaced points, and the highest, since a peak is what sizing is about.
+// thin also keeps the highest point, since a peak is what sizing is about.
 func thin(points []Point) []Point {
 	if len(points) <= MaxPoints {
 		return points
 	}
-	kept, highest := make([]Point, MaxPoints), 0
-	for i := range kept {
-		kept[i] = points[i*len(points)/MaxPoints]
-	}
+	highest := 0
 	for i, point := range points {
 		if point.Y > points[highest].Y {
 			highest = i
 		}
 	}
+	kept := sample(points, MaxPoints)
 	kept[highest*MaxPoints/len(points)] = points[highest]
+	return kept
+}
+
+// sample keeps at most limit items, evenly spaced from the first to the last.
+func sample[T any](items []T, limit int) []T {
+	if len(items) <= limit {
+		return items
+	}
+	kept := make([]T, limit)
+	for i := range kept {
+		kept[i] = items[i*(len(items)-1)/(limit-1)]
+	}
 	return kept
 }
 

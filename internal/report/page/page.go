@@ -10,8 +10,8 @@ import (
 	"snug.dev/snug/internal/report/chart"
 )
 
-// MaxRows is the most rows that a table shows. It says how many it left out.
-const MaxRows = 200
+// maxRows is the most rows that a table shows. It says how many it left out.
+const maxRows = 200
 
 // Page is a whole report.
 type Page struct {
@@ -63,7 +63,7 @@ type Column struct {
 type Cell struct{ Text, Section string }
 
 // Shown returns the rows that fit.
-func (t Table) Shown() [][]Cell { return t.Rows[:min(len(t.Rows), MaxRows)] }
+func (t Table) Shown() [][]Cell { return t.Rows[:min(len(t.Rows), maxRows)] }
 
 // Omitted counts the rows that do not fit.
 func (t Table) Omitted() int { return len(t.Rows) - len(t.Shown()) }
@@ -90,7 +90,7 @@ func (p Page) Write(w io.Writer) error { return layout.Execute(w, p) }
 
 // clip keeps a name of any length from swelling the page.
 func clip(text string) string {
-	const limit = 400
+	const limit = 600
 	if runes := []rune(text); len(runes) > limit {
 		return string(runes[:limit]) + "…"
 	}

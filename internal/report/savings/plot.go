@@ -43,7 +43,7 @@ func (p Plot) figure(title string) page.Figure {
 	}
 
 	measured := chart.Series{Key: chart.Key{Name: "measured", Ink: chart.Second}}
-	cutShort := chart.Series{Key: chart.Key{Name: "stopped here", Ink: chart.Alert}}
+	cutShort := chart.Series{Key: chart.Key{Name: "needed more", Ink: chart.Alert}}
 	rule := chart.Series{Key: chart.Key{Name: "request", Ink: chart.Accent, Line: true}}
 	y := chart.Axis{Label: "peak memory", Unit: chart.Bytes, Log: true, FromZero: true}
 	if target == estimator.Runtime {

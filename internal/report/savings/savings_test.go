@@ -43,7 +43,7 @@ func TestTheAnswer(t *testing.T) {
 		profiles   list
 		want, step string
 	}{
-		"nothing has run": {want: "No task has ended"},
+		"nothing has run": {want: "No task has ended in a test"},
 		"a type that declared nothing is neither a saving nor a loss": {
 			profiles: list{profile("a", day(monday, 100, 40, 40, 30)), profile("b", day(monday, 0, 500, 500, 400))},
 			want: "snug saved 60.0 GiB·h of memory, 60% of what was declared. Tasks declared 100 GiB·h, reserved 40.0 and used 30.0. " +
@@ -59,6 +59,11 @@ func TestTheAnswer(t *testing.T) {
 		"a recommendation is not a saving": {
 			policy: v1alpha1.EstimationRuleSetSpec{Mode: v1alpha1.ModeRecommend}, profiles: list{profile("a", day(monday, 100, 40, 100, 30))},
 			want: "No memory has been saved yet. snug's sizes would have saved 60.0 GiB·h, 60%", step: "set mode: Enforce",
+		},
+		"a recommendation that is larger counts against the others": {
+			policy:   v1alpha1.EstimationRuleSetSpec{Mode: v1alpha1.ModeRecommend},
+			profiles: list{profile("a", day(monday, 100, 40, 100, 30)), profile("b", day(monday, 100, 150, 100, 95))},
+			want:     "would have saved 10.0 GiB·h, 5%", step: "set mode: Enforce",
 		},
 		"once enforced, earlier recommendations are not still to be had": {
 			profiles: list{profile("a", day(monday, 100, 40, 100, 30), day(tuesday, 100, 40, 40, 30))}, want: "snug saved 60.0 GiB·h of memory, 30%",
@@ -81,10 +86,12 @@ func TestTheAnswer(t *testing.T) {
 			if got := r.answer() + " " + r.detail(); !strings.Contains(got, c.want) {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
+			var steps string
 			for _, taskType := range r.TaskTypes {
-				if !strings.Contains(taskType.NextStep, c.step) || c.step == "" && (taskType.NextStep != "" || taskType.Obtainable != 0) {
-					t.Errorf("task type = %+v, want the next step %q", taskType, c.step)
-				}
+				steps += taskType.NextStep
+			}
+			if !strings.Contains(steps, c.step) || c.step == "" && (steps != "" || r.PotentialSaving != Potential{}) {
+				t.Errorf("next steps = %q for %+v, want %q", steps, r.PotentialSaving, c.step)
 			}
 		})
 	}
@@ -99,6 +106,37 @@ func TestMoney(t *testing.T) {
 		if got := prices.money(value); got != want {
 			t.Errorf("%v reads %q, want %q", value, got, want)
 		}
+	}
+}
+
+func TestAShareIsNeverRoundedToAllOrNothing(t *testing.T) {
+	for part, want := range map[int64]string{0: "0%", 1: "0.01%", -1: "-0.01%", 999_999: "99.99%", 1_000_000: "100%"} {
+		if got := share(part, 1_000_000); got != want {
+			t.Errorf("%d in a million reads %q, want %q", part, got, want)
+		}
+	}
+}
+
+func TestRecommendationsArePriced(t *testing.T) {
+	tally := NewTally("a test", "")
+	tally.AddRuleSet(&v1alpha1.EstimationRuleSet{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "lab", Name: "rna"}, Spec: v1alpha1.EstimationRuleSetSpec{Mode: v1alpha1.ModeRecommend},
+	})
+	usage := day("2026-03-02", 100, 40, 100, 30)
+	usage.CPUMillicoreSeconds = v1alpha1.Totals{Declared: 8 * coreHour, Reserved: 8 * coreHour, Recommended: 3 * coreHour}
+	tally.AddProfile(profile("a", usage))
+	// 60 GiB·h at 0.5 and 5 core·h at 2.
+	first := tally.Report(&Prices{Currency: "$", PerGiBHour: 0.5, PerCoreHour: 2}).Page(nil).Stats[0]
+	if first.Value != "$40.00" || !strings.HasPrefix(first.Label, "could be saved") {
+		t.Errorf("the first figure is %+v, want $40.00 that could be saved", first)
+	}
+}
+
+func TestMeansKeepTheArea(t *testing.T) {
+	// Over 100 seconds a period lasts two. Half of the first holds 6, and all of the last holds 4.
+	points := means([]attempt{{from: 0, to: 1, used: 6}, {from: 98, to: 100, used: 4}}, func(a attempt) float64 { return a.used })
+	if got := []float64{points[0].Y, points[1].Y, points[periods-1].Y}; !slices.Equal(got, []float64{3, 0, 4}) {
+		t.Errorf("means = %v, want 3, 0 and 4", got)
 	}
 }
 

@@ -19,14 +19,12 @@ const (
 	nothing
 )
 
-func (r reference) String() string {
-	return [...]string{"the declared requests", "the best other method", ""}[r]
-}
-
 // saving compares one method's memory grants with a reference, on the same tasks. Amounts are in GB-hours.
 type saving struct {
 	method    string
 	reference reference
+	// against names the reference.
+	against   string
 	traces    []string
 	synthetic bool
 
@@ -41,11 +39,11 @@ func savingOf(result replay.Result) (saving, bool) {
 		return saving{}, false
 	}
 	ours := all[i].featured()
-	s := saving{method: ours.Method, traces: []string{result.Label()}, synthetic: result.Synthetic}
+	s := saving{method: ours.Method, against: "the declared requests", traces: []string{result.Label()}, synthetic: result.Synthetic}
 	theirs, ok := all[i].find(estimator.BaselineDeclared)
 	if !ok || ours.Method == theirs.Method {
-		s.reference = bestOtherMethod
 		theirs, ok = all[i].rival()
+		s.reference, s.against = bestOtherMethod, theirs.Method
 	}
 	if ok {
 		ours, theirs = replay.OnSharedTasks(ours, theirs), replay.OnSharedTasks(theirs, ours)
@@ -81,28 +79,33 @@ func (s saving) rank() reference {
 }
 
 func (s *saving) add(other saving) {
+	if s.against != other.against {
+		s.against = "the best other method"
+	}
 	s.traces = append(s.traces, other.traces...)
 	s.tasks, s.failed, s.referenceFailed = s.tasks+other.tasks, s.failed+other.failed, s.referenceFailed+other.referenceFailed
 	s.used, s.wasted, s.referenceWasted = s.used+other.used, s.wasted+other.wasted, s.referenceWasted+other.referenceWasted
 }
 
-// change is the memory saved, or else added, and its share of what the reference reserved.
-func (s saving) change() (verb string, gigabyteHours, share float64) {
-	verb, gigabyteHours = "saved", s.referenceWasted-s.wasted
+// change is the difference in memory from what the reference reserved.
+func (s saving) change() (direction string, gigabyteHours, share float64) {
+	direction, gigabyteHours = "less", s.referenceWasted-s.wasted
 	if gigabyteHours < 0 {
-		verb, gigabyteHours = "added", -gigabyteHours
+		direction, gigabyteHours = "more", -gigabyteHours
 	}
-	return verb, gigabyteHours, gigabyteHours / (s.used + s.referenceWasted)
+	return direction, gigabyteHours, gigabyteHours / (s.used + s.referenceWasted)
 }
 
 func (s saving) clause() string {
-	failures := fmt.Sprintf("%s of %s tasks would have run out of memory and been retried.", count(s.failed), count(s.tasks))
 	if s.reference == nothing {
-		return fmt.Sprintf("would have used %s of the memory that it reserved. %s", percent(s.used/(s.used+s.wasted)), failures)
+		return fmt.Sprintf("would have used %s of the memory that it reserved.", percent(s.used/(s.used+s.wasted)))
 	}
-	verb, gigabyteHours, share := s.change()
-	return fmt.Sprintf("would have %s %s of memory (%s) against %s. %s",
-		verb, memoryTime(gigabyteHours), percent(share), s.reference, failures)
+	direction, _, share := s.change()
+	return fmt.Sprintf("would have reserved %s %s memory than %s.", percent(share), direction, s.against)
+}
+
+func (s saving) failures() string {
+	return fmt.Sprintf("%s of %s tasks would have run out of memory and been retried.", count(s.failed), count(s.tasks))
 }
 
 func (s saving) answer() string {
@@ -122,7 +125,7 @@ func (s saving) basis() string {
 	if len(s.traces) > named {
 		traces += fmt.Sprintf(" and %d more", len(s.traces)-named)
 	}
-	text := fmt.Sprintf("Replayed on %s. A failed attempt counts as waste for the task's whole runtime.", traces)
+	text := fmt.Sprintf("Replayed on %s. %s A failed attempt counts as waste for the task's whole runtime.", traces, s.failures())
 	if s.reference == bestOtherMethod {
 		text += " No declared requests were replayed, so the comparison is with whichever other method wasted least on each trace."
 	}
@@ -136,15 +139,9 @@ func (s saving) stats() []page.Stat {
 	if s.reference == nothing {
 		return []page.Stat{efficiency, failures, tasks}
 	}
-	efficiency.Label += fmt.Sprintf("; %s with %s", percent(s.used/(s.used+s.referenceWasted)), s.reference)
-	failures.Label += fmt.Sprintf("; %s with %s", percent(float64(s.referenceFailed)/float64(s.tasks)), s.reference)
-	verb, gigabyteHours, _ := s.change()
-	return []page.Stat{{Value: memoryTime(gigabyteHours), Label: "of memory " + verb}, efficiency, failures, tasks}
-}
-
-func memoryTime(gigabyteHours float64) string {
-	if gigabyteHours < 1 {
-		return amount(1000*gigabyteHours) + " MB\u2011h"
-	}
-	return amount(gigabyteHours) + " GB\u2011h"
+	efficiency.Label += fmt.Sprintf("; %s with %s", percent(s.used/(s.used+s.referenceWasted)), s.against)
+	failures.Label += fmt.Sprintf("; %s with %s", percent(float64(s.referenceFailed)/float64(s.tasks)), s.against)
+	direction, gigabyteHours, _ := s.change()
+	change := page.Stat{Value: hourWriter("GB", gigabyteHours)(gigabyteHours), Label: direction + " memory reserved"}
+	return []page.Stat{change, efficiency, failures, tasks}
 }
