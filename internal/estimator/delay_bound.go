@@ -27,24 +27,18 @@ const (
 	jackknifeGroups = 20
 	// minDelaysToFit is the fewest positive delays that a distribution is fitted to.
 	minDelaysToFit = 8
+
+	orderStatisticFit = "order statistic"
 )
 
 // DelayBound is an upper bound on a quantile of a delay.
 type DelayBound struct {
 	Seconds float64
-	// Model gave the bound. It is BinomialDelays where the window was too small
-	// or too uniform for the distribution that was asked for.
-	Model DelayModel
-	// Fit describes the fitted distribution, as in "weibull(shape 1.2, scale 34s)".
-	Fit        string
-	Parameters []DelayParameter
+	// Fit describes the fitted distribution, as in "weibull(shape 1.2, scale 34s)". It is
+	// "order statistic" where the window was too small or too uniform for a distribution.
+	Fit string
 	// Samples counts the window, lower bounds included.
 	Samples int
-	// Within is the share of the window that is known to lie within the bound.
-	Within float64
-	// Confident is false where the bound is merely the largest delay seen: an order
-	// statistic needs 29 delays to bound the 0.9 quantile, and 299 for 0.99.
-	Confident bool
 }
 
 // BoundDelay bounds the q-th quantile of the delays in window with 95% confidence.
@@ -55,21 +49,10 @@ func BoundDelay(window []Measure, model DelayModel, q float64) (DelayBound, bool
 	if !ok || !(q > 0 && q < 1) {
 		return DelayBound{}, false
 	}
-	bound := DelayBound{Seconds: fit.Bound(q), Model: BinomialDelays, Samples: len(fit.delays), Confident: true}
-	if fit.whole.positive == nil {
-		_, bound.Confident = binomialRank(len(fit.delays), q)
-		bound.Fit = "order statistic"
-	} else {
-		bound.Model, bound.Parameters = model, fit.whole.parameters()
-		bound.Fit = describeDelayFit(model, bound.Parameters)
+	bound := DelayBound{Seconds: fit.Bound(q), Fit: orderStatisticFit, Samples: len(fit.delays)}
+	if fit.whole.positive != nil {
+		bound.Fit = describeDelayFit(model, fit.whole.parameters())
 	}
-	var within int
-	for _, m := range window {
-		if usableDelay(m) && m.Certainty == Exact && m.Value <= bound.Seconds {
-			within++
-		}
-	}
-	bound.Within = float64(within) / float64(bound.Samples)
 	return bound, true
 }
 
@@ -113,8 +96,7 @@ func FitDelays(window []Measure, model DelayModel) (DelayFit, bool) {
 func (f DelayFit) Bound(q float64) float64 {
 	n := len(f.delays)
 	if f.whole.positive == nil {
-		rank, _ := binomialRank(n, q)
-		return f.delays[rank]
+		return f.delays[binomialRank(n, q)]
 	}
 	roots := make([]float64, len(f.partial))
 	for i, law := range f.partial {
@@ -150,15 +132,16 @@ func jackknife(sorted []float64, fitter delayFitter, start delayFamily) []delayL
 }
 
 // binomialRank returns the index, among n sorted delays, of the least one that
-// exceeds the q-th quantile with 95% confidence, or else the last and false.
-func binomialRank(n int, q float64) (rank int, confident bool) {
+// exceeds the q-th quantile with 95% confidence, or else the last. It takes
+// 29 delays to bound the 0.9 quantile so, and 299 for 0.99.
+func binomialRank(n int, q float64) int {
 	below := distuv.Binomial{N: float64(n), P: q}
-	for rank = max(0, int(q*float64(n))-1); rank < n; rank++ {
+	for rank := max(0, int(q*float64(n))-1); rank < n; rank++ {
 		if below.CDF(float64(rank)) >= delayConfidence {
-			return rank, true
+			return rank
 		}
 	}
-	return n - 1, false
+	return n - 1
 }
 
 func positiveDelays(sorted []float64) []float64 {

@@ -79,7 +79,7 @@ func TestLowerBoundsDoNotDragADelayBoundDown(t *testing.T) {
 		if model == MixtureDelays || model == BinomialDelays {
 			want = deadline // Neither can know the shape of a tail that it has not seen.
 		}
-		if got, _ := BoundDelay(window, model, q); got.Seconds < want || got.Within > 0.75 {
+		if got, _ := BoundDelay(window, model, q); got.Seconds < want {
 			t.Errorf("%s: a deadline of %g gives %+v, want at least %g", model, deadline, got, want)
 		}
 	}
@@ -90,19 +90,18 @@ func TestBoundDelayOnPoorWindows(t *testing.T) {
 		window []Measure
 		want   DelayBound
 	}{
-		"one sample":             {[]Measure{Exactly(7)}, DelayBound{Seconds: 7, Samples: 1, Within: 1}},
-		"only lower bounds":      {[]Measure{NoLessThan(7), NoLessThan(9)}, DelayBound{Seconds: 9, Samples: 2}},
-		"identical":              {slices.Repeat([]Measure{Exactly(5)}, 29), DelayBound{Seconds: 5, Samples: 29, Within: 1, Confident: true}},
-		"one short of confident": {slices.Repeat([]Measure{Exactly(0)}, 28), DelayBound{Samples: 28, Within: 1}},
+		"one sample":        {[]Measure{Exactly(7)}, DelayBound{Seconds: 7, Samples: 1}},
+		"only lower bounds": {[]Measure{NoLessThan(7), NoLessThan(9)}, DelayBound{Seconds: 9, Samples: 2}},
+		"identical":         {slices.Repeat([]Measure{Exactly(5)}, 29), DelayBound{Seconds: 5, Samples: 29}},
+		"only zeros":        {slices.Repeat([]Measure{Exactly(0)}, 28), DelayBound{Samples: 28}},
 		"unusable values": {
 			[]Measure{Exactly(math.NaN()), Exactly(-1), Exactly(math.Inf(1)), {}, Exactly(2)},
-			DelayBound{Seconds: 2, Samples: 1, Within: 1},
+			DelayBound{Seconds: 2, Samples: 1},
 		},
 	} {
 		for _, model := range allDelayModels {
 			got, ok := BoundDelay(c.window, model, 0.9)
-			if !ok || got.Model != BinomialDelays || got.Seconds != c.want.Seconds || got.Samples != c.want.Samples ||
-				got.Within != c.want.Within || got.Confident != c.want.Confident {
+			if !ok || got.Fit != orderStatisticFit || got.Seconds != c.want.Seconds || got.Samples != c.want.Samples {
 				t.Errorf("%s, %s: got %+v, %t, want %+v", name, model, got, ok, c.want)
 			}
 		}

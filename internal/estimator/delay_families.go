@@ -11,22 +11,22 @@ import (
 	"snug.dev/snug/internal/estimator/stats"
 )
 
-// DelayParameter is one parameter of a fitted distribution.
-type DelayParameter struct {
-	Name  string
-	Value float64
-	// Unit is "s" or empty.
-	Unit string
+// delayParameter is one parameter of a fitted distribution.
+type delayParameter struct {
+	name  string
+	value float64
+	// unit is "s" or empty.
+	unit string
 }
 
-func describeDelayFit(model DelayModel, parameters []DelayParameter) string {
+func describeDelayFit(model DelayModel, parameters []delayParameter) string {
 	words := make([]string, len(parameters))
 	for i, p := range parameters {
 		format := "%s %.3g%s"
-		if p.Value >= 100 {
+		if p.value >= 100 {
 			format = "%s %.0f%s"
 		}
-		words[i] = fmt.Sprintf(format, p.Name, p.Value, p.Unit)
+		words[i] = fmt.Sprintf(format, p.name, p.value, p.unit)
 	}
 	return fmt.Sprintf("%s(%s)", model, strings.Join(words, ", "))
 }
@@ -35,7 +35,7 @@ func describeDelayFit(model DelayModel, parameters []DelayParameter) string {
 type delayFamily interface {
 	CDF(x float64) float64
 	Quantile(p float64) float64
-	parameters() []DelayParameter
+	parameters() []delayParameter
 }
 
 // delayFitter fits at least two sorted, positive delays. An iterative one
@@ -69,11 +69,11 @@ func (l delayLaw) quantile(q float64) float64 {
 	return max(0, l.positive.Quantile((q-l.zeroShare)/(1-l.zeroShare)))
 }
 
-func (l delayLaw) parameters() []DelayParameter {
+func (l delayLaw) parameters() []delayParameter {
 	if l.zeroShare == 0 {
 		return l.positive.parameters()
 	}
-	return append(l.positive.parameters(), DelayParameter{Name: "zeros", Value: l.zeroShare})
+	return append(l.positive.parameters(), delayParameter{name: "zeros", value: l.zeroShare})
 }
 
 // maxDelayShape stands in for the infinite shape of identical delays.
@@ -93,8 +93,8 @@ func fitWeibullDelays(sorted []float64, _ delayFamily) delayFamily {
 	return weibullLaw{distuv.Weibull{K: 1 / max(slope, 1/maxDelayShape), Lambda: math.Exp(intercept)}}
 }
 
-func (w weibullLaw) parameters() []DelayParameter {
-	return []DelayParameter{{"shape", w.K, ""}, {"scale", w.Lambda, "s"}}
+func (w weibullLaw) parameters() []delayParameter {
+	return []delayParameter{{"shape", w.K, ""}, {"scale", w.Lambda, "s"}}
 }
 
 // levyLaw has the CDF erfc(√(scale/2x)). The paper's Table 2 prints erf.
@@ -112,7 +112,7 @@ func (l levyLaw) Quantile(p float64) float64 {
 	return l.scale / (2 * root * root)
 }
 
-func (l levyLaw) parameters() []DelayParameter { return []DelayParameter{{"scale", l.scale, "s"}} }
+func (l levyLaw) parameters() []delayParameter { return []delayParameter{{"scale", l.scale, "s"}} }
 
 type gammaLaw struct{ distuv.Gamma }
 
@@ -123,6 +123,6 @@ func fitGammaDelays(sorted []float64, _ delayFamily) delayFamily {
 	return gammaLaw{distuv.Gamma{Alpha: maxDelayShape, Beta: maxDelayShape / stat.Mean(sorted, nil)}}
 }
 
-func (g gammaLaw) parameters() []DelayParameter {
-	return []DelayParameter{{"shape", g.Alpha, ""}, {"scale", 1 / g.Beta, "s"}}
+func (g gammaLaw) parameters() []delayParameter {
+	return []delayParameter{{"shape", g.Alpha, ""}, {"scale", 1 / g.Beta, "s"}}
 }

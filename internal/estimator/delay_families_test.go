@@ -2,6 +2,7 @@ package estimator
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -12,7 +13,7 @@ import (
 
 func delayNumbers(law delayFamily) (numbers []float64) {
 	for _, p := range law.parameters() {
-		numbers = append(numbers, p.Value)
+		numbers = append(numbers, p.value)
 	}
 	return append(numbers, law.Quantile(0.9))
 }
@@ -50,8 +51,8 @@ func TestBinomialRankMatchesSciPy(t *testing.T) {
 		n, want int
 		q       float64
 	}{{500, 461, 0.9}, {500, 495, 0.98}, {100, 58, 0.5}, {29, 28, 0.9}, {299, 298, 0.99}} {
-		if got, confident := binomialRank(c.n, c.q); got != c.want || !confident {
-			t.Errorf("binomialRank(%d, %g) = %d, %t, want %d", c.n, c.q, got, confident, c.want)
+		if got := binomialRank(c.n, c.q); got != c.want {
+			t.Errorf("binomialRank(%d, %g) = %d, want %d", c.n, c.q, got, c.want)
 		}
 	}
 }
@@ -61,7 +62,7 @@ func TestZeroDelaysAreKeptApart(t *testing.T) {
 	for range 600 {
 		window = append(window, Exactly(0))
 	}
-	if got, _ := BoundDelay(window, GammaDelays, 0.5); got.Seconds != 0 || got.Within != 0.75 {
+	if got, _ := BoundDelay(window, GammaDelays, 0.5); got.Seconds != 0 {
 		t.Errorf("the median of mostly zeros: got %+v", got)
 	}
 	// The 0.9 quantile of the whole is the 0.6 quantile of the positive quarter.
@@ -69,8 +70,8 @@ func TestZeroDelaysAreKeptApart(t *testing.T) {
 	if want := trueDelays[GammaDelays].Quantile(0.6); got.Seconds < want || got.Seconds > 1.3*want {
 		t.Errorf("got %+v, want a little over %g", got, want)
 	}
-	if last := got.Parameters[len(got.Parameters)-1]; last != (DelayParameter{Name: "zeros", Value: 0.75}) {
-		t.Errorf("got %+v", last)
+	if !strings.HasSuffix(got.Fit, "zeros 0.75)") {
+		t.Errorf("got %q", got.Fit)
 	}
 }
 

@@ -120,12 +120,12 @@ func (m mixtureLaw) Quantile(p float64) float64 {
 	return high
 }
 
-func (m mixtureLaw) parameters() []DelayParameter {
-	var all []DelayParameter
+func (m mixtureLaw) parameters() []delayParameter {
+	var all []delayParameter
 	for k, part := range m {
 		n := strconv.Itoa(k + 1)
-		all = append(all, DelayParameter{"weight" + n, part.weight, ""},
-			DelayParameter{"mean" + n, part.Mu, "s"}, DelayParameter{"deviation" + n, part.Sigma, "s"})
+		all = append(all, delayParameter{"weight" + n, part.weight, ""},
+			delayParameter{"mean" + n, part.Mu, "s"}, delayParameter{"deviation" + n, part.Sigma, "s"})
 	}
 	return all
 }

@@ -44,7 +44,7 @@ func (w *DelayWindow) OrderStatistic(q float64) (float64, bool) {
 		return 0, false
 	}
 	if w.rankOf != len(w.sorted) || w.rankAt != q {
-		w.rank, _ = binomialRank(len(w.sorted), q)
+		w.rank = binomialRank(len(w.sorted), q)
 		w.rankOf, w.rankAt = len(w.sorted), q
 	}
 	if w.lowerBounds == 0 {

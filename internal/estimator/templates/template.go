@@ -22,9 +22,10 @@ const (
 )
 
 const (
-	// NumCharacteristics counts the characteristics, and Count the templates, the empty one included.
-	NumCharacteristics          = len(characteristicNames)
-	Count              Template = 1 << NumCharacteristics
+	// NumCharacteristics counts the characteristics.
+	NumCharacteristics = len(characteristicNames)
+	// Count is the number of templates, the empty one included.
+	Count Template = 1 << NumCharacteristics
 
 	firstSet = ByType | ByUser | ByParameters
 )
