@@ -51,7 +51,7 @@ func TestImportCountsOnceAndWarmsTheOtherCommands(t *testing.T) {
 	u.importTrace("renamed.txt", nextflowTrace(10)).exits(cmdutil.ExitOK).prints("RNA_ALIGN 0 10 unchanged")
 	u.importTrace("grown.txt", nextflowTrace(20)).exits(cmdutil.ExitOK).prints("RNA_ALIGN 10 10 updated")
 
-	u.snug("profile", "rna").exits(cmdutil.ExitOK).prints("== rna", "RNA_ALIGN 20 69.5 5.916 0.001 0")
+	u.snug("profile", "rna").exits(cmdutil.ExitOK).prints("== rna", "RNA_ALIGN 20 69.5s 5.92s 1000B 0")
 	u.Create(harness.Manifest("EstimationRuleSet", "rna", "mode: Recommend\nmemory: {floor: 1Gi}"))
 	u.snug("recommend", "rna", "-o", "nextflow").exits(cmdutil.ExitOK).prints("// 20 observations withName: 'RNA[_:]ALIGN'", "memory = { [1024.MB, ")
 	u.snug("recommend", "dna").exits(cmdutil.ExitFailure).says(`nothing has been learned about "dna"`, "its applications are: rna")

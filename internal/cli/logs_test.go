@@ -30,7 +30,7 @@ func TestLogsResumesAStreamThatDrops(t *testing.T) {
 		}
 		switch n := requests.Add(1); {
 		case n == 1:
-			fmt.Fprint(w, log[:strings.Index(log, "wo")])
+			fmt.Fprint(w, "2026-01-02T03:04:05.1Z one\n2026-01-02T03:04:05.2Z t")
 		case n == 2 || r.FormValue("sinceTime") == "" || r.FormValue("tailLines") != "":
 			http.Error(w, "restarting", http.StatusBadGateway)
 		default:
