@@ -107,7 +107,7 @@ func (s *ProfileStore) count(ctx context.Context, tp *v1alpha1.TaskProfile, samp
 		if len(fresh) == 0 {
 			return nil, nil
 		}
-		mayReturn, err := s.unreleased(ctx, tp.Namespace)
+		mayReturn, err := s.stillTracked(ctx, tp.Namespace)
 		return &Batch{fresh, mayReturn}, err
 	})
 }
@@ -182,8 +182,8 @@ func (s *ProfileStore) save(ctx context.Context, tp *v1alpha1.TaskProfile) error
 	return err
 }
 
-// unreleased returns a test for the pods that are still tracked, whose samples may be offered again.
-func (s *ProfileStore) unreleased(ctx context.Context, namespace string) (func(fingerprint string) bool, error) {
+// stillTracked returns a test for the pods that are still tracked, whose samples may be offered again.
+func (s *ProfileStore) stillTracked(ctx context.Context, namespace string) (func(fingerprint string) bool, error) {
 	var list corev1.PodList
 	err := s.client.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{v1alpha1.LabelTracked}, client.UnsafeDisableDeepCopy)
 	if err != nil {

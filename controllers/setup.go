@@ -26,7 +26,7 @@ const (
 	// passTimeout ends a pass that waits for a cache or a server which never answers.
 	passTimeout = 2 * time.Minute
 	// Errors are retried with a backoff between these two.
-	shortestBackoff, longestBackoff = 50 * time.Millisecond, 30 * time.Second
+	minBackoff, maxBackoff = 50 * time.Millisecond, 30 * time.Second
 	// summaryDelay gathers a run's many changes to its profiles into one write of the rule set's status.
 	summaryDelay = 2 * time.Second
 )
@@ -71,7 +71,7 @@ func controllerOptions(workers int) controller.Options {
 	return controller.Options{
 		MaxConcurrentReconciles: workers,
 		ReconciliationTimeout:   passTimeout,
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](shortestBackoff, longestBackoff),
+		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](minBackoff, maxBackoff),
 	}
 }
 

@@ -49,7 +49,7 @@ func (r *WorkflowReconciler) act(ctx context.Context, wf *v1alpha1.Workflow, nex
 	}
 	return refusal, errors.Join(err, updateErr,
 		forEach(next.Stop, func(pod *corev1.Pod) error { return r.stop(ctx, pod) }),
-		forEach(next.Release, func(release plan.Release) error { return r.release(ctx, release) }),
+		forEach(next.Untrack, func(u plan.Untrack) error { return r.untrack(ctx, u) }),
 		r.expire(ctx, wf, next),
 	)
 }
@@ -115,7 +115,7 @@ func (r *WorkflowReconciler) update(ctx context.Context, u plan.Update) error {
 			return nil
 		}
 	}
-	err := r.patch(ctx, pod, u.Inscribe)
+	err := r.patch(ctx, pod, u.Patch)
 	if refused(err) && u.Remake {
 		return r.stop(ctx, pod)
 	}
@@ -127,18 +127,22 @@ func (r *WorkflowReconciler) stop(ctx context.Context, pod *corev1.Pod) error {
 	return client.IgnoreNotFound(r.Client.Delete(ctx, pod.DeepCopy(), client.Preconditions{UID: &pod.UID, ResourceVersion: &pod.ResourceVersion}))
 }
 
-// release keeps the label on a pod that is to be deleted, so that a crash in between leaves none behind.
-func (r *WorkflowReconciler) release(ctx context.Context, release plan.Release) error {
-	err := r.patch(ctx, release.Pod, func(pod *corev1.Pod) {
+// untrack keeps the label on a pod that is to be deleted, so that a crash in between leaves none behind.
+func (r *WorkflowReconciler) untrack(ctx context.Context, u plan.Untrack) error {
+	pod := &corev1.Pod{ObjectMeta: u.Pod.ObjectMeta}
+	err := r.patch(ctx, pod, func(pod *corev1.Pod) {
 		controllerutil.RemoveFinalizer(pod, v1alpha1.Finalizer)
-		if release.Keep {
+		if u.Keep {
 			delete(pod.Labels, v1alpha1.LabelTracked)
+		} else {
+			// This clears them. Nobody needs them any more, and updating them is half of the API server's work.
+			pod.ManagedFields = []metav1.ManagedFieldsEntry{{}}
 		}
 	})
-	if err != nil || release.Keep || release.Pod.DeletionTimestamp != nil {
+	if err != nil || u.Keep || pod.DeletionTimestamp != nil {
 		return err
 	}
-	return client.IgnoreNotFound(r.Client.Delete(ctx, release.Pod.DeepCopy(), client.Preconditions{UID: &release.Pod.UID}))
+	return client.IgnoreNotFound(r.Client.Delete(ctx, pod, client.Preconditions{UID: &pod.UID}))
 }
 
 // patch writes a change to a copy of the pod, unless it changes nothing.
@@ -148,7 +152,7 @@ func (r *WorkflowReconciler) patch(ctx context.Context, pod *corev1.Pod, change 
 	if pods.Gated(pod) == pods.Gated(changed) && sameMetadata(pod, changed) {
 		return nil
 	}
-	err := r.Client.Patch(ctx, changed, client.MergeFromWithOptions(pod, client.MergeFromWithOptimisticLock{}))
+	err := r.Client.Patch(ctx, changed, client.StrategicMergeFrom(pod, client.MergeFromWithOptimisticLock{}))
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("patching pod %s: %w", pod.Name, err)
 	}

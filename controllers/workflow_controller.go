@@ -34,14 +34,14 @@ type WorkflowReconciler struct {
 // +kubebuilder:rbac:groups=snug.dev,resources=workflows/status;workflows/finalizers,verbs=update
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
-// Reconcile makes one pass over a Workflow. A finished pod is released only after both its
+// Reconcile makes one pass over a Workflow. A finished pod is let go only after both its
 // sample and its outcome are saved, and saving either twice changes nothing.
 func (r *WorkflowReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	wf := &v1alpha1.Workflow{}
 	if err := r.Client.Get(ctx, req.NamespacedName, wf); client.IgnoreNotFound(err) != nil {
 		return ctrl.Result{}, err
 	} else if err != nil || wf.DeletionTimestamp != nil {
-		return requeueOnConflict(r.releaseOrphans(ctx, req.NamespacedName))
+		return requeueOnConflict(r.untrackOrphans(ctx, req.NamespacedName))
 	}
 	next, err := r.decide(ctx, wf)
 	if err != nil {
@@ -96,7 +96,7 @@ func (r *WorkflowReconciler) commit(ctx context.Context, wf *v1alpha1.Workflow, 
 		}
 		return err
 	}
-	if err := forEach(next.Silent, func(pod *corev1.Pod) error { return r.confirm(ctx, pod) }); err != nil {
+	if err := forEach(next.Confirm, func(pod *corev1.Pod) error { return r.confirm(ctx, pod) }); err != nil {
 		return err
 	}
 	wf.Status = next.Status
@@ -133,8 +133,8 @@ func (r *WorkflowReconciler) liveWorkflow(ctx context.Context, key client.Object
 	return live, nil
 }
 
-// releaseOrphans lets go of the pods of a Workflow that has been deleted.
-func (r *WorkflowReconciler) releaseOrphans(ctx context.Context, key client.ObjectKey) error {
+// untrackOrphans lets go of the pods of a Workflow that has been deleted.
+func (r *WorkflowReconciler) untrackOrphans(ctx context.Context, key client.ObjectKey) error {
 	orphans, err := r.trackedPods(ctx, key)
 	if err != nil || len(orphans) == 0 {
 		return err
@@ -144,7 +144,7 @@ func (r *WorkflowReconciler) releaseOrphans(ctx context.Context, key client.Obje
 	} else if live != nil && live.DeletionTimestamp == nil {
 		return errStale
 	}
-	return forEach(orphans, func(pod corev1.Pod) error { return r.release(ctx, plan.ReleaseStray(&pod)) })
+	return forEach(orphans, func(pod corev1.Pod) error { return r.untrack(ctx, plan.UntrackStray(&pod)) })
 }
 
 func (r *WorkflowReconciler) announce(wf *v1alpha1.Workflow, event plan.Event) {

@@ -18,8 +18,8 @@ type Percent string
 
 // PercentOf writes a fraction as a Percent with one decimal.
 func PercentOf(fraction float64) Percent {
-	const widest = 1e9
-	return Percent(strconv.FormatFloat(100*max(-widest, min(fraction, widest)), 'f', 1, 64) + "%")
+	const bound = 1e9
+	return Percent(strconv.FormatFloat(100*max(-bound, min(fraction, bound)), 'f', 1, 64) + "%")
 }
 
 // Fraction returns 0.005 for "0.5%", and zero for an empty Percent.

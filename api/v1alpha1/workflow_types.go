@@ -154,8 +154,8 @@ type ReclaimPolicy string
 
 // The reclaim policies.
 const (
-	ReclaimRetain ReclaimPolicy = "Retain"
-	ReclaimDelete ReclaimPolicy = "Delete"
+	ReclaimPolicyRetain ReclaimPolicy = "Retain"
+	ReclaimPolicyDelete ReclaimPolicy = "Delete"
 )
 
 // Task is a node of the graph: one pod, or with forEach one pod for each item.

@@ -48,9 +48,9 @@ func Compile(spec *v1alpha1.WorkflowSpec) (Graph, error) {
 	for i, task := range spec.Tasks {
 		c.resolve(task.Name, tasksPath.Index(i).Child("name"))
 	}
-	const mostShown = 5
+	const maxShown = 5
 	if len(c.errs) > 0 {
-		return nil, c.errs[:min(len(c.errs), mostShown)].ToAggregate()
+		return nil, c.errs[:min(len(c.errs), maxShown)].ToAggregate()
 	}
 	return c.graph, nil
 }

@@ -34,9 +34,9 @@ func (r *Run) sometimes(nth int32, e Event) {
 
 // clip fits text, which may quote a task's own words, into an Event or a Failure.
 func clip(text string) string {
-	const mostBytes, ellipsis = 1000, "…"
-	if len(text) > mostBytes {
-		text = text[:mostBytes] + ellipsis
+	const maxBytes, ellipsis = 1000, "…"
+	if len(text) > maxBytes {
+		text = text[:maxBytes] + ellipsis
 	}
 	return strings.ToValidUTF8(text, "")
 }

@@ -67,15 +67,15 @@ func (r *Run) workLeft(t *task) (sum, slowest span) {
 // left is the time that the slowest of n items still needs, when each has run for elapsed seconds.
 // An item's time is taken to be log-normal, with s as its median and its 90% quantile.
 func (s span) left(elapsed float64, n int) span {
-	const upper, leastSigma, leastOverrun = 0.9, 0.02, 0.15
+	const upper, minSigma, minOverrun = 0.9, 0.02, 0.15
 	if s.likely <= 0 {
 		return span{}
 	}
-	length := distuv.LogNormal{Mu: math.Log(s.likely), Sigma: max(leastSigma, math.Log(s.latest/s.likely)/distuv.UnitNormal.Quantile(upper))}
+	length := distuv.LogNormal{Mu: math.Log(s.likely), Sigma: max(minSigma, math.Log(s.latest/s.likely)/distuv.UnitNormal.Quantile(upper))}
 	// So far out in the tail that it has no weight left, an item is still not taken to be done.
 	surviving := max(length.Survival(max(elapsed, math.SmallestNonzeroFloat64)), 1e-6)
 	at := func(p float64) float64 {
-		return max(length.Quantile(1-surviving*(1-math.Pow(p, 1/float64(n))))-elapsed, leastOverrun*elapsed)
+		return max(length.Quantile(1-surviving*(1-math.Pow(p, 1/float64(n))))-elapsed, minOverrun*elapsed)
 	}
 	return span{at(0.5), at(upper)}
 }
@@ -100,7 +100,7 @@ func (r *Run) forecast() *v1alpha1.Forecast {
 
 // reportForecast follows the passing of time, but writes for that alone only when the finish has moved noticeably.
 func (r *Run) reportForecast(statusChanged bool) {
-	const shortestInterval, looksPerRun = 15 * time.Second, 20
+	const minInterval, looksPerRun = 15 * time.Second, 20
 	before := r.status.Forecast
 	r.status.Forecast = nil
 	if r.status.Phase == v1alpha1.PhaseRunning && !r.spec.Suspend && r.stall == nil {
@@ -110,7 +110,7 @@ func (r *Run) reportForecast(statusChanged bool) {
 		return
 	}
 	finish := r.status.Forecast.FinishTime.Time
-	interval := max(shortestInterval, finish.Sub(r.status.StartTime.Time)/looksPerRun)
+	interval := max(minInterval, finish.Sub(r.status.StartTime.Time)/looksPerRun)
 	r.due(r.seen.Now.Add(interval))
 	if !statusChanged && before != nil && finish.Sub(before.FinishTime.Time).Abs() < interval/2 {
 		r.status.Forecast = before

@@ -9,8 +9,8 @@ import (
 	"snug.dev/snug/internal/graph"
 )
 
-// mostFailedItems ends a Workflow under any failure policy, which keeps its status bounded.
-const mostFailedItems = 500
+// maxFailedItems ends a Workflow under any failure policy, which keeps its status bounded.
+const maxFailedItems = 500
 
 // start gives a new Workflow its first status. It reports false if the Workflow has to be held.
 func (r *Run) start(g graph.Graph) bool {
@@ -69,7 +69,7 @@ func (r *Run) failedItems() int {
 // failing reports whether the Workflow is to stop all that it has under way.
 func (r *Run) failing() bool {
 	failed := r.failedItems()
-	return failed > 0 && r.spec.FailurePolicy != v1alpha1.FailurePolicyContinue || failed >= mostFailedItems || r.oversized() != nil
+	return failed > 0 && r.spec.FailurePolicy != v1alpha1.FailurePolicyContinue || failed >= maxFailedItems || r.oversized() != nil
 }
 
 // oversized returns a task that has more items than any may have.

@@ -33,9 +33,9 @@ type Seen struct {
 // Next is all that a pass writes. Status must be saved before anything else is done.
 type Next struct {
 	Status v1alpha1.WorkflowStatus
-	// Silent lists the pods that Status gives up on because they have not changed for too long.
+	// Confirm lists the pods that Status gives up on because they have not changed for too long.
 	// It may be the cache that has not, so Status must be saved only if they are still as they were seen.
-	Silent []*corev1.Pod
+	Confirm []*corev1.Pod
 	// MarkStarted asks for v1alpha1.AnnotationStarted on the Workflow.
 	MarkStarted bool
 	// Claim is to be created.
@@ -45,7 +45,7 @@ type Next struct {
 	Update []Update
 	// Stop lists pods to delete. They stay tracked until they have ended.
 	Stop    []*corev1.Pod
-	Release []Release
+	Untrack []Untrack
 
 	Events []Event
 	// Expired says that the Workflow has outlived its time to live.
@@ -56,7 +56,7 @@ type Next struct {
 
 // Acts reports whether there is anything to do beyond saving the status.
 func (n *Next) Acts() bool {
-	return n.MarkStarted || n.Claim != nil || n.Expired || len(n.Create)+len(n.Update)+len(n.Stop)+len(n.Release) > 0
+	return n.MarkStarted || n.Claim != nil || n.Expired || len(n.Create)+len(n.Update)+len(n.Stop)+len(n.Untrack) > 0
 }
 
 // Creation is a pod to create.
@@ -71,16 +71,16 @@ type Creation struct {
 // Update changes a pod that no node has taken yet.
 type Update struct {
 	Pod *corev1.Pod
-	// Resize changes its resources, and is nil if they stay. Inscribe changes the rest.
-	Resize, Inscribe func(*corev1.Pod)
+	// Resize changes its resources, and is nil if they stay. Patch changes the rest.
+	Resize, Patch func(*corev1.Pod)
 	// Remake says that the update releases the pod. If it is refused, the pod is deleted and made again.
 	Remake bool
 }
 
-// Release lets go of a pod whose outcome is recorded.
-type Release struct {
+// Untrack lets go of a pod whose outcome is recorded.
+type Untrack struct {
 	Pod *corev1.Pod
-	// Keep leaves the pod in place, for its log.
+	// Keep leaves the pod in place, for its log. Otherwise it is deleted.
 	Keep bool
 }
 

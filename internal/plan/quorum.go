@@ -9,8 +9,8 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 )
 
-// mostLoweredShown bounds the list of items that were accepted by a lowered quorum.
-const mostLoweredShown = 100
+// maxLoweredShown bounds the list of items that were accepted by a lowered quorum.
+const maxLoweredShown = 100
 
 // A task with no replicas is the case of a quorum of one, so the first result wins.
 
@@ -18,8 +18,8 @@ func (t *task) replicas() int { return max(1, int(t.Template.Replicas)) }
 
 func (t *task) quorum() int { return cmp.Or(int(t.Template.Quorum), t.replicas()/2+1) }
 
-// mostVotes is where more instances stop being issued.
-func (t *task) mostVotes() int { return 2*t.replicas() + 1 }
+// maxVotes is where more instances stop being issued.
+func (t *task) maxVotes() int { return 2*t.replicas() + 1 }
 
 // votes returns the attempts that have succeeded, in the order in which they finished.
 func (it *item) votes() []*attempt {
@@ -53,13 +53,13 @@ func (it *item) mayYetSucceed() bool { return len(it.live()) >= it.missingVotes(
 func (it *item) wantedInstances() int {
 	votes := len(it.votes())
 	unissued := it.task.replicas() - it.ended.Len() - votes
-	return min(max(unissued, it.missingVotes()), it.task.mostVotes()-votes)
+	return min(max(unissued, it.missingVotes()), it.task.maxVotes()-votes)
 }
 
 // deadlocked reports whether no output can reach the quorum any more.
 func (it *item) deadlocked() bool {
 	votes := len(it.votes())
-	return votes > 0 && len(it.live()) == 0 && votes+it.missingVotes() > it.task.mostVotes()
+	return votes > 0 && len(it.live()) == 0 && votes+it.missingVotes() > it.task.maxVotes()
 }
 
 // rejectVotes turns all the votes into failures.
@@ -92,7 +92,7 @@ func (r *Run) elect(it *item) *attempt {
 	}
 	event := Event{Warning: true, Pod: winner.Pod.Name, Message: fmt.Sprintf("%s: accepted with %d of %d votes", it, len(elected), len(votes))}
 	if len(elected) < t.quorum() {
-		if t.loweredQuorum.Len() < mostLoweredShown {
+		if t.loweredQuorum.Len() < maxLoweredShown {
 			t.loweredQuorum.Add(it.index)
 		}
 		r.count(&counts.LoweredQuorums, event.saying("QuorumLowered", fmt.Sprintf("the quorum was lowered from %d, as %s", t.quorum(), late)))

@@ -49,15 +49,15 @@ func TestWaitingPodIsStoppedAfterTheWorkflowHasFailed(t *testing.T) {
 	}
 }
 
-func TestHeldWorkflowReleasesOnlyThePodsOfItsPredecessor(t *testing.T) {
+func TestHeldWorkflowLetsGoOnlyOfThePodsOfItsPredecessor(t *testing.T) {
 	wf, first, waiting := startChain(t)
 	successor := &v1alpha1.Workflow{ObjectMeta: metav1.ObjectMeta{Name: "run", UID: "2"}, Spec: wf.Spec}
 	successor.Spec.Suspend = true
-	if released := passOver(successor, noon, first, waiting).Release; len(released) != 2 {
+	if released := passOver(successor, noon, first, waiting).Untrack; len(released) != 2 {
 		t.Errorf("the successor releases %d pods", len(released))
 	}
 	wf.Spec.Templates = nil
-	if released := passOver(wf, noon, first, waiting).Release; len(released) != 0 {
+	if released := passOver(wf, noon, first, waiting).Untrack; len(released) != 0 {
 		t.Errorf("a Workflow with a mistake in its spec releases %d of its own pods", len(released))
 	}
 }
@@ -65,10 +65,10 @@ func TestHeldWorkflowReleasesOnlyThePodsOfItsPredecessor(t *testing.T) {
 func TestPodThatIsGivenUpForItsSilenceMustBeConfirmed(t *testing.T) {
 	wf, first, waiting := startChain(t)
 	first.DeletionTimestamp = &metav1.Time{Time: noon}
-	if silent := passOver(wf, noon, first, waiting).Silent; len(silent) != 0 {
+	if silent := passOver(wf, noon, first, waiting).Confirm; len(silent) != 0 {
 		t.Errorf("%d pods are given up at once", len(silent))
 	}
-	if silent := passOver(wf, noon.Add(time.Minute), first, waiting).Silent; len(silent) != 1 || silent[0].Name != first.Name {
+	if silent := passOver(wf, noon.Add(time.Minute), first, waiting).Confirm; len(silent) != 1 || silent[0].Name != first.Name {
 		t.Errorf("after a minute, the silent pods are %v", silent)
 	}
 }

@@ -11,13 +11,13 @@ import (
 
 const (
 	// An item may climb its ladder this often before it falls back to what was declared.
-	mostRaises         = 6
-	mostDeadlineRaises = 2
+	maxRaises         = 6
+	maxDeadlineRaises = 2
 	// An item may lose this many pods before a loss is taken for its own failure.
-	mostLosses = 10
+	maxLosses = 10
 
-	mostFailuresShown = 10
-	longestBackoff    = 5 * time.Minute
+	maxFailuresShown = 10
+	maxBackoff       = 5 * time.Minute
 )
 
 // noteFailure keeps what a failed attempt says about the next one's size.
@@ -38,7 +38,7 @@ func (r *Run) noteFailure(it *item, a *attempt) {
 func (r *Run) afterFailure(it *item, a *attempt) {
 	record, counts := &it.record, &r.status.Interventions
 	event := Event{Warning: true, Pod: a.Pod.Name, Message: fmt.Sprintf("%s: %s", it, a.Message)}
-	if a.Outcome == v1alpha1.OutcomeLost && record.Losses < mostLosses {
+	if a.Outcome == v1alpha1.OutcomeLost && record.Losses < maxLosses {
 		r.backOff(it, record.Losses)
 		record.Losses++
 		r.count(&counts.LostPods, event.saying("PodLost", "running it again"))
@@ -63,11 +63,11 @@ func (r *Run) afterFailure(it *item, a *attempt) {
 
 // raise returns the next attempt's size, if that has more of what this one ran out of.
 func (r *Run) raise(it *item, a *attempt) (sizing.Decision, bool) {
-	most := int32(mostRaises)
+	limit := int32(maxRaises)
 	if a.Outcome == v1alpha1.OutcomeOutOfTime {
-		most = mostDeadlineRaises
+		limit = maxDeadlineRaises
 	}
-	if a.TooSmall == (v1alpha1.Shortfall{}) || a.Note.Fallback || it.record.Raises >= most {
+	if a.TooSmall == (v1alpha1.Shortfall{}) || a.Note.Fallback || it.record.Raises >= limit {
 		return sizing.Decision{}, false
 	}
 	next := it.task.sizer.Size(it.request(a.Note))
@@ -87,7 +87,7 @@ func (r *Run) countFailure(it *item, a *attempt, event Event) {
 	}
 	record.Failed, record.NotBefore = true, nil
 	r.count(&r.status.Interventions.CountedFailures, event.saying("TaskFailed", "no retries are left"))
-	if len(r.status.Failures) < mostFailuresShown {
+	if len(r.status.Failures) < maxFailuresShown {
 		r.status.Failures = append(r.status.Failures, v1alpha1.Failure{
 			Task: it.task.Name, Item: it.name(), Index: int32(it.index), Pod: a.Pod.Name, Reason: a.Outcome, Message: clip(a.Message),
 		})
@@ -97,8 +97,8 @@ func (r *Run) countFailure(it *item, a *attempt, event Event) {
 
 // backOff waits 0, 2, 4, 8 and more seconds as trouble repeats.
 func (r *Run) backOff(it *item, repeats int32) {
-	const mostDoublings = 16
+	const maxDoublings = 16
 	if repeats > 0 {
-		it.record.NotBefore = stamp(r.seen.Now.Add(min(time.Second<<min(repeats, mostDoublings), longestBackoff)))
+		it.record.NotBefore = stamp(r.seen.Now.Add(min(time.Second<<min(repeats, maxDoublings), maxBackoff)))
 	}
 }

@@ -44,7 +44,7 @@ func Open(seen Seen) *Run {
 		factory: pods.Factory{Workflow: &wf, Image: seen.Image, Limits: seen.Limits},
 	}
 	if !r.openGraph() {
-		r.releaseStrays()
+		r.untrackStrays()
 		return r
 	}
 	r.next.MarkStarted = wf.Annotations[v1alpha1.AnnotationStarted] == ""
@@ -69,11 +69,11 @@ func (r *Run) openGraph() bool {
 	return err == nil
 }
 
-// releaseStrays spares the pods of an earlier Workflow of this name from waiting for one that is held.
-func (r *Run) releaseStrays() {
+// untrackStrays spares the pods of an earlier Workflow of this name from waiting for one that is held.
+func (r *Run) untrackStrays() {
 	for i := range r.seen.Pods {
 		if pod := &r.seen.Pods[i]; !metav1.IsControlledBy(pod, r.seen.Workflow) {
-			r.next.Release = append(r.next.Release, ReleaseStray(pod))
+			r.next.Untrack = append(r.next.Untrack, UntrackStray(pod))
 		}
 	}
 }
@@ -92,7 +92,7 @@ func (r *Run) readPods() {
 		id, ours := pods.IDOf(r.seen.Workflow, pod)
 		t := byName[id.Task]
 		if !ours || t == nil || id.Index >= maxItems {
-			r.next.Release = append(r.next.Release, ReleaseStray(pod))
+			r.next.Untrack = append(r.next.Untrack, UntrackStray(pod))
 			continue
 		}
 		// Without its note a pod can still be judged. It is taken to have snug's size, which is the safe side.
@@ -106,10 +106,10 @@ func (r *Run) readPods() {
 	}
 }
 
-// ReleaseStray lets go of a tracked pod that belongs to no present Workflow. It is deleted
+// UntrackStray lets go of a tracked pod that belongs to no present Workflow. It is deleted
 // only if snug made it and it is of no more use: its Workflow is gone, or it can never start.
-func ReleaseStray(pod *corev1.Pod) Release {
-	return Release{Pod: pod, Keep: !pods.OwnedByWorkflow(pod) && !pods.Gated(pod)}
+func UntrackStray(pod *corev1.Pod) Untrack {
+	return Untrack{Pod: pod, Keep: !pods.OwnedByWorkflow(pod) && !pods.Gated(pod)}
 }
 
 func (r *Run) noteOf(t *task) pods.Note {

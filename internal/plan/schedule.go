@@ -10,8 +10,8 @@ import (
 
 const (
 	defaultParallelism = 32
-	// mostWaitingPods bounds the pods that are made ahead of their inputs.
-	mostWaitingPods = 8
+	// maxWaitingPods bounds the pods that are made ahead of their inputs.
+	maxWaitingPods = 8
 )
 
 // scheduler is a Run while it hands out the parallel slots.
@@ -151,7 +151,7 @@ func (s *scheduler) serve(it *item) {
 // prepareWaiting keeps a few pods behind the gate, sized by the latest estimates, so that they
 // start sooner. Where a pod is charged from its creation, it is made only when it is ready.
 func (s *scheduler) prepareWaiting() {
-	room := min(mostWaitingPods, s.parallelism())
+	room := min(maxWaitingPods, s.parallelism())
 	s.eachItem(func(it *item) {
 		for _, a := range it.live() {
 			switch {

@@ -20,7 +20,7 @@ const (
 )
 
 // Settle records the attempts that have ended, and returns what they teach. It returns a pod's
-// sample in every pass until the pod is released, so the caller must count each UID only once.
+// sample in every pass until the pod is untracked, so the caller must count each UID only once.
 // It needs the profiles for the delays that lower a quorum.
 func (r *Run) Settle(learned profiles.Application) []pods.Sample {
 	r.learn(learned)
@@ -70,7 +70,7 @@ func (r *Run) settle(it *item, failing bool) {
 	for _, a := range failed {
 		r.noteFailure(it, a)
 		if a.Outcome == v1alpha1.OutcomeLost && !pods.Terminal(a.Pod) {
-			r.next.Silent = append(r.next.Silent, a.Pod)
+			r.next.Confirm = append(r.next.Confirm, a.Pod)
 		}
 	}
 	if len(failed) == 0 && it.deadlocked() {
@@ -138,7 +138,7 @@ func (r *Run) end(it *item, attempts ...*attempt) {
 	it.attempts = slices.DeleteFunc(slices.Clone(it.attempts), func(a *attempt) bool { return it.ended.Has(a.number) })
 }
 
-// retire stops a pod that is of no more use, and once it has ended, samples and releases it.
+// retire stops a pod that is of no more use, and once it has ended, samples and untracks it.
 func (r *Run) retire(it *item, a *attempt) {
 	if !a.Ended() {
 		r.stop(a)
@@ -153,7 +153,7 @@ func (r *Run) retire(it *item, a *attempt) {
 	// A pod that is not terminal has had a sidecar injected, which would hold its node for ever.
 	keep := pods.Terminal(a.Pod) && (it.index < min(keptItemsPerTask, max(1, keptPods/len(r.tasks))) ||
 		slices.ContainsFunc(r.status.Failures, func(f v1alpha1.Failure) bool { return f.Pod == a.Pod.Name }))
-	r.next.Release = append(r.next.Release, Release{Pod: a.Pod, Keep: keep})
+	r.next.Untrack = append(r.next.Untrack, Untrack{Pod: a.Pod, Keep: keep})
 }
 
 func (r *Run) stop(a *attempt) {

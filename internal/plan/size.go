@@ -122,7 +122,7 @@ func (s *scheduler) fitsNowhere(a *attempt, largest sizing.Room) bool {
 // giveUpSize ends the attempt in the status, so that the decision outlives its pod.
 func (s *scheduler) giveUpSize(it *item, a *attempt) {
 	it.record.AsDeclared = true
-	s.next.Silent = append(s.next.Silent, a.Pod)
+	s.next.Confirm = append(s.next.Confirm, a.Pod)
 	s.end(it, a)
 	s.count(&s.status.Interventions.Fallbacks, Event{
 		Warning: true, Reason: "FallingBack", Pod: a.Pod.Name,
@@ -131,7 +131,7 @@ func (s *scheduler) giveUpSize(it *item, a *attempt) {
 }
 
 func (s *scheduler) update(a *attempt, b pods.Blueprint) {
-	update := Update{Pod: a.Pod, Inscribe: b.Inscribe, Remake: pods.Gated(a.Pod) && !b.Note.Released.IsZero()}
+	update := Update{Pod: a.Pod, Patch: b.Patch, Remake: pods.Gated(a.Pod) && !b.Note.Released.IsZero()}
 	if a.Grant.Untimed() != b.Note.Granted.Untimed() {
 		update.Resize = b.Resize
 	}

@@ -9,8 +9,8 @@ import (
 	"snug.dev/snug/internal/sizing"
 )
 
-// schedulingPatience is how long a pod may find no node before that is reported.
-const schedulingPatience = 20 * time.Second
+// schedulingTimeout is how long a pod may find no node before that is reported.
+const schedulingTimeout = 20 * time.Second
 
 // diagnose reports a released pod that will not start by itself.
 func (s *scheduler) diagnose(it *item, a *attempt) {
@@ -54,7 +54,7 @@ func (s *scheduler) diagnoseScheduling(it *item, a *attempt) {
 		return
 	}
 	// With pods of its own on nodes, a Workflow is only waiting for its turn.
-	if !s.onNodes && s.due(a.Note.Released.Add(schedulingPatience)) {
+	if !s.onNodes && s.due(a.Note.Released.Add(schedulingTimeout)) {
 		s.stalled(v1alpha1.ReasonUnschedulable, "no node takes %s: make room, or change the resources or the placement in %s (%s)",
 			it, path, scheduled.Message)
 	}

@@ -33,8 +33,8 @@ func (s *scheduler) overtake(it *item) (string, bool) {
 	if !ok || !progress.Trusted() {
 		return "", false
 	}
-	patience := time.Duration(stragglerMargin*float64(progress.Bound)) + stragglerSlack
-	if !s.due(slow.Started.Add(patience)) || !s.mayOvertake() {
+	tolerated := time.Duration(stragglerMargin*float64(progress.Bound)) + stragglerSlack
+	if !s.due(slow.Started.Add(tolerated)) || !s.mayOvertake() {
 		return "", false
 	}
 	record.SecondInstance = int32(number)

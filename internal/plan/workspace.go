@@ -16,10 +16,10 @@ import (
 const (
 	// Claims are not watched, since a cluster has many that are not snug's.
 	claimPollInterval = 5 * time.Second
-	// bindingPatience is how long a volume may take before the claim is reported.
-	bindingPatience = 20 * time.Second
-	// pruningPatience is how long the pruner may take before the files are left where they are.
-	pruningPatience = 10 * time.Minute
+	// bindingTimeout is how long a volume may take before the claim is reported.
+	bindingTimeout = 20 * time.Second
+	// pruningTimeout is how long the pruner may take before the files are left where they are.
+	pruningTimeout = 10 * time.Minute
 )
 
 // chooseWorkspace reports false while the user's own claim is missing.
@@ -62,7 +62,7 @@ func (r *Run) checkWorkspace() {
 	case claim == nil:
 		r.stalled(v1alpha1.ReasonWorkspaceUnavailable,
 			"spec.workspace.claimName: the PersistentVolumeClaim %q is gone: create it again", workspace.ClaimName)
-	case r.due(r.status.StartTime.Add(bindingPatience)):
+	case r.due(r.status.StartTime.Add(bindingTimeout)):
 		r.stalled(v1alpha1.ReasonWorkspaceUnavailable,
 			"spec.workspace: the PersistentVolumeClaim %q has no volume: its storage class %q must exist and offer its size and access modes; "+
 				"provide one, or create a new Workflow with another storageClassName or claimName",
@@ -86,13 +86,13 @@ func (r *Run) prune() {
 		r.next.Create = append(r.next.Create, Creation{Pod: r.newPruner()})
 	case r.pruner == nil || r.pruner.DeletionTimestamp != nil:
 	case !wanted:
-		r.next.Release = append(r.next.Release, Release{Pod: r.pruner})
-	case pods.Terminal(r.pruner) || r.due(r.pruner.CreationTimestamp.Add(pruningPatience)):
+		r.next.Untrack = append(r.next.Untrack, Untrack{Pod: r.pruner})
+	case pods.Terminal(r.pruner) || r.due(r.pruner.CreationTimestamp.Add(pruningTimeout)):
 		if r.pruner.Status.Phase != corev1.PodSucceeded {
 			r.announce(Event{Warning: true, Reason: "NotPruned", Message: "The files of instances that lost are still in the workspace"})
 		}
 		workspace.NeedsPruning = false
-		r.next.Release = append(r.next.Release, Release{Pod: r.pruner})
+		r.next.Untrack = append(r.next.Untrack, Untrack{Pod: r.pruner})
 	}
 }
 

@@ -84,7 +84,7 @@ func (f Factory) Task(b Blueprint) *corev1.Pod {
 		avoidNode(pod, b.AvoidNode)
 	}
 	b.Resize(pod)
-	b.Inscribe(pod)
+	b.Patch(pod)
 	return pod
 }
 
@@ -95,9 +95,9 @@ func (b Blueprint) Resize(pod *corev1.Pod) {
 	}
 }
 
-// Inscribe writes the rest of the blueprint into a pod. If that releases the pod, it also
+// Patch writes the rest of the blueprint into a pod. If that releases the pod, it also
 // sets the deadline, which can never be raised once it is there.
-func (b Blueprint) Inscribe(pod *corev1.Pod) {
+func (b Blueprint) Patch(pod *corev1.Pod) {
 	b.Note.Annotate(&pod.ObjectMeta, b.Reason)
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, v1alpha1.AnnotationOrder, encode(b.Order))
 	if b.Note.Released.IsZero() || !Gated(pod) {

@@ -7,7 +7,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 )
 
-const strongestPreference = 100
+const maxPreference = 100
 
 // keepRunTogether puts a pod beside the run's other pods, or anywhere if there are none.
 // The scheduler does not see to that for a volume that only one node can mount.
@@ -20,7 +20,7 @@ func keepRunTogether(pod *corev1.Pod) {
 func spreadReplicas(pod *corev1.Pod) {
 	terms := &ensure(&ensure(&pod.Spec.Affinity).PodAntiAffinity).PreferredDuringSchedulingIgnoredDuringExecution
 	*terms = append(*terms, corev1.WeightedPodAffinityTerm{
-		Weight:          strongestPreference,
+		Weight:          maxPreference,
 		PodAffinityTerm: onNodeOfPodsLike(pod, v1alpha1.LabelRun, v1alpha1.LabelTask, v1alpha1.LabelIndex),
 	})
 }
@@ -28,7 +28,7 @@ func spreadReplicas(pod *corev1.Pod) {
 func avoidNode(pod *corev1.Pod, node string) {
 	terms := &ensure(&ensure(&pod.Spec.Affinity).NodeAffinity).PreferredDuringSchedulingIgnoredDuringExecution
 	*terms = append(*terms, corev1.PreferredSchedulingTerm{
-		Weight: strongestPreference,
+		Weight: maxPreference,
 		Preference: corev1.NodeSelectorTerm{MatchFields: []corev1.NodeSelectorRequirement{
 			{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpNotIn, Values: []string{node}},
 		}},

@@ -104,8 +104,8 @@ func (a *Attempt) PeakMemory() int64 {
 
 func (a *Attempt) meanCores() float64 {
 	// Over less than a second, start-up makes any program look busy.
-	const shortestMillis, mostCores = 1000, 1024
-	return min(float64(a.Report.CPUMillis)/float64(max(a.Report.RuntimeMillis, shortestMillis)), mostCores)
+	const minMillis, maxCores = 1000, 1024
+	return min(float64(a.Report.CPUMillis)/float64(max(a.Report.RuntimeMillis, minMillis)), maxCores)
 }
 
 // ranOutOfSizing reports whether the attempt ran out of something that was smaller than declared.

@@ -43,7 +43,7 @@ func Claim(wf *v1alpha1.Workflow) *corev1.PersistentVolumeClaim {
 	if len(claim.Spec.AccessModes) == 0 {
 		claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
 	}
-	if workspace.ReclaimPolicy == v1alpha1.ReclaimDelete {
+	if workspace.ReclaimPolicy == v1alpha1.ReclaimPolicyDelete {
 		claim.OwnerReferences = ownedBy(wf)
 	}
 	return claim

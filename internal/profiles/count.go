@@ -18,8 +18,8 @@ import (
 const (
 	// recentlyCounted pods are remembered even when they are gone, for a cache that lags.
 	recentlyCounted = 128
-	mostCounted     = 8192
-	mostDays        = 62
+	maxCounted      = 8192
+	maxDays         = 62
 )
 
 // Fingerprint is the form in which a TaskProfile remembers a pod.
@@ -60,7 +60,7 @@ func Count(tp *v1alpha1.TaskProfile, profile *estimator.Profile, samples []pods.
 		spec.Read, spec.Written = addMoment(spec.Read, sample.Read), addMoment(spec.Written, sample.Written)
 		spec.Counted = append(spec.Counted, Fingerprint(sample.UID))
 	}
-	spec.Counted = spec.Counted[max(0, len(spec.Counted)-mostCounted):]
+	spec.Counted = spec.Counted[max(0, len(spec.Counted)-maxCounted):]
 	return Encode(tp, profile)
 }
 
@@ -68,7 +68,7 @@ func addDay(days []v1alpha1.DailyUsage, day v1alpha1.DailyUsage) []v1alpha1.Dail
 	i, found := slices.BinarySearchFunc(days, day.Date, func(d v1alpha1.DailyUsage, date string) int { return cmp.Compare(d.Date, date) })
 	if !found {
 		days = slices.Insert(days, i, day)
-		return days[max(0, len(days)-mostDays):]
+		return days[max(0, len(days)-maxDays):]
 	}
 	days[i].Attempts += day.Attempts
 	days[i].FailuresCaused += day.FailuresCaused

@@ -60,7 +60,7 @@ func TestEachTaskIsImportedOnce(t *testing.T) {
 }
 
 func TestATraceLongerThanTheLedgerMayGrow(t *testing.T) {
-	numbers := make([]int, 2*mostImportedTasks)
+	numbers := make([]int, 2*maxImportedTasks)
 	for i := range numbers {
 		numbers[i] = i
 	}

@@ -17,10 +17,10 @@ const AnnotationImported = "snug.dev/imported"
 
 // A full ledger takes 80 KiB, of the 256 KiB that an object's annotations may have.
 const (
-	mostImportedTasks  = 8192
-	mostImportedTraces = 2048
-	ledgerFormat       = "v1"
-	digestBytes        = 6
+	maxImportedTasks  = 8192
+	maxImportedTraces = 2048
+	ledgerFormat      = "v1"
+	digestBytes       = 6
 )
 
 type digest [digestBytes]byte
@@ -50,7 +50,7 @@ func ledgerOf(tp *v1alpha1.TaskProfile) (ledger, error) {
 }
 
 func (l ledger) writeTo(tp *v1alpha1.TaskProfile) {
-	text := ledgerFormat + ":" + encodeLatest(l.tasks, mostImportedTasks) + ":" + encodeLatest(l.traces, mostImportedTraces)
+	text := ledgerFormat + ":" + encodeLatest(l.tasks, maxImportedTasks) + ":" + encodeLatest(l.traces, maxImportedTraces)
 	metav1.SetMetaDataAnnotation(&tp.ObjectMeta, AnnotationImported, text)
 }
 

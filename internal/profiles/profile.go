@@ -21,9 +21,9 @@ var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 // Name returns the name of the one TaskProfile for an application and a task type.
 // Where the type's own name cannot be used, a digest keeps types from sharing one.
 func Name(application, taskType string) string {
-	const longest = 63
+	const maxLength = 63
 	plain := notInName.ReplaceAllString(strings.ToLower(taskType), "-")
-	plain = strings.Trim(plain[:min(len(plain), longest)], "-")
+	plain = strings.Trim(plain[:min(len(plain), maxLength)], "-")
 	if plain == taskType {
 		return application + "." + plain
 	}

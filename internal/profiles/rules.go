@@ -17,8 +17,8 @@ import (
 
 // Bounds on a rule set's lists.
 const (
-	mostTaskTypes = 100
-	mostRules     = 48
+	maxTaskTypes = 100
+	maxRules     = 48
 )
 
 var (
@@ -99,7 +99,7 @@ func largestByName(types []v1alpha1.TaskTypeStatus) []v1alpha1.TaskTypeStatus {
 	slices.SortFunc(types, func(a, b v1alpha1.TaskTypeStatus) int {
 		return cmp.Or(cmp.Compare(b.Usage.MemoryMiBSeconds.Reserved, a.Usage.MemoryMiBSeconds.Reserved), cmp.Compare(a.Name, b.Name))
 	})
-	types = types[:min(len(types), mostTaskTypes)]
+	types = types[:min(len(types), maxTaskTypes)]
 	slices.SortFunc(types, func(a, b v1alpha1.TaskTypeStatus) int { return cmp.Compare(a.Name, b.Name) })
 	return types
 }
@@ -124,7 +124,7 @@ func Explain(status *v1alpha1.TaskTypeStatus, sizer *sizing.Sizer) {
 			})
 		}
 	}
-	status.Rules = status.Rules[:min(len(status.Rules), mostRules)]
+	status.Rules = status.Rules[:min(len(status.Rules), maxRules)]
 	for _, weight := range sizer.Profile.TemplateWeights(estimator.Memory) {
 		status.TemplateWeights = append(status.TemplateWeights, v1alpha1.TemplateWeight{Template: weight.Template.String(), Weight: int64(weight.Level)})
 	}

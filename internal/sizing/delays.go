@@ -120,6 +120,6 @@ func delayUnit(target estimator.Target, estimate estimator.Estimate) float64 {
 
 // Seconds converts to a duration of at most ten years, so that sums of a few cannot overflow.
 func Seconds(seconds float64) time.Duration {
-	const longest = 10 * 365 * 24 * 3600
-	return time.Duration(Whole(1000*min(seconds, longest))) * time.Millisecond
+	const maxSeconds = 10 * 365 * 24 * 3600
+	return time.Duration(Whole(1000*min(seconds, maxSeconds))) * time.Millisecond
 }

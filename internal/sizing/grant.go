@@ -15,8 +15,8 @@ import (
 const (
 	// MiB is the step in which memory is granted.
 	MiB = 1 << 20
-	// largest caps every amount, so that sums and products of a few cannot overflow.
-	largest = 1 << 52
+	// maxAmount caps every amount, so that sums and products of a few cannot overflow.
+	maxAmount = 1 << 52
 )
 
 // Share is a request and a limit of one resource. Zero means none.
@@ -110,7 +110,7 @@ func Whole(value float64) int64 {
 	if !(value > 0) {
 		return 0
 	}
-	return int64(math.Ceil(min(value, largest)))
+	return int64(math.Ceil(min(value, maxAmount)))
 }
 
 // Bytes returns a quantity's value, or zero for nil.
@@ -134,10 +134,10 @@ func amountOf(name corev1.ResourceName, q resource.Quantity) int64 {
 	switch {
 	case q.Sign() <= 0:
 		return 0
-	case q.AsApproximateFloat64() > largest:
-		return largest
+	case q.AsApproximateFloat64() > maxAmount:
+		return maxAmount
 	case name == corev1.ResourceCPU:
-		return min(q.MilliValue(), largest)
+		return min(q.MilliValue(), maxAmount)
 	}
 	return q.Value()
 }

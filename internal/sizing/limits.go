@@ -16,8 +16,7 @@ type Limits struct {
 
 // allowed is the range of one resource. Zero means no constraint.
 type allowed struct {
-	least                  int64
-	mostRequest, mostLimit int64
+	minRequest, maxRequest, maxLimit int64
 	// ratio is the largest limit over request, in thousandths.
 	ratio    int64
 	defaults Share
@@ -41,8 +40,8 @@ func allowedOf(name corev1.ResourceName, ranges []corev1.LimitRange, quotas []co
 			if item.Type != corev1.LimitTypeContainer && item.Type != corev1.LimitTypePod {
 				continue
 			}
-			a.least = max(a.least, amountOf(name, item.Min[name]))
-			a.mostLimit = tighter(a.mostLimit, amountOf(name, item.Max[name]))
+			a.minRequest = max(a.minRequest, amountOf(name, item.Min[name]))
+			a.maxLimit = tighter(a.maxLimit, amountOf(name, item.Max[name]))
 			a.ratio = tighter(a.ratio, amountOf(corev1.ResourceCPU, item.MaxLimitRequestRatio[name]))
 			a.defaults.Request = cmp.Or(a.defaults.Request, amountOf(name, item.DefaultRequest[name]))
 			a.defaults.Limit = cmp.Or(a.defaults.Limit, amountOf(name, item.Default[name]))
@@ -53,9 +52,9 @@ func allowedOf(name corev1.ResourceName, ranges []corev1.LimitRange, quotas []co
 		if len(quota.Spec.Scopes) > 0 || quota.Spec.ScopeSelector != nil {
 			continue
 		}
-		a.mostRequest = tighter(a.mostRequest, amountOf(name, quota.Spec.Hard[name]))
-		a.mostRequest = tighter(a.mostRequest, amountOf(name, quota.Spec.Hard["requests."+name]))
-		a.mostLimit = tighter(a.mostLimit, amountOf(name, quota.Spec.Hard["limits."+name]))
+		a.maxRequest = tighter(a.maxRequest, amountOf(name, quota.Spec.Hard[name]))
+		a.maxRequest = tighter(a.maxRequest, amountOf(name, quota.Spec.Hard["requests."+name]))
+		a.maxLimit = tighter(a.maxLimit, amountOf(name, quota.Spec.Hard["limits."+name]))
 	}
 	return a
 }
@@ -84,10 +83,10 @@ func (l Limits) Helper(declared Grant) Grant {
 
 // fit brings a request and a limit into range. Too wide a ratio lowers the limit, which reserves nothing.
 func (a allowed) fit(s Share) Share {
-	s.Request = atMost(max(s.Request, a.least), tighter(a.mostRequest, a.mostLimit))
-	s.Limit = atMost(s.Limit, a.mostLimit)
+	s.Request = atMost(max(s.Request, a.minRequest), tighter(a.maxRequest, a.maxLimit))
+	s.Limit = atMost(s.Limit, a.maxLimit)
 	if a.ratio > 0 {
-		s.Limit = min(s.Limit, int64(min(float64(s.Request)*float64(a.ratio)/1000, largest)))
+		s.Limit = min(s.Limit, int64(min(float64(s.Request)*float64(a.ratio)/1000, maxAmount)))
 	}
 	s.Limit = max(s.Limit, s.Request)
 	return s

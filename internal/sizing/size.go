@@ -189,7 +189,7 @@ func (l ladder) above(size int64) int64 {
 			return Whole(rung)
 		}
 	}
-	return min(2*size, largest)
+	return min(2*size, maxAmount)
 }
 
 type bounds struct{ floor, ceiling int64 }

@@ -167,7 +167,7 @@ func (s subresource) Update(_ context.Context, object client.Object, _ ...client
 // Patch is an update, as long as the patch names the version that it was made from.
 func (s subresource) Patch(_ context.Context, object client.Object, patch client.Patch, _ ...client.SubResourcePatchOption) error {
 	return s.parent.write("patch "+s.name, object, func() (client.Object, error) {
-		stored, err := s.parent.server.update(object, s.name)
+		stored, err := s.parent.server.update(s.parent.server.whole(object), s.name)
 		if apierrors.IsConflict(err) {
 			if data, _ := patch.Data(object); !bytes.Contains(data, []byte(`"resourceVersion"`)) {
 				s.parent.audit.violate("blind patch of %s, which has changed", object.GetName())

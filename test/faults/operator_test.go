@@ -142,7 +142,7 @@ func (o *operator) next() (name string, due time.Time, woken bool) {
 }
 
 func (o *operator) pass(name string) {
-	const shortestBackoff, mostDoublings = 50 * time.Millisecond, 6
+	const minBackoff, maxDoublings = 50 * time.Millisecond, 6
 	delete(o.queue, name)
 	o.passes++
 	result, err := o.reconcile(name)
@@ -151,7 +151,7 @@ func (o *operator) pass(name string) {
 		o.process = nil
 		o.after(o.upTo(pick(o.dice, time.Second, time.Minute)), o.start)
 	case err != nil:
-		o.wake(name, shortestBackoff<<min(o.failures[name], mostDoublings))
+		o.wake(name, minBackoff<<min(o.failures[name], maxDoublings))
 		o.failures[name]++
 	default:
 		delete(o.failures, name)

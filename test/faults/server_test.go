@@ -130,6 +130,15 @@ func (s *server) update(sent client.Object, subresource string) (client.Object, 
 	return after, nil
 }
 
+// whole fills in a pod that was patched by its metadata alone.
+func (s *server) whole(sent client.Object) client.Object {
+	stored, exists := s.objects[keyOf(sent)].(*corev1.Pod)
+	if pod, ok := sent.(*corev1.Pod); ok && exists && len(pod.Spec.Containers) == 0 {
+		return &corev1.Pod{ObjectMeta: pod.ObjectMeta, Spec: stored.Spec, Status: stored.Status}
+	}
+	return sent
+}
+
 func checkPodUpdate(before, after *corev1.Pod, resize bool) error {
 	from, to := grantOf(before), grantOf(after)
 	switch {

@@ -46,14 +46,14 @@ func simulate(t *testing.T, seed uint64, prepare func(*operator)) *world {
 }
 
 func (w *world) run() {
-	const longest, mostPasses = 24 * time.Hour, 10_000
+	const longest, maxPasses = 24 * time.Hour, 10_000
 	for len(w.audit.violations) == 0 {
 		if len(w.agenda) == 0 {
 			w.operator.checkNothingIsOverdue()
 		}
 		name, due, woken := w.operator.next()
 		switch {
-		case time.Since(w.began) > longest || w.operator.passes > mostPasses:
+		case time.Since(w.began) > longest || w.operator.passes > maxPasses:
 			w.audit.violate("never ends: still busy after %d passes", w.operator.passes)
 		case len(w.agenda) > 0 && (!woken || !w.agenda[0].at.After(due)):
 			time.Sleep(time.Until(w.agenda[0].at))

@@ -34,8 +34,8 @@ import (
 // Without a logger, controller-runtime's client prints a stack trace after 30 seconds.
 func init() { log.SetLogger(logr.Discard()) }
 
-// patience only ends a test that would otherwise hang. No test asserts a speed with it.
-const patience = 3 * time.Minute
+// timeout only ends a test that would otherwise hang. No test asserts a speed with it.
+const timeout = 3 * time.Minute
 
 // Space is a namespace that belongs to one test. Its methods fail the test on any error.
 type Space struct {
@@ -115,7 +115,7 @@ func Manifest(kind, name, spec string) string {
 func (s *Space) Eventually(check func() error) {
 	s.T.Helper()
 	pause := 10 * time.Millisecond
-	for deadline := time.Now().Add(patience); ; pause = min(pause*3/2, 300*time.Millisecond) {
+	for deadline := time.Now().Add(timeout); ; pause = min(pause*3/2, 300*time.Millisecond) {
 		err := check()
 		if err == nil {
 			return

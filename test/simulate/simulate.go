@@ -79,9 +79,9 @@ func (c *Cluster) Run(spec v1alpha1.WorkflowSpec) (Result, error) {
 		if c.Watch != nil {
 			c.Watch(wf, &next, c.now.Sub(began))
 		}
-		const mostPassesAtOnce = 100
+		const maxPassesAtOnce = 100
 		switch at, pending := c.nextEvent(wf, &next); {
-		case idle > mostPassesAtOnce:
+		case idle > maxPassesAtOnce:
 			return result, fmt.Errorf("the operator keeps writing without waiting: %+v", next)
 		case at.Equal(c.now):
 		case pending:
@@ -125,7 +125,7 @@ func (c *Cluster) act(wf *v1alpha1.Workflow, next *plan.Next) (work time.Duratio
 		if update.Resize != nil {
 			update.Resize(&p.Pod)
 		}
-		update.Inscribe(&p.Pod)
+		update.Patch(&p.Pod)
 		c.schedule(p)
 	}
 	for _, creation := range next.Create {
@@ -145,8 +145,8 @@ func (c *Cluster) act(wf *v1alpha1.Workflow, next *plan.Next) (work time.Duratio
 			p.end(c.now, harness.Exit{Code: 143, Reason: "Error"})
 		}
 	}
-	for _, release := range next.Release {
-		p := c.find(release.Pod)
+	for _, untracked := range next.Untrack {
+		p := c.find(untracked.Pod)
 		work += p.finish.Sub(p.start)
 		c.pods = slices.DeleteFunc(c.pods, func(other *pod) bool { return other == p })
 	}
@@ -200,7 +200,7 @@ func (p *pod) advance(now time.Time) {
 // nextEvent returns when the operator would next be woken. Like a kubelet's, news comes once a second at most.
 func (c *Cluster) nextEvent(wf *v1alpha1.Workflow, next *plan.Next) (time.Time, bool) {
 	if wf.Generation != wf.Status.ObservedGeneration || len(next.Stop) > 0 ||
-		slices.ContainsFunc(next.Release, func(r plan.Release) bool { return r.Pod.DeletionTimestamp != nil }) {
+		slices.ContainsFunc(next.Untrack, func(u plan.Untrack) bool { return u.Pod.DeletionTimestamp != nil }) {
 		return c.now, true
 	}
 	var times []time.Time

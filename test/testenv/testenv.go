@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
-// patience is how long a server may take to start or stop on a busy machine.
-const patience = 3 * time.Minute
+// timeout is how long a server may take to start or stop on a busy machine.
+const timeout = 3 * time.Minute
 
 // New returns an environment that is ready for its Start method, for TestMain and for
 // tests that change flags or add webhooks first. The first call on a machine fetches the
@@ -37,9 +37,9 @@ func New() (*envtest.Environment, error) {
 	env := &envtest.Environment{
 		BinaryAssetsDirectory:    strings.TrimSpace(string(assets)),
 		CRDDirectoryPaths:        []string{filepath.Join(root, "config", "crd", "bases")},
-		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: patience},
-		ControlPlaneStartTimeout: patience,
-		ControlPlaneStopTimeout:  patience,
+		CRDInstallOptions:        envtest.CRDInstallOptions{MaxTime: timeout},
+		ControlPlaneStartTimeout: timeout,
+		ControlPlaneStopTimeout:  timeout,
 		// Otherwise USE_EXISTING_CLUSTER could aim the tests at the user's own cluster.
 		UseExistingCluster: ptr.To(false),
 	}

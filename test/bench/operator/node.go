@@ -90,5 +90,5 @@ func (r *rig) finish(ctx context.Context, pod *corev1.Pod) error {
 	before := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
 	after, now := before.DeepCopy(), time.Now()
 	after.Status = exit.Status(v1alpha1.TaskContainer, now, now)
-	return r.Status().Patch(ctx, after, client.MergeFrom(before))
+	return r.Status().Patch(ctx, after, client.StrategicMergeFrom(before))
 }

@@ -39,7 +39,7 @@ func withRig(ctx context.Context, use func(*rig) error) (err error) {
 	}
 	// Without frequent compaction, the revisions of 100,000 pods would fill etcd within minutes.
 	env.ControlPlane.GetAPIServer().Configure().Set("etcd-compaction-interval", "30s")
-	if _, err := env.Start(); err != nil {
+	if err := withLessGC(func() error { _, err := env.Start(); return err }); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, env.Stop()) }()
@@ -54,6 +54,12 @@ func withRig(ctx context.Context, use func(*rig) error) (err error) {
 	}
 	defer os.Remove(r.kubeconfig)
 	return use(r)
+}
+
+// withLessGC has the programs that start meanwhile spend memory to save CPU. It is for the
+// servers, which serve the bare client and the manager alike. The manager runs as it is shipped.
+func withLessGC(start func() error) error {
+	return errors.Join(os.Setenv("GOGC", "400"), os.Setenv("GOMEMLIMIT", "6GiB"), start(), os.Unsetenv("GOGC"), os.Unsetenv("GOMEMLIMIT"))
 }
 
 func (r *rig) admitManager(ctx context.Context, env *envtest.Environment) error {
