@@ -1,6 +1,7 @@
 package controllers_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +21,22 @@ func TestSamplesAreAccepted(t *testing.T) {
 	c.Pod(harness.Try{Workflow: "wordcount", Task: "split"}, exists)
 	rules := harness.Await(c.Space, "wordcount", func(r *v1alpha1.EstimationRuleSet) bool { return r.Status.TaskTypeCount == 1 })
 	harness.Contains(t, rules.Status.Conditions[0].Message, "No task has finished yet")
+}
+
+func moreTasks(count int) string {
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, "}, {name: t%d, template: a", i)
+	}
+	return text.String()
+}
+
+func listedItems(count int) string {
+	items := make([]string, count)
+	for i := range items {
+		items[i] = fmt.Sprintf("{name: s%d}", i)
+	}
+	return "forEach: {items: [" + strings.Join(items, ", ") + "]}"
 }
 
 func TestSchemaRefusesMistakes(t *testing.T) {
@@ -43,6 +60,9 @@ func TestSchemaRefusesMistakes(t *testing.T) {
 			workflow("", "forEach: {itemOf: a, across: [x]}", ""), workflow("", "forEach: {count: 1, across: [x]}", ""), "across needs itemOf"},
 		"too many items": {
 			workflow("", "forEach: {count: 100000}", ""), workflow("", "forEach: {count: 100001}", ""), "forEach.count"},
+		"too many tasks": {workflow("", moreTasks(999), ""), workflow("", moreTasks(1000), ""), "must have at most 1000 items"},
+		"too many listed items": {
+			workflow("", listedItems(20_000), ""), workflow("", listedItems(20_001), ""), "must have at most 20000 items"},
 		"a size and a claim": {
 			workflow("", "", "workspace: {claimName: mine}"), workflow("", "", "workspace: {claimName: mine, size: 1Gi}"), "either size"},
 		"deleting one's own claim": {
@@ -56,6 +76,8 @@ func TestSchemaRefusesMistakes(t *testing.T) {
 			workflow("replicas: 3, minQuorum: 2", "", ""), workflow("replicas: 3, minQuorum: 3", "", ""), "minQuorum must not exceed"},
 		"memory floor above its ceiling": {
 			ruleSet("memory: {floor: 1Gi, ceiling: 1024Mi}"), ruleSet("memory: {floor: 1025Mi, ceiling: 1Gi}"), "floor must not be above ceiling"},
+		"memory ceiling in thousandths": {
+			ruleSet("memory: {ceiling: 512M}"), ruleSet("memory: {ceiling: 512m}"), "less than a megabyte"},
 		"CPU floor above its ceiling": {
 			ruleSet("cpu: {floor: 2, ceiling: 2000m}"), ruleSet("cpu: {floor: 2, ceiling: 1999m}"), "spec.cpu"},
 		"impossible quantile": {

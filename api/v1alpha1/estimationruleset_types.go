@@ -121,6 +121,7 @@ type Bounds struct {
 }
 
 // MemoryPolicy says how memory is sized.
+// +kubebuilder:validation:XValidation:rule="!has(self.ceiling) || !quantity(string(self.ceiling)).isLessThan(quantity('1M'))",message="ceiling is less than a megabyte: give a unit such as Mi or Gi"
 type MemoryPolicy struct {
 	Bounds `json:",inline"`
 

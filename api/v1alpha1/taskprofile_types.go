@@ -13,7 +13,7 @@ import (
 // +kubebuilder:printcolumn:name="Application",type=string,JSONPath=`.spec.application`
 // +kubebuilder:printcolumn:name="Type",type=string,JSONPath=`.spec.taskType`
 // +kubebuilder:printcolumn:name="Observations",type=integer,JSONPath=`.spec.observations`
-// +kubebuilder:printcolumn:name="Runtime",type=string,JSONPath=`.status.runtimeSeconds.mean`
+// +kubebuilder:printcolumn:name="Runtime",type=string,JSONPath=`.status.meanRuntime`
 // +kubebuilder:printcolumn:name="Memory",type=string,JSONPath=`.status.memory.mean`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
@@ -131,6 +131,10 @@ type TaskProfileStatus struct {
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=8
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// The mean runtime as people read it, such as "2m3s".
+	// +optional
+	MeanRuntime string `json:"meanRuntime,omitempty"`
 
 	// Runtime, in seconds.
 	// +optional

@@ -47,6 +47,7 @@ func TestErrorsNameTheFieldAndTheCure(t *testing.T) {
 		"reserved variable":      {"templates: [{name: t, container: {env: [{name: SNUG_OUT}]}}]", "container.env[0].name", "choose another name"},
 		"reserved path":          {"templates: [{name: t, container: {volumeMounts: [{mountPath: /a/../snug}]}}]", "mountPath", "choose another name"},
 		"reserved label":         {"templates: [{name: t, labels: {snug.dev/task: x}}]", "spec.templates[0].labels", "choose another name"},
+		"memory in thousandths":  {"templates: [{name: t, container: {resources: {limits: {memory: 512m}}}}]", "limits[memory]", "Mi or Gi"},
 		"request above limit": {
 			"templates: [{name: t, container: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}}]", "requests[cpu]", "raise the limit"},
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -120,13 +121,25 @@ func validateTemplate(template *v1alpha1.Template, at *field.Path) field.ErrorLi
 	for i, mount := range template.Container.VolumeMounts {
 		reserved(at.Child("volumeMounts").Index(i).Child("mountPath"), path.Join("/", mount.MountPath)+"/", "/snug/")
 	}
-	resources := template.Container.Resources
+	return append(errs, validateResources(template.Container.Resources, at.Child("resources"))...)
+}
+
+func validateResources(resources v1alpha1.Resources, at *field.Path) field.ErrorList {
+	errs := slices.Concat(validateMemory(resources.Requests, at.Child("requests")), validateMemory(resources.Limits, at.Child("limits")))
 	for _, name := range slices.Sorted(maps.Keys(resources.Requests)) {
-		request, at := resources.Requests[name], at.Child("resources", "requests").Key(string(name))
+		request, at := resources.Requests[name], at.Child("requests").Key(string(name))
 		errs = append(errs, validateSize(&request, at)...)
 		if limit, ok := resources.Limits[name]; ok && request.Cmp(limit) > 0 {
 			errs = append(errs, field.Invalid(at, request.String(), "is above the limit: lower the request or raise the limit"))
 		}
 	}
 	return errs
+}
+
+// validateMemory catches "512m" and "512", which Kubernetes takes for half a byte and for 512 bytes.
+func validateMemory(list corev1.ResourceList, at *field.Path) field.ErrorList {
+	if memory := list.Memory(); memory.Sign() > 0 && memory.CmpInt64(1_000_000) < 0 {
+		return field.ErrorList{field.Invalid(at.Key("memory"), memory.String(), "is less than a megabyte: give a unit such as Mi or Gi")}
+	}
+	return nil
 }

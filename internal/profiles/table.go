@@ -3,6 +3,7 @@ package profiles
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -61,8 +62,18 @@ func (o Opened) Status() v1alpha1.TaskProfileStatus {
 	status.RuntimeSeconds, status.CPU = summarise(values[estimator.Runtime], decimal), summarise(values[estimator.CPU], decimal)
 	status.Input, status.Output = summarise(inputs, size), summarise(values[estimator.Output], size)
 	status.Memory, status.Disk = summarise(values[estimator.Memory], size), summarise(values[estimator.Disk], size)
+	if runtimes := values[estimator.Runtime]; len(runtimes) > 0 {
+		status.MeanRuntime = readable(sizing.Seconds(stat.Mean(runtimes, nil)))
+	}
 	status.Read, status.Written = summariseMoments(tp.Spec.Read), summariseMoments(tp.Spec.Written)
 	return status
+}
+
+func readable(runtime time.Duration) string {
+	if runtime >= 10*time.Second {
+		runtime = runtime.Round(time.Second)
+	}
+	return runtime.String()
 }
 
 func readiness(generation, observations int64, unreadable error) metav1.Condition {

@@ -273,6 +273,9 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-validations:
+                - message: 'ceiling is less than a megabyte: give a unit such as Mi
+                    or Gi'
+                  rule: '!has(self.ceiling) || !quantity(string(self.ceiling)).isLessThan(quantity(''1M''))'
                 - message: 'floor must not be above ceiling: lower the floor or raise
                     the ceiling'
                   rule: '!has(self.floor) || !has(self.ceiling) || quantity(string(self.floor)).compareTo(quantity(string(self.ceiling)))

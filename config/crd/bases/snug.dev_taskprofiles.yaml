@@ -27,7 +27,7 @@ spec:
     - jsonPath: .spec.observations
       name: Observations
       type: integer
-    - jsonPath: .status.runtimeSeconds.mean
+    - jsonPath: .status.meanRuntime
       name: Runtime
       type: string
     - jsonPath: .status.memory.mean
@@ -520,6 +520,9 @@ spec:
                 - mean
                 - stdDev
                 type: object
+              meanRuntime:
+                description: The mean runtime as people read it, such as "2m3s".
+                type: string
               memory:
                 description: Peak memory, without page cache.
                 properties:
