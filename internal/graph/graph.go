@@ -37,8 +37,15 @@ type Task struct {
 
 // Compile checks what the schema cannot. Its errors name the field and the cure.
 func Compile(spec *v1alpha1.WorkflowSpec) (Graph, error) {
-	c := compiler{spec: spec, byName: map[string]int{}, done: map[string]*Task{}}
-	c.errs = validateValues(spec)
+	return compileWith(spec, validateValues(spec))
+}
+
+// Resolve is Compile without the checks on single values. Its graph is fit to
+// judge the pods that exist, but not to make new ones.
+func Resolve(spec *v1alpha1.WorkflowSpec) (Graph, error) { return compileWith(spec, nil) }
+
+func compileWith(spec *v1alpha1.WorkflowSpec, errs field.ErrorList) (Graph, error) {
+	c := compiler{spec: spec, byName: map[string]int{}, done: map[string]*Task{}, errs: errs}
 	for i, task := range spec.Tasks {
 		if _, taken := c.byName[task.Name]; taken {
 			c.errs = append(c.errs, field.Duplicate(tasksPath.Index(i).Child("name"), task.Name))

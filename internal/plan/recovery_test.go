@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
@@ -59,6 +60,23 @@ func TestHeldWorkflowLetsGoOnlyOfThePodsOfItsPredecessor(t *testing.T) {
 	wf.Spec.Templates = nil
 	if released := passOver(wf, noon, first, waiting).Untrack; len(released) != 0 {
 		t.Errorf("a Workflow with a mistake in its spec releases %d of its own pods", len(released))
+	}
+}
+
+func TestMistakeInARunningSpecHoldsNewTasksButNoFinalizer(t *testing.T) {
+	wf, first, waiting := startChain(t)
+	wf.Spec.Templates[0].Labels = map[string]string{v1alpha1.LabelTask: "reserved"}
+	first.Status = harness.Reported(protocol.Report{OutputBytes: new(int64(1))}).Status(v1alpha1.TaskContainer, noon, noon)
+	next := passOver(wf, noon, first, waiting)
+	if len(next.Untrack) != 1 || len(next.Create)+len(next.Update) > 0 || wf.Status.Progress != "1/2" {
+		t.Errorf("at %s it lets go of %d pods, makes %d and releases %d", wf.Status.Progress, len(next.Untrack), len(next.Create), len(next.Update))
+	}
+	if stalled := meta.FindStatusCondition(wf.Status.Conditions, v1alpha1.ConditionStalled); stalled == nil || wf.Status.Phase != v1alpha1.PhaseRunning {
+		t.Errorf("the Workflow is %s with the conditions %v", wf.Status.Phase, wf.Status.Conditions)
+	}
+	wf.Spec.Templates[0].Labels = nil
+	if made := passOver(wf, noon).Create; len(made) != 1 || made[0].Pod.Name != waiting.Name {
+		t.Errorf("once corrected, it makes %v", made)
 	}
 }
 

@@ -26,6 +26,8 @@ type Run struct {
 	factory pods.Factory
 	// tasks is in the graph's order. It is empty if the Workflow is held.
 	tasks []*task
+	// invalid says that the spec has a mistake, so no task may start.
+	invalid bool
 	// pruner is the pod that removes the files of instances that lost.
 	pruner *corev1.Pod
 
@@ -58,7 +60,11 @@ func (r *Run) openGraph() bool {
 	g, err := graph.Compile(r.spec)
 	if err != nil {
 		r.stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
-		return false
+		r.invalid = true
+		// Pods that are under way are still recorded, or their finalizers would hold up a node's drain.
+		if g, err = graph.Resolve(r.spec); err != nil || r.status.StartTime == nil {
+			return false
+		}
 	}
 	if r.status.StartTime == nil && !r.start(g) {
 		return false

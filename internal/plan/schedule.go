@@ -33,7 +33,7 @@ func (r *Run) Schedule(learned profiles.Application) Next {
 	s.takeStock()
 	switch {
 	case len(r.tasks) == 0, r.failing():
-	case r.status.Phase.Finished(), r.spec.Suspend:
+	case r.status.Phase.Finished(), r.spec.Suspend, r.invalid:
 		s.withdrawUnstarted()
 	default:
 		s.tendUnderWay()

@@ -150,10 +150,19 @@ func (r *Run) retire(it *item, a *attempt) {
 		}
 		r.samples = append(r.samples, sample)
 	}
-	// A pod that is not terminal has had a sidecar injected, which would hold its node for ever.
-	keep := pods.Terminal(a.Pod) && (it.index < min(keptItemsPerTask, max(1, keptPods/len(r.tasks))) ||
-		slices.ContainsFunc(r.status.Failures, func(f v1alpha1.Failure) bool { return f.Pod == a.Pod.Name }))
-	r.next.Untrack = append(r.next.Untrack, Untrack{Pod: a.Pod, Keep: keep})
+	r.next.Untrack = append(r.next.Untrack, Untrack{Pod: a.Pod, Keep: r.keepsLog(it, a)})
+}
+
+// keepsLog reports whether an attempt's pod stays once it has been recorded.
+func (r *Run) keepsLog(it *item, a *attempt) bool {
+	switch {
+	case !pods.Terminal(a.Pod):
+		// It has had a sidecar injected, which would hold its node for ever.
+		return false
+	case slices.ContainsFunc(r.status.Failures, func(f v1alpha1.Failure) bool { return f.Pod == a.Pod.Name }):
+		return true
+	}
+	return !r.seen.Limits.CountsFinishedPods && it.index < min(keptItemsPerTask, max(1, keptPods/len(r.tasks)))
 }
 
 func (r *Run) stop(a *attempt) {

@@ -2,6 +2,7 @@ package sizing
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -12,6 +13,8 @@ type Limits struct {
 	memory, cpu, disk allowed
 	// Quota says that pods are charged from their creation, so none should be made early.
 	Quota bool
+	// CountsFinishedPods says that a pod takes up quota until it is deleted, so keeping one could block the next.
+	CountsFinishedPods bool
 }
 
 // allowed is the range of one resource. Zero means no constraint.
@@ -30,6 +33,10 @@ func LimitsOf(ranges []corev1.LimitRange, quotas []corev1.ResourceQuota) Limits 
 		cpu:    allowedOf(corev1.ResourceCPU, ranges, quotas),
 		disk:   allowedOf(corev1.ResourceEphemeralStorage, ranges, quotas),
 		Quota:  len(quotas) > 0,
+		CountsFinishedPods: slices.ContainsFunc(quotas, func(quota corev1.ResourceQuota) bool {
+			_, counts := quota.Spec.Hard["count/pods"]
+			return counts
+		}),
 	}
 }
 
