@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
@@ -17,13 +18,17 @@ import (
 
 var noon = time.Date(2030, time.January, 1, 12, 0, 0, 0, time.UTC)
 
-// passOver saves a pass's status and does nothing else, as when the operator crashes just then.
-func passOver(wf *v1alpha1.Workflow, now time.Time, pods ...corev1.Pod) plan.Next {
-	run := plan.Open(plan.Seen{Workflow: wf, Pods: pods, Policy: &sizing.Policy{}, Now: now})
+// pass saves a pass's status and does nothing else, as when the operator crashes just then.
+func pass(seen plan.Seen) plan.Next {
+	run := plan.Open(seen)
 	run.Settle(nil)
 	next := run.Schedule(nil)
-	wf.Status = next.Status
+	seen.Workflow.Status = next.Status
 	return next
+}
+
+func passOver(wf *v1alpha1.Workflow, now time.Time, pods ...corev1.Pod) plan.Next {
+	return pass(plan.Seen{Workflow: wf, Pods: pods, Policy: &sizing.Policy{}, Now: now})
 }
 
 // startChain returns a Workflow whose first pod is on a node, and whose second waits behind the gate.
@@ -77,6 +82,22 @@ func TestMistakeInARunningSpecHoldsNewTasksButNoFinalizer(t *testing.T) {
 	wf.Spec.Templates[0].Labels = nil
 	if made := passOver(wf, noon).Create; len(made) != 1 || made[0].Pod.Name != waiting.Name {
 		t.Errorf("once corrected, it makes %v", made)
+	}
+}
+
+func TestSizeThatFitsNoNodeIsGivenUpAfterASwitchToRecommend(t *testing.T) {
+	wf := &v1alpha1.Workflow{ObjectMeta: metav1.ObjectMeta{Name: "run", UID: "1"}, Spec: spec(t, `
+templates: [{name: t}]
+tasks: [{name: a, template: t}]`)}
+	seen := plan.Seen{
+		Workflow: wf, Now: noon,
+		Nodes:  []corev1.Node{{Status: corev1.NodeStatus{Allocatable: corev1.ResourceList{"memory": resource.MustParse("1Gi")}}}},
+		Policy: &sizing.Policy{PinnedRules: []v1alpha1.PinnedRule{{TaskType: "t", Resource: "memory", Base: new(resource.MustParse("8Gi"))}}},
+	}
+	seen.Pods = []corev1.Pod{*pass(seen).Create[0].Pod}
+	seen.Policy.Mode, seen.Now = v1alpha1.ModeRecommend, noon.Add(time.Hour)
+	if stop := pass(seen).Stop; len(stop) != 1 {
+		t.Errorf("after an hour, %d pods are withdrawn", len(stop))
 	}
 }
 

@@ -95,7 +95,9 @@ func (s *scheduler) tendReleased(it *item, a *attempt) {
 	var room sizing.Room
 	wait := s.seen.Policy.ScaleUpWait()
 	b := s.blueprint(it, a.number, true, room)
-	if b.Note.Granted.Untimed() != b.Note.Declared.Untimed() && s.due(a.Note.Released.Add(wait)) {
+	// The pod may still have snug's size when snug no longer wants to give it one.
+	declared := b.Note.Declared.Untimed()
+	if (b.Note.Granted.Untimed() != declared || a.Grant.Untimed() != declared) && s.due(a.Note.Released.Add(wait)) {
 		rooms := sizing.RoomsFor(a.Pod, s.seen.Nodes)
 		if !rooms.Hold(b.Note.Granted) {
 			room = rooms.Largest()

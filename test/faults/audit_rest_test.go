@@ -1,6 +1,8 @@
 package faults
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -19,22 +21,24 @@ func (a *audit) checkNotOverdue(verb string, object client.Object) {
 		stored, _ := current(a.world.server, object)
 		overdue = verb == "delete" || stored.Status.Phase != object.Status.Phase
 	case *corev1.Pod:
-		overdue = !pods.Gated(object)
+		stored, exists := current(a.world.server, object)
+		resized := exists && strings.HasPrefix(verb, "patch") && !pods.Gated(stored) && stored.Spec.NodeName == "" && stored.DeletionTimestamp == nil
+		overdue = !pods.Gated(object) && !resized
 	}
 	if overdue {
 		a.violate("lost wake-up: nothing asks for the pass that would %s %s", verb, object.GetName())
 	}
 }
 
-// checkNothingHeld is for a Workflow that has been suspended for long: only votes may still be waiting.
+// checkNothingHeld is for a Workflow that has been suspended or invalid for long: only votes may still be waiting.
 func (a *audit) checkNothingHeld(wf *v1alpha1.Workflow) {
-	if now, ok := current(a.world.server, wf); !ok || !now.Spec.Suspend {
+	if now, ok := current(a.world.server, wf); !ok || !now.Spec.Suspend && now.Spec.Templates[0].Labels == nil {
 		return
 	}
 	for _, object := range a.world.server.objects.ofKind("Pod") {
 		pod := object.(*corev1.Pod)
 		if pod.Labels[v1alpha1.LabelWorkflow] == wf.Name && (pods.Gated(pod) || a.runOf(pod).deleted) {
-			a.violate("left behind: pod %s, beside a suspended Workflow", pod.Name)
+			a.violate("left behind: pod %s, beside a Workflow that is held", pod.Name)
 		}
 	}
 }
@@ -50,10 +54,24 @@ func (a *audit) checkEnd() {
 			a.violate("left behind: %s", change{after: pod})
 		}
 	}
+	a.checkLearned()
+}
+
+func (a *audit) checkLearned() {
+	var observations int64
 	for _, object := range a.world.server.objects.ofKind("TaskProfile") {
 		tp := object.(*v1alpha1.TaskProfile)
+		observations += tp.Spec.Observations
+		if tp.Status.ObservedGeneration != tp.Generation {
+			a.violate("miscounts: the status of %s is out of date", tp.Name)
+		}
 		if profile, err := profiles.Decode(tp); err != nil || profile.Observed() != tp.Spec.Observations {
 			a.violate("miscounts: the store of %s does not hold its %d observations (%v)", tp.Name, tp.Spec.Observations, err)
+		}
+	}
+	if rules, ok := a.world.server.objects[key{"EstimationRuleSet", application}].(*v1alpha1.EstimationRuleSet); ok {
+		if rules.Status.Observations != observations || rules.Status.ObservedGeneration != rules.Generation {
+			a.violate("miscounts: the rule set shows %d of %d observations", rules.Status.Observations, observations)
 		}
 	}
 }

@@ -92,6 +92,7 @@ func (c *faultyClient) write(verb string, object client.Object, apply func() (cl
 			edit(c.server, stored, func(client.Object) {})
 		}
 		stored, err := apply()
+		c.audit.met["full quota"] = c.audit.met["full quota"] || apierrors.IsForbidden(err)
 		if f == crashAfter || f == failAfter {
 			return errTimeout
 		}

@@ -50,7 +50,7 @@ type task struct {
 	fussy bool
 }
 
-func randomRun(d dice) *run {
+func randomRun(d dice, mayVote bool) *run {
 	r := &run{mishaps: map[item]int{}, spec: v1alpha1.WorkflowSpec{
 		Application: application, Parallelism: pick[int32](d, 1, 3, 8),
 		Workspace:     &v1alpha1.Workspace{Size: resource.NewQuantity(1<<30, resource.BinarySI)},
@@ -59,7 +59,7 @@ func randomRun(d dice) *run {
 	if d.oneIn(6) {
 		r.spec.TTLSecondsAfterFinished = new(pick[int32](d, 0, 60))
 	}
-	r.spec.Templates = []v1alpha1.Template{randomTemplate(d, "even"), randomTemplate(d, "odd")}
+	r.spec.Templates = []v1alpha1.Template{randomTemplate(d, "even", mayVote), randomTemplate(d, "odd", mayVote)}
 	for i := range 2 + d.IntN(3) {
 		t := r.randomTask(d, fmt.Sprint("t", i), r.spec.Templates[i%2])
 		r.tasks, r.spec.Tasks = append(r.tasks, t), append(r.spec.Tasks, t.Task)
@@ -70,16 +70,16 @@ func randomRun(d dice) *run {
 	return r
 }
 
-func randomTemplate(d dice, name string) v1alpha1.Template {
+func randomTemplate(d dice, name string, mayVote bool) v1alpha1.Template {
 	template := v1alpha1.Template{Name: name, Retries: d.Int32N(3), Container: v1alpha1.Container{Image: brokenImage, Command: []string{"work"}}}
 	memory := corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(declaredMemory, resource.BinarySI)}
 	template.Container.Resources = pick(d, v1alpha1.Resources{}, v1alpha1.Resources{Requests: memory}, v1alpha1.Resources{Limits: memory})
-	switch d.IntN(8) {
-	case 0:
+	switch kind := d.IntN(8); {
+	case kind == 0 && mayVote:
 		template.Replicas = 2
-	case 1:
+	case kind == 1 && mayVote:
 		template.Replicas, template.Quorum, template.MinQuorum = 3, pick[int32](d, 2, 3), 2
-	case 2, 3, 4:
+	case kind <= 4:
 		template.Idempotent = true
 	}
 	return template

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -21,6 +22,15 @@ type nodes struct {
 	silent map[types.UID]bool
 	// sweeps says that pods are deleted as soon as they end, so that their names guard against nothing.
 	sweeps bool
+}
+
+// nodeMemory holds what is declared, but not every size that snug may choose.
+const nodeMemory = declaredMemory * 6 / 5
+
+func (n *nodes) register() {
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node-1"}}
+	node.Status.Allocatable = corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(nodeMemory, resource.BinarySI)}
+	n.server.commit(nil, node)
 }
 
 func newNodes(w *world) *nodes {
@@ -50,7 +60,7 @@ func (n *nodes) follow(before, pod *corev1.Pod) {
 	if before == nil && n.orphaned(pod) {
 		n.after(n.upTo(5*time.Second), n.collectGarbage)
 	}
-	if !pods.Gated(pod) && (before == nil || pods.Gated(before)) {
+	if !pods.Gated(pod) && (before == nil || pods.Gated(before) || grantOf(before) != grantOf(pod)) {
 		n.step(pod, pick(n.dice, 50*time.Millisecond, time.Second, 5*time.Second), n.bind)
 	}
 	switch {
@@ -78,7 +88,11 @@ func (n *nodes) stepAt(pod *corev1.Pod, delay time.Duration, act func(*corev1.Po
 }
 
 func (n *nodes) bind(pod *corev1.Pod) {
-	if pod.DeletionTimestamp != nil {
+	if pod.DeletionTimestamp != nil || pod.Spec.NodeName != "" {
+		return
+	}
+	if grantOf(pod).Memory.Request > nodeMemory {
+		n.audit.met["size that fits no node"] = true
 		return
 	}
 	edit(n.server, pod, func(pod *corev1.Pod) { pod.Spec.NodeName = pick(n.dice, "node-1", "node-2", "node-3") })

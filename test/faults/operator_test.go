@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -16,7 +17,7 @@ import (
 	"snug.dev/snug/controllers"
 )
 
-// operator is the real reconciler, with caches that lag and a queue that wakes it as a manager would.
+// operator is the real reconcilers, with caches that lag and a queue that wakes it as a manager would.
 type operator struct {
 	*world
 	// faultOf says what befalls the nth write.
@@ -35,12 +36,13 @@ type operator struct {
 // process is all that a crash loses.
 type process struct {
 	reconciler *controllers.WorkflowReconciler
+	ruleSets   *controllers.RuleSetReconciler
 	cache      objects
 	// delivered is when each kind's latest change reaches the cache.
 	delivered map[string]time.Time
-	// queue holds one time for each Workflow: as in controller-runtime, an earlier wake-up replaces a later one.
-	queue    map[string]time.Time
-	failures map[string]int
+	// queue holds one time for each Workflow and rule set: as in controller-runtime, an earlier wake-up replaces a later one.
+	queue    map[key]time.Time
+	failures map[key]int
 	crashed  bool
 }
 
@@ -62,13 +64,14 @@ func newOperator(w *world) *operator {
 func (o *operator) start() {
 	c := &faultyClient{operator: o}
 	o.process = &process{
-		cache: objects{}, delivered: map[string]time.Time{}, queue: map[string]time.Time{}, failures: map[string]int{},
+		cache: objects{}, delivered: map[string]time.Time{}, queue: map[key]time.Time{}, failures: map[key]int{},
 		reconciler: &controllers.WorkflowReconciler{
 			Client: c, Live: liveReader{c}, Recorder: &events.FakeRecorder{}, Clock: clock.RealClock{}, Image: "snug",
 		},
 	}
 	o.plant(o.reconciler)
 	o.reconciler.Profiles = controllers.NewProfileStore(o.reconciler.Client)
+	o.ruleSets = &controllers.RuleSetReconciler{Client: o.reconciler.Client, Profiles: o.reconciler.Profiles}
 	for _, object := range o.server.objects {
 		o.deliver(change{after: object})
 	}
@@ -111,37 +114,46 @@ func (o *operator) deliver(c change) {
 	switch object := c.object().(type) {
 	case *corev1.Pod:
 		if before != nil || after != nil {
-			o.wake(object.Labels[v1alpha1.LabelWorkflow], 0)
+			o.wake(key{"Workflow", object.Labels[v1alpha1.LabelWorkflow]}, 0)
 		}
 	case *v1alpha1.Workflow:
 		if specChanged || !maps.Equal(before.GetAnnotations(), after.GetAnnotations()) {
-			o.wake(k.name, 0)
+			o.wake(k, 0)
+		}
+	case *v1alpha1.TaskProfile:
+		if specChanged || before.GetUID() != after.GetUID() {
+			o.wake(key{"EstimationRuleSet", object.Spec.Application}, 2*time.Second)
 		}
 	case *v1alpha1.EstimationRuleSet:
+		if specChanged {
+			o.wake(k, 0)
+		}
 		for _, wf := range o.cache.ofKind("Workflow") {
 			if specChanged && !wf.(*v1alpha1.Workflow).Status.Phase.Finished() {
-				o.wake(wf.GetName(), 0)
+				o.wake(keyOf(wf), 0)
 			}
 		}
 	}
 }
 
-func (o *operator) wake(name string, delay time.Duration) {
+func (o *operator) wake(name key, delay time.Duration) {
 	at := time.Now().Add(delay)
 	if due, queued := o.queue[name]; !queued || at.Before(due) {
 		o.queue[name] = at
 	}
 }
 
-func (o *operator) next() (name string, due time.Time, woken bool) {
+func (o *operator) next() (name key, due time.Time, woken bool) {
 	if o.process == nil || len(o.queue) == 0 {
-		return "", time.Time{}, false
+		return key{}, time.Time{}, false
 	}
-	name = slices.MinFunc(slices.Sorted(maps.Keys(o.queue)), func(a, b string) int { return o.queue[a].Compare(o.queue[b]) })
+	name = slices.MinFunc(slices.Collect(maps.Keys(o.queue)), func(a, b key) int {
+		return cmp.Or(o.queue[a].Compare(o.queue[b]), cmp.Compare(a.name, b.name))
+	})
 	return name, o.queue[name], true
 }
 
-func (o *operator) pass(name string) {
+func (o *operator) pass(name key) {
 	const minBackoff, maxDoublings = 50 * time.Millisecond, 6
 	delete(o.queue, name)
 	o.passes++
@@ -161,8 +173,12 @@ func (o *operator) pass(name string) {
 	}
 }
 
-func (o *operator) reconcile(name string) (ctrl.Result, error) {
-	return o.reconciler.Reconcile(context.Background(), ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: name}})
+func (o *operator) reconcile(k key) (ctrl.Result, error) {
+	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: k.name}}
+	if k.kind == "EstimationRuleSet" {
+		return o.ruleSets.Reconcile(context.Background(), request)
+	}
+	return o.reconciler.Reconcile(context.Background(), request)
 }
 
 // checkNothingIsOverdue rehearses a pass when the cluster is at rest. A running Workflow is
@@ -171,8 +187,8 @@ func (o *operator) checkNothingIsOverdue() {
 	const soon = 5 * time.Second
 	o.rehearsing = true
 	for _, wf := range o.server.objects.ofKind("Workflow") {
-		if due, queued := o.queue[wf.GetName()]; !queued || time.Until(due) > soon {
-			if _, err := o.reconcile(wf.GetName()); err != nil {
+		if due, queued := o.queue[keyOf(wf)]; !queued || time.Until(due) > soon {
+			if _, err := o.reconcile(keyOf(wf)); err != nil {
 				o.audit.violate("a pass fails in a cluster at rest: %v", err)
 			}
 		}

@@ -99,12 +99,30 @@ func (s *server) create(sent client.Object) (client.Object, error) {
 	if k := keyOf(sent); s.objects[k] != nil {
 		return nil, apierrors.NewAlreadyExists(k.resource(), k.name)
 	}
+	if kindOf(sent) == "Pod" && s.quotaIsFull() {
+		return nil, apierrors.NewForbidden(keyOf(sent).resource(), sent.GetName(), errors.New("exceeded quota"))
+	}
 	object := clone(sent)
 	object.SetUID(types.UID(strconv.Itoa(s.version)))
 	object.SetGeneration(1)
 	object.SetCreationTimestamp(metav1.NewTime(time.Now().Truncate(time.Second)))
 	s.commit(nil, object)
 	return object, nil
+}
+
+// quotaIsFull counts every pod for "count/pods", and those that have not ended for "pods".
+func (s *server) quotaIsFull() bool {
+	quota, ok := s.objects[key{"ResourceQuota", "quota"}].(*corev1.ResourceQuota)
+	if !ok {
+		return false
+	}
+	counted := s.objects.ofKind("Pod")
+	hard, countsAll := quota.Spec.Hard["count/pods"]
+	if !countsAll {
+		hard = quota.Spec.Hard[corev1.ResourcePods]
+		counted = slices.DeleteFunc(counted, func(pod client.Object) bool { return pods.Terminal(pod.(*corev1.Pod)) })
+	}
+	return int64(len(counted)) >= hard.Value()
 }
 
 // update writes the whole object, or with "status" or "resize" that part of it.
@@ -124,7 +142,9 @@ func (s *server) update(sent client.Object, subresource string) (client.Object, 
 			return nil, apierrors.NewBadRequest(err.Error())
 		}
 	case *v1alpha1.TaskProfile:
-		after.Generation++
+		if subresource == "" {
+			after.Generation++
+		}
 	}
 	s.commit(before, after)
 	return after, nil

@@ -13,6 +13,9 @@ import (
 
 // populate submits one or two Workflows of one application, and plans what will disturb them.
 func (w *world) populate() {
+	if w.oneIn(5) {
+		w.setQuota()
+	}
 	w.submit("first", false)
 	if w.oneIn(3) {
 		w.after(w.upTo(time.Minute), func() { w.submit("second", w.oneIn(5)) })
@@ -20,12 +23,22 @@ func (w *world) populate() {
 	for range w.IntN(8) {
 		w.after(w.upTo(pick(w.dice, 15*time.Second, 2*time.Minute)), pick(w.dice,
 			w.deletePod, w.deletePod, w.evictPod, w.loseNode, w.breakWatch, w.partition,
-			w.suspend, w.editWorkflow, w.editRuleSet, w.editRuleSet, w.deleteLearned, w.deleteWorkflow))
+			w.suspend, w.editWorkflow, w.mistype, w.editRuleSet, w.editRuleSet, w.deleteLearned, w.deleteWorkflow))
 	}
 }
 
+func (w *world) setQuota() {
+	quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "quota"}}
+	quota.Spec.Hard = corev1.ResourceList{corev1.ResourcePods: resource.MustParse("2")}
+	if w.countsFinishedPods = w.oneIn(2); w.countsFinishedPods {
+		quota.Spec.Hard = corev1.ResourceList{"count/pods": resource.MustParse("8")}
+	}
+	w.server.commit(nil, quota)
+}
+
 func (w *world) submit(name string, suspended bool) {
-	r := randomRun(w.dice)
+	// Votes keep their pods until the quorum, so enough of them would fill such a quota for good.
+	r := randomRun(w.dice, !w.countsFinishedPods)
 	r.spec.Suspend = suspended
 	created, err := w.server.create(&v1alpha1.Workflow{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Spec: r.spec})
 	if err != nil {
@@ -91,6 +104,20 @@ func (w *world) editWorkflow() {
 	})
 }
 
+// mistype gives a template a mistake that the schema cannot see, and corrects it an hour later.
+func (w *world) mistype() {
+	anyOf(w, func(wf *v1alpha1.Workflow) {
+		label := func(labels map[string]string) {
+			edit(w.server, wf, func(wf *v1alpha1.Workflow) { wf.Spec.Templates[0].Labels = labels })
+		}
+		label(map[string]string{v1alpha1.LabelTask: "reserved"})
+		w.after(time.Hour, func() {
+			w.audit.checkNothingHeld(wf)
+			label(nil)
+		})
+	})
+}
+
 // correct is the user who sees a failure, corrects the image and asks for another round.
 func (w *world) correct(wf *v1alpha1.Workflow) {
 	w.after(w.upTo(pick(w.dice, time.Second, time.Minute)), func() {
@@ -103,7 +130,7 @@ func (w *world) correct(wf *v1alpha1.Workflow) {
 	})
 }
 
-// editRuleSet chooses among policies that change nothing, and ones that are far too tight.
+// editRuleSet chooses among policies that change nothing, and ones that are far too tight or too wide.
 func (w *world) editRuleSet() {
 	pinned := func(of v1alpha1.Resource, base string) []v1alpha1.PinnedRule {
 		return []v1alpha1.PinnedRule{{TaskType: pick(w.dice, "even", "odd"), Resource: of, Base: new(resource.MustParse(base))}}
@@ -115,6 +142,7 @@ func (w *world) editRuleSet() {
 				v1alpha1.EstimationRuleSetSpec{Method: pick(w.dice, v1alpha1.MethodRegressionTree, v1alpha1.MethodWeightedTemplates)},
 				v1alpha1.EstimationRuleSetSpec{Memory: v1alpha1.MemoryPolicy{Bounds: v1alpha1.Bounds{Ceiling: new(resource.MustParse("48Mi"))}}},
 				v1alpha1.EstimationRuleSetSpec{Memory: v1alpha1.MemoryPolicy{Limit: v1alpha1.MemoryLimitRequest}, PinnedRules: pinned(v1alpha1.ResourceMemory, "40Mi")},
+				v1alpha1.EstimationRuleSetSpec{PinnedRules: pinned(v1alpha1.ResourceMemory, "8Gi")},
 				v1alpha1.EstimationRuleSetSpec{PinnedRules: pinned(v1alpha1.ResourceDeadline, "1")},
 				v1alpha1.EstimationRuleSetSpec{PinnedRules: pinned(v1alpha1.ResourceDisk, "1Gi")},
 			)

@@ -20,6 +20,8 @@ type world struct {
 	operator *operator
 	nodes    *nodes
 	audit    *audit
+	// countsFinishedPods says that the namespace has a quota on count/pods.
+	countsFinishedPods bool
 	// journal is what happened, in order.
 	journal []string
 }
@@ -37,6 +39,7 @@ func simulate(t *testing.T, seed uint64, prepare func(*operator)) *world {
 		w.began, w.server = time.Now(), newServer()
 		w.audit, w.nodes, w.operator = newAudit(w), newNodes(w), newOperator(w)
 		w.server.watchers = []func(change){w.record, w.audit.watch, w.nodes.watch, w.operator.watch}
+		w.nodes.register()
 		w.populate()
 		prepare(w.operator)
 		w.operator.start()
