@@ -1,7 +1,11 @@
 package sizing
 
 import (
+	"strings"
+
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 )
 
@@ -10,7 +14,7 @@ type Room struct {
 	Memory, CPU, Disk int64
 }
 
-// Rooms is the nodes that a pod's selector and affinity allow.
+// Rooms is the nodes that a pod's selector, affinity and tolerations allow.
 type Rooms []Room
 
 // RoomsFor lists the allocatable resources of the nodes that pod may run on.
@@ -18,12 +22,21 @@ func RoomsFor(pod *corev1.Pod, nodes []corev1.Node) Rooms {
 	var rooms Rooms
 	required := nodeaffinity.GetRequiredNodeAffinity(pod)
 	for i := range nodes {
-		if matches, _ := required.Match(&nodes[i]); matches {
+		if matches, _ := required.Match(&nodes[i]); matches && tolerates(pod, &nodes[i]) {
 			has := GrantOf(corev1.ResourceRequirements{Requests: nodes[i].Status.Allocatable}, 0)
 			rooms = append(rooms, Room{has.Memory.Request, has.CPU.Request, has.Disk.Request})
 		}
 	}
 	return rooms
+}
+
+// tolerates leaves out the taints by which Kubernetes marks a passing state, such as a cordon.
+func tolerates(pod *corev1.Pod, node *corev1.Node) bool {
+	lasting := func(taint *corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+	}
+	_, repelled := scheduling.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, pod.Spec.Tolerations, lasting, true)
+	return !repelled
 }
 
 // Hold reports whether some node, when empty, holds the grant's requests.
