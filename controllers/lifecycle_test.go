@@ -42,7 +42,7 @@ func (c cluster) noPodsLeft() {
 func TestParallelismAndSuspend(t *testing.T) {
 	c := newCluster(t)
 	c.run(template("a", "", allFixed), "{name: a, template: a, forEach: {count: 4}}", "parallelism: 2")
-	first := c.bind(c.released("a", 0, 0))
+	first := c.Bind(c.released("a", 0, 0))
 	c.released("a", 1, 0)
 	if n := len(c.Pods(nil)); n != 2 {
 		t.Fatalf("%d pods for a parallelism of 2", n)
@@ -67,7 +67,7 @@ const twoBranches = "{name: bad, template: a}, {name: after-bad, template: a, de
 func TestStopEndsTheOtherBranchesAndRetryResumesThem(t *testing.T) {
 	c := newCluster(t)
 	c.run(template("a", "", allFixed), twoBranches, "")
-	good := c.bind(c.released("good", 0, 0))
+	good := c.Bind(c.released("good", 0, 0))
 	c.end(c.released("bad", 0, 0), exitOne)
 	c.end(c.Pod(try("good", 0, 0), deleted), harness.Exit{Code: 143, Reason: "Error"})
 
@@ -132,8 +132,8 @@ func TestDeletingAWorkflowLeavesNoPodStuck(t *testing.T) {
 func TestPodDeletedBeforeItsResultIsSeenStillCounts(t *testing.T) {
 	c := newCluster(t)
 	c.run(template("a", "", ""), "{name: a, template: a}", "")
-	pod := c.bind(c.released("a", 0, 0))
-	c.setStatus(pod, harness.Running(v1alpha1.TaskContainer, time.Now()))
+	pod := c.Bind(c.released("a", 0, 0))
+	c.SetStatus(pod, harness.Running(v1alpha1.TaskContainer, time.Now()))
 	c.Must(c.Client.Delete(t.Context(), pod))
 	c.end(c.Pod(try("a", 0, 0), deleted), used(10, 0))
 
@@ -147,7 +147,7 @@ func TestPodThatOutlivesItsContainerIsJudgedAndRemoved(t *testing.T) {
 	c.run(template("a", "", ""), "{name: a, template: a}", "")
 	status := used(10, 0).Status(v1alpha1.TaskContainer, time.Now(), time.Now())
 	status.Phase = corev1.PodRunning
-	c.setStatus(c.bind(c.released("a", 0, 0)), status)
+	c.SetStatus(c.Bind(c.released("a", 0, 0)), status)
 
 	c.Finished("run", v1alpha1.PhaseSucceeded)
 	c.Pod(try("a", 0, 0), deleted)

@@ -52,8 +52,8 @@ func TestWaitingPodIsMadeAgainWhenItsResizeIsRefused(t *testing.T) {
 	})
 	c.end(c.released("first", 0, 0), used(10, 50))
 
-	if pod := c.released("a", 0, 0); pod.UID == waiting.UID || grantOf(pod).Memory != memory(200, 400) {
-		t.Errorf("pod %s became pod %s with %+v", waiting.UID, pod.UID, grantOf(pod))
+	if pod := c.released("a", 0, 0); pod.UID == waiting.UID || harness.GrantOf(pod).Memory != memory(200, 400) {
+		t.Errorf("pod %s became pod %s with %+v", waiting.UID, pod.UID, harness.GrantOf(pod))
 	}
 }
 
@@ -69,7 +69,7 @@ func TestPodIsMadeAsDeclaredWhenSnugsSizeIsRefused(t *testing.T) {
 	c.run(template("a", "requests: {memory: 1Gi}", ""), "{name: a, template: a, inputSize: 100Mi}", "")
 
 	pod := c.released("a", 0, 0)
-	if got := grantOf(pod); got != (sizing.Grant{Memory: memory(1024, 0)}) {
+	if got := harness.GrantOf(pod); got != (sizing.Grant{Memory: memory(1024, 0)}) {
 		t.Errorf("the pod has %+v", got)
 	}
 	harness.Contains(t, pod.Annotations[v1alpha1.AnnotationReason], "the cluster refused memory 300Mi")

@@ -77,7 +77,7 @@ func TestPolicyAndNamespaceShapeTheSize(t *testing.T) {
 			c.run(template("a", tc.resources, tc.settings), "{name: a, template: a, inputSize: 100Mi}", "")
 
 			pod := c.released("a", 0, 0)
-			if diff := cmp.Diff(tc.want, grantOf(pod)); diff != "" {
+			if diff := cmp.Diff(tc.want, harness.GrantOf(pod)); diff != "" {
 				t.Error(diff)
 			}
 			harness.Contains(t, pod.Annotations[v1alpha1.AnnotationReason], tc.reason)
@@ -104,8 +104,8 @@ func TestWaitingPodIsResizedInPlaceAndKeepsItsClass(t *testing.T) {
 			c.end(c.released("first", 0, 0), used(10, 50))
 
 			pod := c.released("a", 0, 0)
-			if pod.UID != waiting.UID || grantOf(pod).Memory.Request != 200*mib || pod.Status.QOSClass != waiting.Status.QOSClass {
-				t.Errorf("pod %s (%s) became pod %s (%s) with %+v", waiting.UID, waiting.Status.QOSClass, pod.UID, pod.Status.QOSClass, grantOf(pod))
+			if pod.UID != waiting.UID || harness.GrantOf(pod).Memory.Request != 200*mib || pod.Status.QOSClass != waiting.Status.QOSClass {
+				t.Errorf("pod %s (%s) became pod %s (%s) with %+v", waiting.UID, waiting.Status.QOSClass, pod.UID, pod.Status.QOSClass, harness.GrantOf(pod))
 			}
 			if waiting.Spec.ActiveDeadlineSeconds != nil || *pod.Spec.ActiveDeadlineSeconds != 60 {
 				t.Errorf("the deadline went from %v to %v", waiting.Spec.ActiveDeadlineSeconds, pod.Spec.ActiveDeadlineSeconds)
@@ -124,25 +124,25 @@ func TestWaitingPodIsMadeAgainForAChangeOfDisk(t *testing.T) {
 	waiting := c.Pod(try("a", 0, 0), pods.Gated)
 	c.end(c.released("first", 0, 0), used(10, 256))
 
-	if pod := c.released("a", 0, 0); pod.UID == waiting.UID || grantOf(pod).Disk != (sizing.Share{Request: 1024 * mib}) {
-		t.Errorf("pod %s became pod %s with %+v", waiting.UID, pod.UID, grantOf(pod))
+	if pod := c.released("a", 0, 0); pod.UID == waiting.UID || harness.GrantOf(pod).Disk != (sizing.Share{Request: 1024 * mib}) {
+		t.Errorf("pod %s became pod %s with %+v", waiting.UID, pod.UID, harness.GrantOf(pod))
 	}
 }
 
 func TestReleasedPodIsResizedUntilANodeTakesIt(t *testing.T) {
 	c := newCluster(t)
 	c.run(template("a", "requests: {memory: 8Gi}", ""), "{name: a, template: a, forEach: {count: 3}}", "")
-	taken, pending := c.bind(c.released("a", 1, 0)), c.released("a", 2, 0)
+	taken, pending := c.Bind(c.released("a", 1, 0)), c.released("a", 2, 0)
 	c.end(c.released("a", 0, 0), used(100, 0))
 
 	resized := c.Pod(try("a", 2, 0), func(pod *corev1.Pod) bool {
 		return strings.Contains(pod.Annotations[v1alpha1.AnnotationReason], "from 1 observation")
 	})
-	if request := grantOf(resized).Memory.Request; resized.UID != pending.UID || request < 100*mib || request > 1024*mib {
-		t.Errorf("after a peak of 100Mi the pending pod has %+v", grantOf(resized))
+	if request := harness.GrantOf(resized).Memory.Request; resized.UID != pending.UID || request < 100*mib || request > 1024*mib {
+		t.Errorf("after a peak of 100Mi the pending pod has %+v", harness.GrantOf(resized))
 	}
-	if now := c.released("a", 1, 0); grantOf(now) != grantOf(taken) {
-		t.Errorf("a pod on a node went from %+v to %+v", grantOf(taken), grantOf(now))
+	if now := c.released("a", 1, 0); harness.GrantOf(now) != harness.GrantOf(taken) {
+		t.Errorf("a pod on a node went from %+v to %+v", harness.GrantOf(taken), harness.GrantOf(now))
 	}
 }
 
@@ -168,7 +168,7 @@ func TestPodsThatAreChargedAtCreationAreMadeOnlyWhenReady(t *testing.T) {
 		}
 		free()
 		c.end(first, used(10, 100))
-		if got := grantOf(c.released("a", 0, 0)); got.Memory.Request != 250*mib {
+		if got := harness.GrantOf(c.released("a", 0, 0)); got.Memory.Request != 250*mib {
 			t.Errorf("300Mi under a quota of 250Mi became %+v", got)
 		}
 	})
@@ -185,25 +185,29 @@ func TestPodsThatAreChargedAtCreationAreMadeOnlyWhenReady(t *testing.T) {
 
 func TestSizeThatFitsNoNodeIsLoweredAndThenGivenUp(t *testing.T) {
 	c := newCluster(t)
-	node := &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: c.Name, Labels: map[string]string{"pool": c.Name}},
-		Status:     corev1.NodeStatus{Allocatable: corev1.ResourceList{"memory": resource.MustParse("1000Mi"), "cpu": resource.MustParse("4")}},
+	addNode := func(name, memory string, taints ...corev1.Taint) {
+		c.Must(c.Client.Create(t.Context(), &corev1.Node{
+			ObjectMeta: metav1.ObjectMeta{Name: c.Name + name, Labels: map[string]string{"pool": c.Name}},
+			Spec:       corev1.NodeSpec{Taints: taints},
+			Status:     corev1.NodeStatus{Allocatable: corev1.ResourceList{"memory": resource.MustParse(memory), "cpu": resource.MustParse("4")}},
+		}))
 	}
-	c.Must(c.Client.Create(t.Context(), node))
+	addNode("-reserved", "1Ti", corev1.Taint{Key: "gpu", Effect: corev1.TaintEffectNoSchedule})
+	addNode("-cordoned", "1000Mi", corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
 	c.policy(pinned + "scaleUpWaitSeconds: 3")
 	c.run(template("other", "", "")+","+template("a", "requests: {memory: 64Mi}", "nodeSelector: {pool: "+c.Name+"}"),
 		"{name: other, template: other}, {name: a, template: a, inputSize: 10Gi}", "")
 	// While the Workflow has a pod on a node, room may yet be made.
-	other := c.bind(c.released("other", 0, 0))
+	other := c.Bind(c.released("other", 0, 0))
 
 	lowered := c.Pod(try("a", 0, 0), func(pod *corev1.Pod) bool {
 		return strings.Contains(pod.Annotations[v1alpha1.AnnotationReason], "lowered to fit the largest node")
 	})
-	if got := grantOf(lowered).Memory.Request; got != 900*mib {
+	if got := harness.GrantOf(lowered).Memory.Request; got != 900*mib {
 		t.Errorf("it was lowered to %d", got)
 	}
 	c.end(other, used(10, 0))
-	if got := grantOf(c.released("a", 0, 1)); got != (sizing.Grant{Memory: memory(64, 0)}) {
+	if got := harness.GrantOf(c.released("a", 0, 1)); got != (sizing.Grant{Memory: memory(64, 0)}) {
 		t.Errorf("the fallback has %+v", got)
 	}
 }
@@ -214,7 +218,7 @@ func TestKilledTaskClimbsToTheCeilingAndThenRunsAsDeclared(t *testing.T) {
 	c.run(template("a", "", ""), "{name: a, template: a, inputSize: 100Mi}", "")
 	for number, want := range []sizing.Share{memory(300, 600), memory(1200, 2048), {}} {
 		pod := c.released("a", 0, number)
-		if got := grantOf(pod).Memory; got != want {
+		if got := harness.GrantOf(pod).Memory; got != want {
 			t.Fatalf("attempt %d has %+v, want %+v", number, got, want)
 		}
 		if want.Limit > 0 {
@@ -251,8 +255,8 @@ func TestEveryMethodSizesPodsAndShowsItsRules(t *testing.T) {
 				}
 				c.end(last, used(200+int64(index%3), 0))
 			}
-			if request := grantOf(last).Memory.Request; request < 200*mib || request > 400*mib {
-				t.Errorf("peaks of about 200Mi gave %+v", grantOf(last))
+			if request := harness.GrantOf(last).Memory.Request; request < 200*mib || request > 400*mib {
+				t.Errorf("peaks of about 200Mi gave %+v", harness.GrantOf(last))
 			}
 
 			status := harness.Await(c.Space, "app", func(r *v1alpha1.EstimationRuleSet) bool { return r.Status.Observations == items }).Status
@@ -307,7 +311,7 @@ func TestNothingLearnedCrossesANamespace(t *testing.T) {
 	here.Profile("app", "a", 1)
 
 	there.run(template("a", "", ""), "{name: a, template: a}", "")
-	if got := grantOf(there.released("a", 0, 0)); got != (sizing.Grant{}) {
+	if got := harness.GrantOf(there.released("a", 0, 0)); got != (sizing.Grant{}) {
 		t.Errorf("the other namespace's pod has %+v", got)
 	}
 }

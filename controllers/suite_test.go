@@ -15,7 +15,6 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/controllers"
-	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/test/harness"
@@ -109,33 +108,15 @@ func try(task string, index, number int) harness.Try {
 	return harness.Try{Workflow: "run", Task: task, Index: index, Number: number}
 }
 
-// released waits for an attempt's pod to be free to start.
 func (c cluster) released(task string, index, number int) *corev1.Pod {
 	c.T.Helper()
-	return c.Pod(try(task, index, number), func(pod *corev1.Pod) bool { return !pods.Gated(pod) && pod.DeletionTimestamp == nil })
-}
-
-// bind puts a pod on a node, and returns it as it will run.
-func (c cluster) bind(pod *corev1.Pod) *corev1.Pod {
-	c.T.Helper()
-	if pod.Spec.NodeName == "" {
-		c.Must(c.Client.SubResource("binding").Create(c.T.Context(), pod, &corev1.Binding{Target: corev1.ObjectReference{Name: "node"}}))
-	}
-	return harness.Await(c.Space, pod.Name, func(*corev1.Pod) bool { return true })
-}
-
-func (c cluster) setStatus(pod *corev1.Pod, status corev1.PodStatus) {
-	c.T.Helper()
-	changed := pod.DeepCopy()
-	changed.Status = status
-	changed.Status.QOSClass = pod.Status.QOSClass
-	c.Must(c.Client.Status().Patch(c.T.Context(), changed, client.MergeFrom(pod)))
+	return c.Released(try(task, index, number))
 }
 
 func (c cluster) end(pod *corev1.Pod, exit harness.Exit) {
 	c.T.Helper()
 	now := time.Now()
-	c.setStatus(c.bind(pod), exit.Status(v1alpha1.TaskContainer, now, now))
+	c.SetStatus(c.Bind(pod), exit.Status(v1alpha1.TaskContainer, now, now))
 }
 
 // used is the exit of a task that succeeded with this peak, after one second on half a core.
@@ -144,7 +125,3 @@ func used(peakMiB, outputMiB int64) harness.Exit {
 }
 
 var exitOne = harness.Reported(protocol.Report{ExitCode: 1})
-
-func grantOf(pod *corev1.Pod) sizing.Grant {
-	return sizing.GrantOf(pod.Spec.Containers[0].Resources, 0)
-}

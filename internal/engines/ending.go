@@ -158,13 +158,11 @@ func endingOf(a *pods.Attempt, container string, now time.Time) Ending {
 	if a.Outcome == v1alpha1.OutcomeError {
 		e.SizeSuspect = e.Sample != nil && less(note.Granted, note.Declared)
 		// The probe reports on any command that it has started, unless both were killed.
-		silent := a.Report == nil && (ended == nil && a.Pod.Status.Reason == "" || ended != nil && ended.ExitCode != exitKilled)
+		silent := a.Report == nil && (ended == nil && a.Pod.Status.Reason == "" || ended != nil && ended.ExitCode != pods.ExitKilled)
 		e.ProbeSuspect = note.Engine.Probed && (silent || a.Report != nil && a.Report.Error != "")
 	}
 	return e
 }
-
-const exitKilled = 137
 
 // less reports whether a grant has less of something than was declared.
 func less(granted, declared sizing.Grant) bool {

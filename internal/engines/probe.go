@@ -16,8 +16,6 @@ import (
 	"snug.dev/snug/internal/sizing"
 )
 
-const toolsVolume = "snug-tools"
-
 // addProbe has the probe run the working container's command, or withholds that step.
 func (s *subject) addProbe(pod *corev1.Pod, grant sizing.Grant) {
 	container := pods.ContainerNamed(pod, s.task.Containers[0])
@@ -28,10 +26,10 @@ func (s *subject) addProbe(pod *corev1.Pod, grant sizing.Grant) {
 	}
 	container.Command = command
 	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{
-		Name: toolsVolume, MountPath: protocol.ToolsDir, ReadOnly: true,
+		Name: pods.ToolsVolume, MountPath: protocol.ToolsDir, ReadOnly: true,
 	})
 	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
-		Name: toolsVolume, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}},
+		Name: pods.ToolsVolume, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}},
 	})
 	pod.Spec.InitContainers = append(pod.Spec.InitContainers, s.installer(grant))
 	s.note.Engine.Probed = true
@@ -41,7 +39,7 @@ func (s *subject) addProbe(pod *corev1.Pod, grant sizing.Grant) {
 func (s *subject) wrap(container *corev1.Container) ([]string, error) {
 	probe := []string{protocol.Probe, protocol.Run}
 	if path := container.TerminationMessagePath; path != "" && path != protocol.ReportFile {
-		probe = append(probe, "--report", escape(path))
+		probe = append(probe, "--report", pods.Escape(path))
 	}
 	probe = append(probe, "--")
 	if s.task.Wrapper != nil {
@@ -76,15 +74,12 @@ func entrypointOf(container *corev1.Container, entrypoints []v1alpha1.Entrypoint
 		}
 		escaped := make([]string, len(words))
 		for i, word := range words {
-			escaped[i] = escape(word)
+			escaped[i] = pods.Escape(word)
 		}
 		return escaped
 	}
 	return nil
 }
-
-// escape keeps the kubelet from expanding $(NAME) and $$ in text that was not written for a pod's command.
-func escape(word string) string { return strings.ReplaceAll(word, "$", "$$") }
 
 // checkProbeFits says what keeps the probe out of a pod, whatever its command.
 func checkProbeFits(pod *corev1.Pod, container *corev1.Container) error {
@@ -94,8 +89,8 @@ func checkProbeFits(pod *corev1.Pod, container *corev1.Container) error {
 	}
 	isStage := func(c corev1.Container) bool { return c.Name == v1alpha1.StageContainer }
 	if slices.ContainsFunc(spec.InitContainers, isStage) || slices.ContainsFunc(spec.Containers, isStage) ||
-		slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Name == toolsVolume }) {
-		return fmt.Errorf("the pod already uses the name %s or %s", v1alpha1.StageContainer, toolsVolume)
+		slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Name == pods.ToolsVolume }) {
+		return fmt.Errorf("the pod already uses the name %s or %s", v1alpha1.StageContainer, pods.ToolsVolume)
 	}
 	for _, mount := range container.VolumeMounts {
 		at, tools := strings.TrimRight(mount.MountPath, "/")+"/", protocol.ToolsDir+"/"
@@ -111,7 +106,7 @@ func (s *subject) installer(grant sizing.Grant) corev1.Container {
 	container := corev1.Container{
 		Name: v1alpha1.StageContainer, Image: s.Image, ImagePullPolicy: corev1.PullIfNotPresent,
 		Command:         []string{protocol.ImageProbe, protocol.Install},
-		VolumeMounts:    []corev1.VolumeMount{{Name: toolsVolume, MountPath: protocol.ToolsDir}},
+		VolumeMounts:    []corev1.VolumeMount{{Name: pods.ToolsVolume, MountPath: protocol.ToolsDir}},
 		SecurityContext: pods.RestrictedSecurity(),
 	}
 	if security := s.pod.Spec.SecurityContext; security != nil && ptr.Equal(security.RunAsUser, new(int64(0))) {

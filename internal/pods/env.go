@@ -62,7 +62,9 @@ func valuesEnv(prefix string, values map[string]v1alpha1.Value) []corev1.EnvVar 
 	return env
 }
 
-// literal keeps the kubelet from expanding $(NAME) and $$ in a user's value.
 func literal(name, value string) corev1.EnvVar {
-	return corev1.EnvVar{Name: name, Value: strings.ReplaceAll(value, "$", "$$")}
+	return corev1.EnvVar{Name: name, Value: Escape(value)}
 }
+
+// Escape keeps the kubelet from expanding $(NAME) and $$ in a variable's value or a word of a command.
+func Escape(text string) string { return strings.ReplaceAll(text, "$", "$$") }

@@ -16,7 +16,8 @@ import (
 // LostAfter is how long past its grace period a deleted pod may stay silent before it counts as lost.
 const LostAfter = 10 * time.Second
 
-const exitKilled = 137
+// ExitKilled is the exit code after SIGKILL.
+const ExitKilled = 137
 
 // judge weighs all the evidence, since no single field of a pod can be trusted to tell the outcome.
 func (a *Attempt) judge(ended *corev1.ContainerStateTerminated, now time.Time) (v1alpha1.Outcome, string) {
@@ -106,7 +107,7 @@ func (a *Attempt) evictedOverRequest(resource string) bool {
 func (a *Attempt) commandFailure(ended *corev1.ContainerStateTerminated) (v1alpha1.Outcome, string) {
 	// Some runtimes give a memory kill the reason "Error". On cgroup v2 the kill takes the
 	// probe too; where the probe survives, the peak tells this kill from others.
-	if limit := a.Grant.Memory.Limit; ended.ExitCode == exitKilled && limit > 0 {
+	if limit := a.Grant.Memory.Limit; ended.ExitCode == ExitKilled && limit > 0 {
 		if a.Report == nil || a.Report.PeakMemoryBytes >= limit*9/10 {
 			return a.outOfMemory(limit)
 		}

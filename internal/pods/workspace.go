@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	toolsVolume = "snug-tools"
+	// ToolsVolume holds the probe.
+	ToolsVolume = "snug-tools"
 	inVolume    = "snug-in"
 	// dataVolume is the workspace's claim, or else an emptyDir for the attempt's output.
 	dataVolume = "snug-data"
@@ -67,7 +68,7 @@ func (f Factory) addVolumes(pod *corev1.Pod) {
 		}
 	}
 	pod.Spec.Volumes = []corev1.Volume{
-		{Name: toolsVolume, VolumeSource: empty()},
+		{Name: ToolsVolume, VolumeSource: empty()},
 		{Name: inVolume, VolumeSource: empty()},
 		{Name: dataVolume, VolumeSource: data},
 	}
@@ -91,7 +92,7 @@ func (f Factory) probeMounts() []corev1.VolumeMount {
 		data = protocol.WorkspaceDir
 	}
 	return []corev1.VolumeMount{
-		{Name: toolsVolume, MountPath: protocol.ToolsDir},
+		{Name: ToolsVolume, MountPath: protocol.ToolsDir},
 		{Name: inVolume, MountPath: protocol.InDir},
 		{Name: dataVolume, MountPath: data},
 	}
@@ -101,7 +102,7 @@ func (f Factory) probeMounts() []corev1.VolumeMount {
 // made that folder by then; the kubelet would make it as root.
 func taskMounts(order protocol.Order) []corev1.VolumeMount {
 	mounts := []corev1.VolumeMount{
-		{Name: toolsVolume, MountPath: protocol.ToolsDir, ReadOnly: true},
+		{Name: ToolsVolume, MountPath: protocol.ToolsDir, ReadOnly: true},
 		{Name: inVolume, MountPath: protocol.InDir, ReadOnly: true},
 	}
 	if order.RunDir == "" {

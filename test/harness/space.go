@@ -19,7 +19,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -186,51 +185,6 @@ func (s *Space) Stalled(name, reason string) string {
 	return stall.Message
 }
 
-// Pods lists the pods that have all the given labels.
-func (s *Space) Pods(labels client.MatchingLabels) []corev1.Pod {
-	s.T.Helper()
-	var list corev1.PodList
-	s.Must(s.Client.List(s.T.Context(), &list, labels))
-	return list.Items
-}
-
-// Try names one attempt of a Workflow.
-type Try struct {
-	Workflow, Task string
-	Index, Number  int
-}
-
-// Pod waits until an attempt has a pod that is as wanted.
-func (s *Space) Pod(try Try, wanted func(*corev1.Pod) bool) *corev1.Pod {
-	s.T.Helper()
-	var pod *corev1.Pod
-	s.Eventually(func() error {
-		found := s.Pods(client.MatchingLabels{
-			v1alpha1.LabelWorkflow: try.Workflow, v1alpha1.LabelTask: try.Task,
-			v1alpha1.LabelIndex: fmt.Sprint(try.Index), v1alpha1.LabelAttempt: fmt.Sprint(try.Number),
-		})
-		if len(found) == 0 {
-			return fmt.Errorf("%+v has no pod", try)
-		}
-		if pod = &found[0]; !wanted(pod) {
-			return fmt.Errorf("pod %s is not yet as wanted: %v, %+v", pod.Name, pod.Annotations, pod.Status)
-		}
-		return nil
-	})
-	return pod
-}
-
-// Settled waits until snug has let go of every pod, and so has counted them all.
-func (s *Space) Settled() {
-	s.T.Helper()
-	s.Eventually(func() error {
-		if tracked := s.Pods(client.MatchingLabels{v1alpha1.LabelTracked: "true"}); len(tracked) > 0 {
-			return fmt.Errorf("pod %s is still tracked", tracked[0].Name)
-		}
-		return nil
-	})
-}
-
 // Profile waits until a task type has a profile with at least this many observations.
 func (s *Space) Profile(application, taskType string, observations int64) *v1alpha1.TaskProfile {
 	s.T.Helper()
@@ -251,16 +205,6 @@ func (s *Space) Event(reason string) string {
 		return nil
 	})
 	return message
-}
-
-// Log returns what a pod's container has printed.
-func (s *Space) Log(pod *corev1.Pod, container string) string {
-	s.T.Helper()
-	clients, err := kubernetes.NewForConfig(s.Config)
-	s.Must(err)
-	text, err := clients.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: container}).DoRaw(s.T.Context())
-	s.Must(err)
-	return string(text)
 }
 
 // Contains fails the test unless text has all the parts.

@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"snug.dev/snug/api/v1alpha1"
@@ -142,8 +141,7 @@ func (c cluster) work(from, to int) []*corev1.Pod {
 
 func (c cluster) released(task string, index, number int) *corev1.Pod {
 	c.T.Helper()
-	return c.Pod(harness.Try{Workflow: "run", Task: task, Index: index, Number: number},
-		func(pod *corev1.Pod) bool { return !pods.Gated(pod) && pod.DeletionTimestamp == nil })
+	return c.Released(harness.Try{Workflow: "run", Task: task, Index: index, Number: number})
 }
 
 func minute(nth int) time.Time { return time.Date(2020, time.January, 1, 0, nth, 0, 0, time.UTC) }
@@ -151,7 +149,7 @@ func minute(nth int) time.Time { return time.Date(2020, time.January, 1, 0, nth,
 // end runs a pod in the nth minute. Its release is moved there too, so that nothing learned depends on the test's speed.
 func (c cluster) end(pod *corev1.Pod, nth int, exit harness.Exit) *corev1.Pod {
 	c.T.Helper()
-	c.Must(c.Client.SubResource("binding").Create(c.T.Context(), pod, &corev1.Binding{Target: corev1.ObjectReference{Name: "node"}}))
+	c.Bind(pod)
 	c.Must(harness.Edit(c.Space, pod.Name, func(bound *corev1.Pod) {
 		note, err := pods.NoteOf(bound)
 		c.Must(err)
@@ -159,11 +157,7 @@ func (c cluster) end(pod *corev1.Pod, nth int, exit harness.Exit) *corev1.Pod {
 		note.Annotate(&bound.ObjectMeta, bound.Annotations[v1alpha1.AnnotationReason])
 		pod = bound
 	}))
-	ended := pod.DeepCopy()
-	ended.Status = exit.Status(v1alpha1.TaskContainer, minute(nth), minute(nth).Add(10*time.Second))
-	ended.Status.QOSClass = pod.Status.QOSClass
-	c.Must(c.Client.Status().Patch(c.T.Context(), ended, client.MergeFrom(pod)))
-	return ended
+	return c.SetStatus(pod, exit.Status(v1alpha1.TaskContainer, minute(nth), minute(nth).Add(10*time.Second)))
 }
 
 // wantEachOnce waits for the Workflow to succeed, with one pod and one observation for each item.
@@ -174,8 +168,4 @@ func (c cluster) wantEachOnce(items int) {
 	if made, counted := len(c.Pods(nil)), c.Profile("app", "work", 1).Spec.Observations; made != items || counted != int64(items) {
 		c.T.Errorf("%d items took %d pods and were counted %d times", items, made, counted)
 	}
-}
-
-func grantOf(pod *corev1.Pod) sizing.Grant {
-	return sizing.GrantOf(pod.Spec.Containers[0].Resources, 0)
 }

@@ -80,18 +80,18 @@ func TestSizesDependOnlyOnTheObservations(t *testing.T) {
 	restarted.wantEachOnce(items)
 
 	for i, replayed := range replayMemory(t, want) {
-		if grantOf(got[i]) != grantOf(want[i]) {
-			t.Errorf("item %d got %+v, and %+v with restarts", i, grantOf(want[i]), grantOf(got[i]))
+		if harness.GrantOf(got[i]) != harness.GrantOf(want[i]) {
+			t.Errorf("item %d got %+v, and %+v with restarts", i, harness.GrantOf(want[i]), harness.GrantOf(got[i]))
 		}
 		if len(replayed.Grants) != 1 {
 			t.Fatalf("item %d was meant to fit its first grant: %v", i, replayed.Grants)
 		}
 		// The cluster rounds up to whole MiB.
-		if excess := grantOf(want[i]).Memory.Request - sizing.Whole(replayed.Grants[0]); excess < 0 || excess >= mib {
-			t.Errorf("item %d got %d bytes in the cluster, and %.0f in the replay", i, grantOf(want[i]).Memory.Request, replayed.Grants[0])
+		if excess := harness.GrantOf(want[i]).Memory.Request - sizing.Whole(replayed.Grants[0]); excess < 0 || excess >= mib {
+			t.Errorf("item %d got %d bytes in the cluster, and %.0f in the replay", i, harness.GrantOf(want[i]).Memory.Request, replayed.Grants[0])
 		}
 	}
-	if last := grantOf(want[items-1]).Memory.Request; last >= 1024*mib {
+	if last := harness.GrantOf(want[items-1]).Memory.Request; last >= 1024*mib {
 		t.Errorf("the last item still got %d MiB, so little was compared", last/mib)
 	}
 }

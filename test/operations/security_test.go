@@ -23,7 +23,7 @@ tasks: [{name: work, template: work, forEach: {count: 4}}]`)
 	c.end(c.released("work", 0, 0), 0, harness.Reported(forged))
 	for index := 1; index < 4; index++ {
 		pod := c.end(c.released("work", index, 0), index, harness.Reported(forged))
-		got := grantOf(pod)
+		got := harness.GrantOf(pod)
 		if got.Memory.Limit > 256*mib || got.CPU.Request > 2000 || got.Disk.Request > 1024*mib || got.Memory.Request == 0 {
 			t.Errorf("item %d got %+v", index, got)
 		}

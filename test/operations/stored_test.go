@@ -174,7 +174,7 @@ func TestStoredWorkflowCarriesOn(t *testing.T) {
 		if winners, err := packed.Decode(order.Inputs[0].Winners); err != nil || fmt.Sprint(winners) != fmt.Sprint(packed.Table{1: 1, 3: 1}) {
 			t.Errorf("merge reads the attempts %v: %v", winners, err)
 		}
-		if cpu := grantOf(merge).CPU.Request; cpu != 250 {
+		if cpu := harness.GrantOf(merge).CPU.Request; cpu != 250 {
 			t.Errorf("the pinned rule gives %d millicores", cpu)
 		}
 		if made, counted := len(c.Pods(nil)), c.Profile("app", "work", 1).Spec.Observations; made != 3 || counted != storedObservations+2 {
@@ -197,7 +197,7 @@ func TestRestoreWithoutStatusKeepsSizingAndHoldsTheWorkflow(t *testing.T) {
 
 		c.Must(c.Client.Delete(t.Context(), &v1alpha1.Workflow{ObjectMeta: metav1.ObjectMeta{Name: "run"}}))
 		c.startWork(1)
-		if pod := c.released("work", 0, 0); grantOf(pod).Memory.Request == 4096*mib {
+		if pod := c.released("work", 0, 0); harness.GrantOf(pod).Memory.Request == 4096*mib {
 			t.Errorf("a new Workflow runs %s", pod.Annotations[v1alpha1.AnnotationReason])
 		}
 	})
