@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // ErrEmpty is returned for input with nothing but white space.
@@ -159,7 +161,7 @@ func (r *Reader) CheckWidth(row Row) error {
 	if r.Fits(row.Cells) {
 		return nil
 	}
-	cause := fmt.Sprintf("the row has %d cells, but the header has %d", len(row.Cells), r.named)
+	cause := fmt.Sprintf("the row has %s, but the header has %d", english.Plural(len(row.Cells), "cell", ""), r.named)
 	switch {
 	case len(row.Cells) > r.named:
 		cause += fmt.Sprintf("; a cell that holds %q needs quotes", r.Separator)

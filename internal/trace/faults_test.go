@@ -33,6 +33,7 @@ func TestFaultsNameTheFileLineAndCause(t *testing.T) {
 		"a mapping for SWF":  {swf, "--column=user=who", "--column is for tables with named columns"},
 		"a mapping for JSON": {fixture(t, "snakemake.jsonl"), "--column=user=who", "--column is for tables with named columns"},
 
+		"a file's link":    {text: edit(fixture(t, "wfformat-1.4.json"), `"output"`, `"out"`), want: `line 6: task "fetch_ID01": link of a file: "out" is neither`},
 		"a null task":      {text: `{"schemaVersion": "1.4", "workflow": {"tasks": [null]}}`, want: `line 1: task "": it has no id`},
 		"13:00 AM":         {text: "type,runtime,start\na,1,2024-01-01 13:00 AM\n", want: `line 2: start: "2024-01-01 13:00 AM" does not end in a time`},
 		"a wide row":       {text: header + "a,1\nb,1,5\n", want: "line 3: the row has 3 cells, but the header has 2"},
@@ -53,7 +54,7 @@ func TestFaultsNameTheFileLineAndCause(t *testing.T) {
 
 		"a cycle":         {text: edit(wf, `"parents": []`, `"parents": ["align_ID02"]`), want: `line 7: the tasks form a cycle: "fetch_ID01" waits for "align_ID02" waits for "fetch_ID01"`},
 		"its own parent":  {text: "task,type,runtime,parents\na,x,1,\nb,x,1,a b\n", want: `line 3: the tasks form a cycle: "b" waits for "b"`},
-		"cut CSV":         {text: header + "a,1\nb", want: "line 3: the row has 1 cells, but the header has 2; the file seems to be cut short"},
+		"cut CSV":         {text: header + "a,1\nb", want: "line 3: the row has 1 cell, but the header has 2; the file seems to be cut short"},
 		"cut gzip":        {text: packed[:len(packed)-4], want: "line 11: the file is cut short"},
 		"cut JSON":        {text: cutAt(wf, `"execution"`), want: "line 16: the file is cut short"},
 		"cut PBS":         {text: cutAt(pbs, "Exit_status"), want: "line 2: the record has no Exit_status; the file is cut short"},

@@ -69,8 +69,9 @@ func (w wfRun) readListed(tasks []*wfTask) error {
 		r := w.record(&f, task, task)
 		r.ID = task.Name
 		if task.Files != nil {
-			r.setInput(sumFiles(&f, task.Files, "input"))
-			r.Measures[estimator.Output] = sumFiles(&f, task.Files, "output")
+			input, output := sumFiles(&f, task.Files)
+			r.setInput(input)
+			r.Measures[estimator.Output] = output
 		}
 		line := lines.next("name", task.Name)
 		if err := w.addTask(line, line, &r, f.err); err != nil {
@@ -80,14 +81,20 @@ func (w wfRun) readListed(tasks []*wfTask) error {
 	return nil
 }
 
-func sumFiles(f *fields, files []wfFile, link string) estimator.Measure {
-	total := estimator.Exactly(0)
+func sumFiles(f *fields, files []wfFile) (input, output estimator.Measure) {
+	input, output = estimator.Exactly(0), estimator.Exactly(0)
 	for _, file := range files {
-		if strings.EqualFold(file.Link, link) {
-			total = plus(total, wfAmount(f, "size of a file", cmp.Or(file.SizeInBytes, file.Size)))
+		size := wfAmount(f, "size of a file", cmp.Or(file.SizeInBytes, file.Size))
+		switch table.Key(file.Link) {
+		case "input":
+			input = plus(input, size)
+		case "output":
+			output = plus(output, size)
+		default:
+			f.fail("link of a file", fmt.Errorf("%.40q is neither input nor output", file.Link))
 		}
 	}
-	return total
+	return input, output
 }
 
 // readSplit reads version 1.5, which keeps the graph apart from the measurements.
