@@ -40,7 +40,7 @@ func savingOf(result replay.Result) (saving, bool) {
 	}
 	ours := all[i].featured()
 	s := saving{method: ours.Method, against: "the declared requests", traces: []string{result.Label()}, synthetic: result.Synthetic}
-	theirs, ok := all[i].find(estimator.BaselineDeclared)
+	theirs, ok := all[i].find(replay.MethodDeclared)
 	if !ok || ours.Method == theirs.Method {
 		theirs, ok = all[i].rival()
 		s.reference, s.against = bestOtherMethod, theirs.Method

@@ -40,7 +40,7 @@ func (c contest) featured() replay.Score {
 	if score, ok := c.find(string(estimator.Auto)); ok {
 		return score
 	}
-	return c.scores[max(0, slices.IndexFunc(c.scores, func(s replay.Score) bool { return s.Method != estimator.BaselineDeclared }))]
+	return c.scores[max(0, slices.IndexFunc(c.scores, func(s replay.Score) bool { return s.Method != replay.MethodDeclared }))]
 }
 
 func (c contest) find(method string) (replay.Score, bool) {
@@ -58,7 +58,7 @@ func (c contest) ranked() []replay.Score {
 // rival returns the best method other than the featured one and the declared size.
 func (c contest) rival() (replay.Score, bool) {
 	for _, score := range c.ranked() {
-		if score.Method != c.featured().Method && score.Method != estimator.BaselineDeclared {
+		if score.Method != c.featured().Method && score.Method != replay.MethodDeclared {
 			return score, true
 		}
 	}

@@ -84,7 +84,7 @@ func wasteFigure(c contest) page.Figure {
 		Caption: []string{"Reserved and not used, and the share of tasks that outgrew their first grant."},
 	}
 	figure.Drawing = c.bars(func(s replay.Score) string { return write(s.Sizing.Wasted) + " · " + percent(s.Sizing.FailureShare) })
-	if declared, ok := c.find(estimator.BaselineDeclared); ok && declared.Tasks < c.featured().Tasks {
+	if declared, ok := c.find(replay.MethodDeclared); ok && declared.Tasks < c.featured().Tasks {
 		figure.Caption = append(figure.Caption, fmt.Sprintf("declared covers only the %s tasks that declare a size.", count(declared.Tasks)))
 	}
 	return figure
