@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxRows keeps a table to a screen. JSON has every row.
-	maxRows  = 20
+	maxRows   = 20
 	lineWidth = 100
 )
 

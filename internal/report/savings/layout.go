@@ -59,7 +59,8 @@ func (r Report) Page(plots []Plot) page.Page {
 func (r Report) rules(plots []Plot) page.Section {
 	rules := page.Section{
 		Heading: "What has been learned",
-		Summary: "Observations from all runs, and what snug would request now, within its floor and ceiling.",
+		Summary: "Observations from all runs, and what snug would request now. " +
+			"A request follows the rule under its chart, but never goes below the floor or above the ceiling.",
 	}
 	if len(plots) < len(r.TaskTypes) {
 		rules.Summary += fmt.Sprintf(" These are the %d largest task types.", len(plots))

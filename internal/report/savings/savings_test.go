@@ -12,6 +12,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/report/page"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/test/browser"
 )
@@ -126,9 +127,12 @@ func TestRecommendationsArePriced(t *testing.T) {
 	usage.CPUMillicoreSeconds = v1alpha1.Totals{Declared: 8 * coreHour, Reserved: 8 * coreHour, Recommended: 3 * coreHour}
 	tally.AddProfile(profile("a", usage))
 	// 60 GiB·h at 0.5 and 5 core·h at 2.
-	first := tally.Report(&Prices{Currency: "$", PerGiBHour: 0.5, PerCoreHour: 2}).Page(nil).Stats[0]
-	if first.Value != "$40.00" || !strings.HasPrefix(first.Label, "could be saved") {
-		t.Errorf("the first figure is %+v, want $40.00 that could be saved", first)
+	stats := tally.Report(&Prices{Currency: "$", PerGiBHour: 0.5, PerCoreHour: 2}).Page(nil).Stats
+	want := []page.Stat{
+		{Value: "$40.00", Label: "could be saved by applying snug's recommendations"}, {Value: "30%", Label: "of reserved memory used"},
+	}
+	if !slices.Equal(stats, want) {
+		t.Errorf("figures = %+v, want %+v", stats, want)
 	}
 }
 

@@ -93,7 +93,7 @@ func (r Report) failures() page.Section {
 	const heading = "Failures caused"
 	section := sectionOf(heading,
 		"These attempts ran out of a size or a deadline that snug chose. They count against the saving.", table)
-	if len(table.Rows) == 0 && r.Attempts > 0 {
+	if len(table.Rows) == 0 && r.failuresWerePossible() {
 		section = page.Section{Heading: heading, Summary: "No attempt ran out of a size or a deadline that snug chose."}
 	}
 	if r.Run != nil && r.Run.Interventions != (v1alpha1.Interventions{}) {

@@ -2,10 +2,12 @@ package savings
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/report/page"
 )
 
@@ -70,12 +72,18 @@ func (r Report) stats() []page.Stat {
 	if all := r.Memory.comparable(); all.Used > 0 && all.Reserved >= all.Used {
 		stats = append(stats, page.Stat{Value: share(all.Used, all.Reserved), Label: "of reserved memory used"})
 	}
-	if r.Attempts > 0 {
+	if r.failuresWerePossible() {
 		stats = append(stats, page.Stat{
 			Value: humanize.Comma(r.FailuresCaused), Label: "of " + humanize.Comma(r.Attempts) + " attempts ran out of a size that snug chose",
 		})
 	}
 	return stats
+}
+
+// failuresWerePossible is false if snug only recommended, when a count of zero would say nothing of its sizes.
+func (r Report) failuresWerePossible() bool {
+	enforced := slices.ContainsFunc(r.Applications, func(a Application) bool { return a.Mode == v1alpha1.ModeEnforce && a.Attempts > 0 })
+	return enforced || r.FailuresCaused > 0
 }
 
 // changeStat is empty if what was reserved is what was declared.
