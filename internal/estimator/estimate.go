@@ -10,9 +10,6 @@ const (
 	WeightedTemplates Method = "weighted-templates"
 )
 
-// BaselineDeclared names the grants that tasks' authors asked for.
-const BaselineDeclared = "declared"
-
 // Settings are the choices that a caller makes for an estimate. They do not
 // affect what a Profile stores. The zero value means the defaults.
 type Settings struct {
