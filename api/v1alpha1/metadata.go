@@ -29,6 +29,8 @@ const (
 	// AnnotationStarted marks a Workflow that has begun. One that has the mark and
 	// no status came from a backup, and is held until the mark is removed.
 	AnnotationStarted = "snug.dev/started"
+	// AnnotationImported holds digests of what a TaskProfile has imported from traces.
+	AnnotationImported = "snug.dev/imported"
 )
 
 // Labels and annotations of the webhook.

@@ -108,7 +108,7 @@ func (r *Run) newPruner() *corev1.Pod {
 			order.Inputs = append(order.Inputs, t.accepted(first, count))
 		}
 	}
-	pod := r.factory.Errand(r.prunerName(), protocol.Prune, template, order)
+	pod := r.factory.ProbePod(r.prunerName(), protocol.Prune, template, order)
 	pod.Labels[v1alpha1.LabelTracked] = "true"
 	return pod
 }

@@ -15,9 +15,9 @@ import (
 // imageUser is the user of snug's own image.
 const imageUser = 65532
 
-// Errand builds a pod that runs one of the probe's subcommands on the workspace,
+// ProbePod builds a pod that runs one of the probe's subcommands on the workspace,
 // with the settings and the user of the template's tasks.
-func (f Factory) Errand(name, subcommand string, template *v1alpha1.Template, order protocol.Order) *corev1.Pod {
+func (f Factory) ProbePod(name, subcommand string, template *v1alpha1.Template, order protocol.Order) *corev1.Pod {
 	template = template.DeepCopy()
 	pod := f.base(name, template)
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, v1alpha1.AnnotationOrder, encode(order))

@@ -19,7 +19,8 @@ const (
 	// recentlyCounted pods are remembered even when they are gone, for a cache that lags.
 	recentlyCounted = 128
 	maxCounted      = 8192
-	maxDays         = 62
+	// MaxDays is how many days of usage are kept.
+	MaxDays = 62
 )
 
 // Fingerprint is the form in which a TaskProfile remembers a pod.
@@ -68,7 +69,7 @@ func addDay(days []v1alpha1.DailyUsage, day v1alpha1.DailyUsage) []v1alpha1.Dail
 	i, found := slices.BinarySearchFunc(days, day.Date, func(d v1alpha1.DailyUsage, date string) int { return cmp.Compare(d.Date, date) })
 	if !found {
 		days = slices.Insert(days, i, day)
-		return days[max(0, len(days)-maxDays):]
+		return days[max(0, len(days)-MaxDays):]
 	}
 	days[i].Attempts += day.Attempts
 	days[i].FailuresCaused += day.FailuresCaused

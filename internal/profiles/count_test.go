@@ -40,7 +40,7 @@ func TestProfileStopsGrowingAndRemembersPodsThatMayReturn(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if spec := tp.Spec; spec.Observations != 400 || len(spec.Days) != maxDays || len(spec.Counted) > recentlyCounted+2 {
+	if spec := tp.Spec; spec.Observations != 400 || len(spec.Days) != MaxDays || len(spec.Counted) > recentlyCounted+2 {
 		t.Errorf("%d observations, %d days and %d fingerprints", spec.Observations, len(spec.Days), len(spec.Counted))
 	}
 	near := func(got, want int64) bool { return max(got-want, want-got) < want/100 }

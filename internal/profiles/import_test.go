@@ -73,7 +73,7 @@ func TestATraceLongerThanTheLedgerMayGrow(t *testing.T) {
 	if want := []int{len(numbers), 0, 2}; !slices.Equal(got, want) {
 		t.Errorf("imported %v, want %v", got, want)
 	}
-	if size := len(tp.Annotations[AnnotationImported]); size > 81<<10 {
+	if size := len(tp.Annotations[v1alpha1.AnnotationImported]); size > 81<<10 {
 		t.Errorf("the ledger takes %d bytes", size)
 	}
 }
@@ -81,8 +81,8 @@ func TestATraceLongerThanTheLedgerMayGrow(t *testing.T) {
 func TestAnUnknownLedgerIsNotGuessedAt(t *testing.T) {
 	for _, text := range []string{"", "v2::", "v1:AAAA:", "v1:?:"} {
 		tp := New("lab", "rna", "align")
-		tp.Annotations = map[string]string{AnnotationImported: text}
-		if _, err := Unimported(tp, traceOf("a", 1)); err == nil || !strings.Contains(err.Error(), AnnotationImported) {
+		tp.Annotations = map[string]string{v1alpha1.AnnotationImported: text}
+		if _, err := Unimported(tp, traceOf("a", 1)); err == nil || !strings.Contains(err.Error(), v1alpha1.AnnotationImported) {
 			t.Errorf("%q: error = %v", text, err)
 		}
 	}

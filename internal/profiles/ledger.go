@@ -12,9 +12,6 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 )
 
-// AnnotationImported holds digests of what a TaskProfile has imported from traces.
-const AnnotationImported = "snug.dev/imported"
-
 // A full ledger takes 80 KiB, of the 256 KiB that an object's annotations may have.
 const (
 	maxImportedTasks  = 8192
@@ -35,7 +32,7 @@ func digestOf(parts ...[]byte) digest {
 type ledger struct{ tasks, traces []digest }
 
 func ledgerOf(tp *v1alpha1.TaskProfile) (ledger, error) {
-	text, ok := tp.Annotations[AnnotationImported]
+	text, ok := tp.Annotations[v1alpha1.AnnotationImported]
 	if !ok {
 		return ledger{}, nil
 	}
@@ -46,12 +43,12 @@ func ledgerOf(tp *v1alpha1.TaskProfile) (ledger, error) {
 			return ledger{tasks, traces}, nil
 		}
 	}
-	return ledger{}, fmt.Errorf("the annotation %s cannot be read: upgrade snug, or remove it to forget what was imported", AnnotationImported)
+	return ledger{}, fmt.Errorf("the annotation %s cannot be read: upgrade snug, or remove it to forget what was imported", v1alpha1.AnnotationImported)
 }
 
 func (l ledger) writeTo(tp *v1alpha1.TaskProfile) {
 	text := ledgerFormat + ":" + encodeLatest(l.tasks, maxImportedTasks) + ":" + encodeLatest(l.traces, maxImportedTraces)
-	metav1.SetMetaDataAnnotation(&tp.ObjectMeta, AnnotationImported, text)
+	metav1.SetMetaDataAnnotation(&tp.ObjectMeta, v1alpha1.AnnotationImported, text)
 }
 
 func encodeLatest(digests []digest, limit int) string {

@@ -14,8 +14,8 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// patience only keeps a hung browser from hanging the tests.
-const patience = 3 * time.Minute
+// timeout only keeps a hung browser from hanging the tests.
+const timeout = 3 * time.Minute
 
 // Open shows a page in a headless browser that closes with the test, and returns the
 // context for chromedp.Run. The browser is $SNUG_BROWSER, or one found on the PATH.
@@ -23,7 +23,7 @@ const patience = 3 * time.Minute
 func Open(t *testing.T, html []byte) context.Context {
 	t.Helper()
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(find(t)), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
+		chromedp.ExecPath(find(t)), chromedp.DisableGPU, chromedp.WSURLReadTimeout(timeout),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		// Chromium refuses to start as root inside its sandbox.
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
@@ -32,7 +32,7 @@ func Open(t *testing.T, html []byte) context.Context {
 	if err := os.WriteFile(path, html, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)

@@ -63,9 +63,9 @@ func Count[N ~int | ~int32 | ~int64](n N, noun string) string {
 
 // FirstFew lists names for a message.
 func FirstFew(names []string) string {
-	const mostShown = 10
-	if len(names) > mostShown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostShown], ", "), len(names)-mostShown)
+	const maxShown = 10
+	if len(names) > maxShown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxShown], ", "), len(names)-maxShown)
 	}
 	return cmp.Or(strings.Join(names, ", "), "none")
 }

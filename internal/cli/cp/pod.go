@@ -30,7 +30,7 @@ func holdingPod(factory pods.Factory, tasks graph.Graph) (*corev1.Pod, error) {
 		}
 		order.Inputs = append(order.Inputs, inputs...)
 	}
-	pod := factory.Errand("", protocol.Hold, tasks[len(tasks)-1].Template, order)
+	pod := factory.ProbePod("", protocol.Hold, tasks[len(tasks)-1].Template, order)
 	pod.GenerateName = pods.RunName(wf) + "-cp-"
 	// Blocking an owner's deletion takes a right that only the operator has.
 	pod.OwnerReferences[0].BlockOwnerDeletion = nil

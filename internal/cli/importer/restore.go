@@ -129,7 +129,7 @@ func (o *options) restoreProfile(ctx context.Context, c client.Client, saved sav
 		return nil
 	}
 	// The digests of later imports go with the observations that they stood for.
-	delete(tp.Annotations, profiles.AnnotationImported)
+	delete(tp.Annotations, v1alpha1.AnnotationImported)
 	copyInto(saved, &tp.ObjectMeta, &tp.Spec)
 	return o.save(ctx, c, tp)
 }

@@ -12,8 +12,8 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 )
 
-// longestLine is where a line is broken in two, unless the log is passed on as it is.
-const longestLine = 64 << 10
+// maxLineBytes is where a line is broken in two, unless the log is passed on as it is.
+const maxLineBytes = 64 << 10
 
 // printer writes whole lines from any number of logs at once.
 type printer struct {
@@ -60,7 +60,7 @@ func (p *printer) Write(data []byte) (int, error) {
 }
 
 func eachLine(log io.Reader, use func(string) error) error {
-	lines := bufio.NewReaderSize(log, longestLine)
+	lines := bufio.NewReaderSize(log, maxLineBytes)
 	for {
 		line, _, err := lines.ReadLine()
 		if errors.Is(err, io.EOF) {

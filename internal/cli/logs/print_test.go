@@ -30,8 +30,8 @@ func TestPrinter(t *testing.T) {
 
 func TestAVeryLongLineIsBrokenAndNotLost(t *testing.T) {
 	var out strings.Builder
-	err := (&printer{out: &out, terminal: true}).print(attempt{}, strings.NewReader(strings.Repeat("x", 3*longestLine+1)))
-	if text := out.String(); err != nil || strings.Count(text, "x") != 3*longestLine+1 || strings.Count(text, "\n") != 4 {
+	err := (&printer{out: &out, terminal: true}).print(attempt{}, strings.NewReader(strings.Repeat("x", 3*maxLineBytes+1)))
+	if text := out.String(); err != nil || strings.Count(text, "x") != 3*maxLineBytes+1 || strings.Count(text, "\n") != 4 {
 		t.Errorf("got %d bytes, %v", len(text), err)
 	}
 }

@@ -95,7 +95,7 @@ func (p *position) copy(w io.Writer, log io.Reader) error {
 
 // eachStamped visits each line of a log with its time, and a long line in parts.
 func eachStamped(log io.Reader, visit func(at time.Time, text []byte) error) error {
-	lines := bufio.NewReaderSize(log, longestLine)
+	lines := bufio.NewReaderSize(log, maxLineBytes)
 	var at time.Time
 	for midLine := false; ; {
 		text, readErr := lines.ReadSlice('\n')

@@ -10,7 +10,7 @@ import (
 
 func TestAResumedLogLosesAndRepeatsNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		texts := rapid.SliceOf(rapid.SampledFrom([]string{"\n", "a b\n", "2026-01-01T00:00:00Z x\n", strings.Repeat("y", longestLine) + "\n"})).Draw(t, "lines")
+		texts := rapid.SliceOf(rapid.SampledFrom([]string{"\n", "a b\n", "2026-01-01T00:00:00Z x\n", strings.Repeat("y", maxLineBytes) + "\n"})).Draw(t, "lines")
 		times := make([]time.Time, len(texts))
 		now := time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC)
 		for i := range times {

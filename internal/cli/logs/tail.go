@@ -26,8 +26,8 @@ func Tail(ctx context.Context, c *kube.Connection, podName string, count int) ([
 	defer log.Close()
 	var lines []string
 	err = eachLine(log, func(line string) error {
-		const longestShown = 500
-		lines = append(lines[max(0, len(lines)-count+1):], fmt.Sprintf("%.*s", longestShown, forTerminal(line)))
+		const maxShown = 500
+		lines = append(lines[max(0, len(lines)-count+1):], fmt.Sprintf("%.*s", maxShown, forTerminal(line)))
 		return nil
 	})
 	return lines, err

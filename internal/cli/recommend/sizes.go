@@ -143,7 +143,7 @@ func endingAtLeast(ladder []int64, declared int64) []int64 {
 // memoryLine returns the lowest line above the first grants that runs parallel to the
 // line through the outermost two. It returns nil if input size makes little difference.
 func (a adviser) memoryLine() *line {
-	const probes, leastGrowth = 16, 1.25
+	const probes, minGrowth = 16, 1.25
 	if len(a.inputs) == 0 {
 		return nil
 	}
@@ -152,7 +152,7 @@ func (a adviser) memoryLine() *line {
 		inputs[i] = a.inputs[i*(len(a.inputs)-1)/(probes-1)]
 		grants[i] = float64(a.sizer.Size(sizing.Request{Task: a.withInput(inputs[i])}).Recommended.Memory.Request)
 	}
-	if grants[0] == 0 || grants[probes-1] < leastGrowth*grants[0] {
+	if grants[0] == 0 || grants[probes-1] < minGrowth*grants[0] {
 		return nil
 	}
 	l := &line{

@@ -25,7 +25,7 @@ func (m *manifest) fault(path, problem string) error {
 // withPlaces puts each complaint of graph.Compile or of the API server on a line, with its place.
 // Any other error is returned as it is.
 func withPlaces(err error, fault func(path, problem string) error) error {
-	const mostShown = 5
+	const maxShown = 5
 	var faults []error
 	if all, ok := errors.AsType[utilerrors.Aggregate](err); ok {
 		for _, one := range all.Errors() {
@@ -36,7 +36,7 @@ func withPlaces(err error, fault func(path, problem string) error) error {
 	}
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) && status.ErrStatus.Details != nil {
 		causes := status.ErrStatus.Details.Causes
-		for _, cause := range causes[:min(len(causes), mostShown)] {
+		for _, cause := range causes[:min(len(causes), maxShown)] {
 			// The cause with no field only says that other rules were not checked.
 			if cause.Field != "" && cause.Field != "<nil>" || len(causes) == 1 {
 				faults = append(faults, fault(strings.TrimPrefix(cause.Field, "<nil>"), cause.Message))

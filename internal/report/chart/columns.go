@@ -41,9 +41,9 @@ func Columns(places []string, y Axis, series ...Heights) Drawing {
 	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: palette[gridInk], Width: 0.75}}, drawn)
 	y.FromZero, y.Log = true, false
 	newScale(y, values).apply(&p.Y)
-	const mostLabels = 5
+	const maxLabels = 5
 	var ticks []plot.Tick
-	for i := len(places) - 1; i >= 0; i -= (len(places) + mostLabels - 1) / mostLabels {
+	for i := len(places) - 1; i >= 0; i -= (len(places) + maxLabels - 1) / maxLabels {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: places[i]})
 	}
 	p.X.Tick.Marker, p.X.Min, p.X.Max = plot.ConstantTicks(ticks), -0.5, float64(len(places))-0.5

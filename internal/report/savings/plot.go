@@ -78,7 +78,7 @@ func (p Plot) answer(task estimator.Task, target estimator.Target) float64 {
 }
 
 func (p Plot) rulesInWords(target estimator.Target) []string {
-	const mostShown = 4
+	const maxShown = 4
 	status := v1alpha1.TaskTypeStatus{Name: p.Name}
 	profiles.Explain(&status, p.Sizer)
 	var lines []string
@@ -87,8 +87,8 @@ func (p Plot) rulesInWords(target estimator.Target) []string {
 			lines = append(lines, rule.Description)
 		}
 	}
-	if more := len(lines) - mostShown; more > 0 {
-		lines = append(lines[:mostShown], fmt.Sprintf("and %d more rules", more))
+	if more := len(lines) - maxShown; more > 0 {
+		lines = append(lines[:maxShown], fmt.Sprintf("and %d more rules", more))
 	}
 	return lines
 }

@@ -2,10 +2,12 @@ package savings
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/profiles"
 )
 
 type applicationKey struct{ namespace, name string }
@@ -54,9 +56,8 @@ func (t *Tally) AddProfile(tp *v1alpha1.TaskProfile) {
 		t.days[day.Date] = total
 		taskType.add(sums)
 	}
-	const keptDays = 62
-	if len(days) == keptDays && days[0].Date != t.report.Since && len(t.report.Notes) == 0 {
-		t.report.Notes = []string{"A task type keeps its last 62 days of usage, so earlier days may be incomplete."}
+	if len(days) == profiles.MaxDays && days[0].Date != t.report.Since && len(t.report.Notes) == 0 {
+		t.report.Notes = []string{fmt.Sprintf("A task type keeps its last %d days of usage, so earlier days may be incomplete.", profiles.MaxDays)}
 	}
 	t.addTaskType(taskType, tp.Spec.Engine)
 }

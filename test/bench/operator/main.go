@@ -39,7 +39,8 @@ type part struct {
 }
 
 var parts = []part{
-	{"probe", measureProbe}, {"chain", measureChain}, {"scale", measureScale}, {"crowd", measureCrowd}, {"unrelated", measureUnrelated},
+	{"probe", measureProbe}, {"chain", measureChain}, {"scale", measureScale},
+	{"crowd", measureCrowd}, {"unrelated", measureUnrelated}, {"refusal", measureRefusal},
 }
 
 type bench struct {
@@ -57,7 +58,7 @@ func main() {
 	ctrllog.SetLogger(logr.Discard())
 	b := &bench{}
 	flag.IntVar(&b.tasks, "tasks", 10_000, "the size of the smaller run; the bars are for the default")
-	only := flag.String("only", "", "measure only these parts, separated by commas: probe, chain, scale, crowd, unrelated")
+	only := flag.String("only", "", "measure only these parts, separated by commas: probe, chain, scale, crowd, unrelated, refusal")
 	flag.Parse()
 	if err := b.run(*only); err != nil {
 		log.Fatal(err)

@@ -20,7 +20,7 @@ import (
 
 const (
 	checkout = "../../.."
-	patience = 2 * time.Minute
+	timeout  = 2 * time.Minute
 )
 
 var kubeconfig = os.Getenv("SNUG_E2E_KUBECONFIG")
@@ -72,7 +72,7 @@ func equal[T any](s space, what string, got, want T) {
 func (s space) eventually(what string, holds func() bool) {
 	s.Helper()
 	check := func(context.Context) (bool, error) { return holds(), nil }
-	if wait.PollUntilContextTimeout(s.Context(), 50*time.Millisecond, patience, true, check) != nil {
+	if wait.PollUntilContextTimeout(s.Context(), 50*time.Millisecond, timeout, true, check) != nil {
 		description, _ := s.command("describe", "pods").CombinedOutput()
 		s.Fatalf("gave up waiting for %s\n%s", what, description)
 	}

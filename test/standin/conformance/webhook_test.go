@@ -55,7 +55,7 @@ func serveWebhook(certificate, key []byte) error {
 		}
 	}
 	server := http.Server{
-		Addr: ":9443", Handler: http.HandlerFunc(refuse), ReadHeaderTimeout: patience,
+		Addr: ":9443", Handler: http.HandlerFunc(refuse), ReadHeaderTimeout: timeout,
 		TLSConfig: &tls.Config{MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{pair}},
 	}
 	return server.ListenAndServeTLS("", "")
