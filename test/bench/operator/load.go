@@ -62,6 +62,8 @@ func measureRefusal(ctx context.Context, b *bench) error {
 	}
 	wf := workflow("default", "oversized", v1alpha1.Task{Name: "map", Template: "first", ForEach: &v1alpha1.ForEach{Items: items}})
 	return withRig(ctx, func(r *rig) error {
+		// For this long after a CRD is installed, the API server delays every create.
+		time.Sleep(5 * time.Second)
 		took, err := timed(func() error { return r.Create(ctx, wf) })
 		if !apierrors.IsInvalid(err) {
 			return errors.Join(errors.New("the Workflow was not refused as invalid"), err)

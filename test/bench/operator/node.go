@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
@@ -33,7 +34,10 @@ func (r *rig) withNode(ctx context.Context, use func() error) error {
 	defer running.Wait()
 	defer stop()
 
-	tracked, err := cache.New(r.config, cache.Options{DefaultLabelSelector: labels.SelectorFromSet(labels.Set{v1alpha1.LabelTracked: "true"})})
+	tracked, err := cache.New(r.config, cache.Options{
+		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{v1alpha1.LabelTracked: "true"}),
+		DefaultFieldSelector: fields.OneTermEqualSelector("status.phase", string(corev1.PodPending)),
+	})
 	if err != nil {
 		return err
 	}
@@ -46,7 +50,7 @@ func (r *rig) withNode(ctx context.Context, use func() error) error {
 	_, err = informer.AddEventHandler(toolscache.FilteringResourceEventHandler{
 		FilterFunc: func(object any) bool {
 			pod, ok := object.(*corev1.Pod)
-			return ok && !pods.Gated(pod) && !pods.Terminal(pod)
+			return ok && !pods.Gated(pod)
 		},
 		Handler: toolscache.ResourceEventHandlerFuncs{AddFunc: func(pod any) { queue.Add(pod.(*corev1.Pod)) }},
 	})

@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"syscall"
@@ -15,8 +17,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"snug.dev/snug/internal/scheme"
 	"snug.dev/snug/test/testenv"
@@ -37,22 +40,37 @@ func withRig(ctx context.Context, use func(*rig) error) (err error) {
 	if err != nil {
 		return err
 	}
-	// Without frequent compaction, the revisions of 100,000 pods would fill etcd within minutes.
-	env.ControlPlane.GetAPIServer().Configure().Set("etcd-compaction-interval", "30s")
+	dir, err := os.MkdirTemp("", "snug-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	// Clients use tokens, as pods do. A certificate would be verified again for every request.
+	adminToken, managerToken, tokenFile := rand.Text(), rand.Text(), filepath.Join(dir, "tokens.csv")
+	tokens := fmt.Sprintf("%s,admin,1,system:masters\n%s,%s,2\n", adminToken, managerToken, managerUser)
+	if err := os.WriteFile(tokenFile, []byte(tokens), 0o600); err != nil {
+		return err
+	}
+	env.ControlPlane.GetAPIServer().Configure().
+		Set("token-auth-file", tokenFile).
+		// Without frequent compaction, the revisions of 100,000 pods would fill etcd within minutes.
+		Set("etcd-compaction-interval", "30s")
 	if err := withLessGC(func() error { _, err := env.Start(); return err }); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, env.Stop()) }()
 
-	r := &rig{config: rest.CopyConfig(env.Config)}
-	r.config.QPS = -1
+	r := &rig{config: rest.AnonymousClientConfig(env.Config), kubeconfig: filepath.Join(dir, "kubeconfig")}
+	r.config.BearerToken, r.config.QPS = adminToken, -1
 	if r.WithWatch, err = client.NewWithWatch(r.config, client.Options{Scheme: scheme.New()}); err != nil {
 		return err
 	}
-	if err := r.admitManager(ctx, env); err != nil {
+	if _, err := testenv.AddManager(ctx, env, managerUser); err != nil {
 		return err
 	}
-	defer os.Remove(r.kubeconfig)
+	if err := errors.Join(r.writeKubeconfig(managerToken), r.Create(ctx, writesOfManager())); err != nil {
+		return err
+	}
 	return use(r)
 }
 
@@ -62,22 +80,13 @@ func withLessGC(start func() error) error {
 	return errors.Join(os.Setenv("GOGC", "400"), os.Setenv("GOMEMLIMIT", "6GiB"), start(), os.Unsetenv("GOGC"), os.Unsetenv("GOMEMLIMIT"))
 }
 
-func (r *rig) admitManager(ctx context.Context, env *envtest.Environment) error {
-	user, err := testenv.AddManager(ctx, env, managerUser)
-	if err != nil {
-		return err
-	}
-	text, err := user.KubeConfig()
-	if err != nil {
-		return err
-	}
-	file, err := os.CreateTemp("", "snug-bench-kubeconfig")
-	if err != nil {
-		return err
-	}
-	r.kubeconfig = file.Name()
-	_, err = file.Write(text)
-	return errors.Join(err, file.Close(), r.Create(ctx, writesOfManager()))
+func (r *rig) writeKubeconfig(token string) error {
+	return clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{"rig": {Server: r.config.Host, CertificateAuthorityData: r.config.CAData}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{managerUser: {Token: token}},
+		Contexts:       map[string]*clientcmdapi.Context{"rig": {Cluster: "rig", AuthInfo: managerUser}},
+		CurrentContext: "rig",
+	}, r.kubeconfig)
 }
 
 // writesOfManager has the API server count the manager's writes, at the priority of any service account.
