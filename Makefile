@@ -63,7 +63,7 @@ bench: ## Measure the estimators on the traces in the folder DATA
 bench-delays: ## Measure deadlines, second instances and finish times, on synthetic runs and those in DATA
 	go run ./test/bench/delays $(if $(DATA),$(foreach app,montage epigenomics soykb srasearch seismology blast,'$(DATA)/wfformat/$(app)'))
 
-bench-operator: build deploy ## Measure the operator at scale
+bench-operator: build ## Measure the operator at scale
 	go run ./test/bench/operator
 
 soak: ## Run the fault test on 1,000 seeds

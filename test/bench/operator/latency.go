@@ -20,6 +20,9 @@ import (
 // measureChain uses the local cluster, with its scheduler, its Job controller and its node.
 func measureChain(ctx context.Context, b *bench) (err error) {
 	const length = 20
+	if out, err := exec.CommandContext(ctx, "make", "deploy").CombinedOutput(); err != nil {
+		return fmt.Errorf("make deploy: %w: %s", err, out)
+	}
 	config, err := clientcmd.BuildConfigFromFlags("", "bin/kubeconfig")
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
 // Command operator measures the real manager, as a process of its own, against a real etcd and
-// API server with a scripted node. It needs Linux, bin/snug, and for the chain the local cluster.
+// API server with a scripted node. It needs Linux and bin/snug.
 package main
 
 import (
@@ -39,8 +39,9 @@ type part struct {
 }
 
 var parts = []part{
-	{"probe", measureProbe}, {"chain", measureChain}, {"scale", measureScale},
-	{"crowd", measureCrowd}, {"unrelated", measureUnrelated}, {"refusal", measureRefusal},
+	{"probe", measureProbe}, {"scale", measureScale}, {"crowd", measureCrowd}, {"unrelated", measureUnrelated}, {"refusal", measureRefusal},
+	// This is last because it starts the local cluster, which would take CPU from the others.
+	{"chain", measureChain},
 }
 
 type bench struct {
@@ -58,7 +59,7 @@ func main() {
 	ctrllog.SetLogger(logr.Discard())
 	b := &bench{}
 	flag.IntVar(&b.tasks, "tasks", 10_000, "the size of the smaller run; the bars are for the default")
-	only := flag.String("only", "", "measure only these parts, separated by commas: probe, chain, scale, crowd, unrelated, refusal")
+	only := flag.String("only", "", "measure only these parts, separated by commas: probe, scale, crowd, unrelated, refusal, chain")
 	flag.Parse()
 	if err := b.run(*only); err != nil {
 		log.Fatal(err)
