@@ -55,6 +55,21 @@ func TestWaitingPodIsStoppedAfterTheWorkflowHasFailed(t *testing.T) {
 	}
 }
 
+func TestAnotherRoundSkipsTheNumberOfAPodThatWasSeenLate(t *testing.T) {
+	wf := &v1alpha1.Workflow{ObjectMeta: metav1.ObjectMeta{Name: "run", UID: "1"}, Spec: spec(t, `
+templates: [{name: t, replicas: 2}]
+tasks: [{name: a, template: t}]`)}
+	made := passOver(wf, noon).Create
+	failed, late := *made[0].Pod, *made[1].Pod
+	failed.Status = harness.Reported(protocol.Report{ExitCode: 1}).Status(v1alpha1.TaskContainer, noon, noon)
+	passOver(wf, noon, failed)
+	passOver(wf, noon, late)
+	wf.Spec.RetryRound++
+	if again := passOver(wf, noon).Create; len(again) == 0 || again[0].Pod.Name == late.Name {
+		t.Errorf("after pod %s, it makes %v", late.Name, again)
+	}
+}
+
 func TestHeldWorkflowLetsGoOnlyOfThePodsOfItsPredecessor(t *testing.T) {
 	wf, first, waiting := startChain(t)
 	successor := &v1alpha1.Workflow{ObjectMeta: metav1.ObjectMeta{Name: "run", UID: "2"}, Spec: wf.Spec}

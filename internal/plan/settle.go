@@ -45,13 +45,15 @@ func (r *Run) settle(it *item, failing bool) {
 	slices.SortFunc(it.attempts, func(a, b *attempt) int {
 		return cmp.Or(a.Finished.Compare(b.Finished), cmp.Compare(a.number, b.number))
 	})
-	closed := it.task.succeeded.Has(it.index) || it.record.Failed
 	var open, failed []*attempt
 	for _, a := range it.attempts {
 		it.task.checkReport(a)
 		switch {
-		case closed || it.ended.Has(a.number):
+		case it.task.succeeded.Has(it.index) || it.ended.Has(a.number):
 			r.retire(it, a)
+		case it.record.Failed:
+			// The cache lacked this pod when the item failed. Another round must not reuse its number.
+			r.end(it, a)
 		case a.Withdrawn():
 			it.leaving = true
 			r.retire(it, a)
