@@ -37,9 +37,13 @@ const clippedLabels = `[...document.querySelectorAll("svg text")].filter(label =
 	return inner.left < outer.left - 2 || inner.right > outer.right + 2 || inner.top < outer.top - 2 || inner.bottom > outer.bottom + 2
 }).map(label => label.textContent)`
 
+// widenLabels stands in for a reader who lacks the charts' font.
+const widenLabels = `[...document.querySelectorAll("svg")].map(chart => chart.style.fontFamily = "monospace")`
+
 // CheckFit fails the test unless the page and its charts' labels fit a phone and a desktop.
 func CheckFit(ctx context.Context, t *testing.T) {
 	t.Helper()
+	Evaluate[[]string](ctx, t, widenLabels)
 	for _, width := range []int64{360, 1400} {
 		Do(ctx, t, chromedp.EmulateViewport(width, 800))
 		if got := Evaluate[int64](ctx, t, `document.documentElement.scrollWidth`); got > width {

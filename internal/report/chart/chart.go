@@ -4,6 +4,7 @@ package chart
 
 import (
 	"fmt"
+	"html"
 	"html/template"
 	"image/color"
 	"regexp"
@@ -59,7 +60,7 @@ type Key struct {
 // A chart is laid out for a phone's width, and the page scales it up.
 const width vg.Length = 340
 
-// face has the metrics of Arial, so text takes the room that was measured for it.
+// face has the metrics of Arial, which most browsers will use.
 var face = font.Font{Typeface: "Liberation", Variant: "Sans", Size: 11}
 
 func newPlot() *plot.Plot {
@@ -76,6 +77,7 @@ func newPlot() *plot.Plot {
 var (
 	prelude   = regexp.MustCompile(`(?s)^.*?<svg [^>]*>`)
 	fontStyle = regexp.MustCompile(`style="font-family[^"]*?font-size`)
+	textEnd   = regexp.MustCompile(`>[^<>]+</text>`)
 	themed    = themeReplacer()
 )
 
@@ -102,7 +104,14 @@ func render(p *plot.Plot, height vg.Length) template.HTML {
 		`stroke-linejoin="round" font-family="Arial, Liberation Sans, Helvetica, sans-serif">`, width, height)
 	body := fontStyle.ReplaceAllString(prelude.ReplaceAllString(document.String(), ""), `style="font-size`)
 	// vgsvg escapes all text.
-	return template.HTML(root + themed.Replace(body))
+	return template.HTML(root + textEnd.ReplaceAllStringFunc(themed.Replace(body), withLength))
+}
+
+// withLength holds a label to the room that was measured for it, in whatever font the browser finds.
+func withLength(end string) string {
+	label := html.UnescapeString(strings.TrimSuffix(strings.TrimPrefix(end, ">"), "</text>"))
+	measured := font.DefaultCache.Lookup(face, face.Size)
+	return fmt.Sprintf(` textLength="%.1f" lengthAdjust="spacingAndGlyphs"%s`, measured.Width(label), end)
 }
 
 // shorten makes a label one line of at most labelLength characters. It keeps the end,
