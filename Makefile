@@ -16,7 +16,7 @@ each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 against_cluster = SNUG_E2E_KUBECONFIG="$(CURDIR)/bin/kubeconfig"
 
 .NOTPARALLEL:
-.PHONY: help demo test build cluster cluster-down deploy e2e vet lint generate verify bench bench-delays bench-operator soak dist dist-test
+.PHONY: help demo test race build cluster cluster-down deploy e2e vet lint generate verify bench bench-delays bench-operator soak dist dist-test
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-16s%s\n", $$1, $$2}' Makefile
@@ -27,6 +27,11 @@ demo: build deploy ## Start a cluster, install snug, run a workflow twice, and s
 test: ## Run every test that needs no node, on a real API server
 	@hack/tool.sh envtest >/dev/null
 	@$(call each_module,SNUG_E2E_KUBECONFIG= go test -timeout 20m ./...)
+
+# The tests of peak memory are left out, as they would measure the detector's own.
+race: ## Run the tests under the race detector, which needs a C compiler
+	@hack/tool.sh envtest >/dev/null
+	CGO_ENABLED=1 SNUG_E2E_KUBECONFIG= go test -race -timeout 30m -skip 'TestPeakMemoryIsWithinFivePercent|TestPageCacheIsNotCounted' ./...
 
 build: ## Build bin/snug
 	@bash -c 'source hack/lib.sh && build_program bin/snug ./cmd/snug'

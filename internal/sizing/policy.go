@@ -57,6 +57,8 @@ func matchesInput(rule *v1alpha1.PinnedRule, task estimator.Task) bool {
 
 // DescribePinned puts a pinned rule into words.
 func DescribePinned(rule *v1alpha1.PinnedRule) string {
+	// Printing a Quantity writes to it, and the rule may be shared.
+	rule = rule.DeepCopy()
 	var where, formula string
 	switch above, upTo := rule.InputAbove, rule.InputUpTo; {
 	case above != nil && upTo != nil:
@@ -73,8 +75,7 @@ func DescribePinned(rule *v1alpha1.PinnedRule) string {
 		if formula != "" {
 			formula += " + "
 		}
-		slope := rule.PerInputByte.DeepCopy()
-		formula += slope.AsDec().String() + " × input"
+		formula += rule.PerInputByte.AsDec().String() + " × input"
 	}
 	return where + string(rule.Resource) + " = " + formula
 }

@@ -104,10 +104,14 @@ func (c *faultyClient) write(verb string, object client.Object, apply func() (cl
 }
 
 func (c *faultyClient) Get(_ context.Context, name client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	return read(c.cache, name, into)
 }
 
 func (c *faultyClient) List(_ context.Context, into client.ObjectList, options ...client.ListOption) error {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	wanted := (&client.ListOptions{}).ApplyOptions(options)
 	var items []runtime.Object
 	for _, object := range c.cache.ofKind(strings.TrimSuffix(kindOf(into), "List")) {
