@@ -170,11 +170,6 @@ func (r *WorkflowReconciler) expire(ctx context.Context, wf *v1alpha1.Workflow, 
 	return client.IgnoreNotFound(r.Client.Delete(ctx, wf, client.Preconditions{UID: &wf.UID, ResourceVersion: &wf.ResourceVersion}))
 }
 
-// refused reports whether the API server has judged the object itself, by validation, admission or quota.
-func refused(err error) bool {
-	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err)
-}
-
 // forEach does all of the writes, a few at once, and returns the first error.
 func forEach[T any](items []T, write func(T) error) error {
 	var group errgroup.Group

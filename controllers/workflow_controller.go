@@ -2,7 +2,6 @@ package controllers
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -159,14 +158,4 @@ func (r *WorkflowReconciler) announce(wf *v1alpha1.Workflow, event plan.Event) {
 	} else {
 		r.Recorder.Eventf(wf, related, kind, event.Reason, "Run", "%s", event.Message)
 	}
-}
-
-// errStale says that a cache was behind. Like a conflict, it is no fault and passes by itself.
-var errStale = errors.New("the cache is behind the API server")
-
-func requeueOnConflict(err error) (ctrl.Result, error) {
-	if errors.Is(err, errStale) || apierrors.IsConflict(err) {
-		return ctrl.Result{RequeueAfter: staleRetryInterval}, nil
-	}
-	return ctrl.Result{}, err
 }

@@ -34,6 +34,7 @@ const (
 	failAfter   fault = "the write succeeds and reports an error"
 	collide     fault = "someone else writes first"
 	refuse      fault = "admission refuses a pod or its new size"
+	deny        fault = "the server has not yet read the roles"
 )
 
 var (
@@ -87,6 +88,9 @@ func (c *faultyClient) write(verb string, object client.Object, apply func() (cl
 		}
 		if f == refuse {
 			return apierrors.NewForbidden(keyOf(object).resource(), object.GetName(), errors.New("by a policy"))
+		}
+		if f == deny {
+			return apierrors.NewForbidden(keyOf(object).resource(), object.GetName(), fmt.Errorf("User %q cannot %s resource", "manager", verb))
 		}
 		if stored := c.server.objects[keyOf(object)]; f == collide && stored != nil {
 			edit(c.server, stored, func(client.Object) {})

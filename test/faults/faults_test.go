@@ -48,7 +48,7 @@ func TestSeeds(t *testing.T) {
 func TestSeedsMeetEveryKindOfTrouble(t *testing.T) {
 	t.Parallel()
 	unmet := []string{
-		string(crashBefore), string(crashAfter), string(failBefore), string(failAfter), string(collide), string(refuse),
+		string(crashBefore), string(crashAfter), string(failBefore), string(failAfter), string(collide), string(refuse), string(deny),
 		"lost node", "lost pod", "memory kill", "deadline", "fallback", "second instance", "outvoted", "retry round",
 		"full quota", "size that fits no node",
 	}

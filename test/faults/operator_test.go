@@ -56,7 +56,7 @@ func newOperator(w *world) *operator {
 		if !w.oneIn(rarity) {
 			return none
 		}
-		return pick(w.dice, crashBefore, crashAfter, failBefore, failAfter, collide, refuse)
+		return pick(w.dice, crashBefore, crashAfter, failBefore, failAfter, collide, refuse, deny)
 	}
 	return o
 }

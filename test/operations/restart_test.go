@@ -1,17 +1,21 @@
 package operations
 
 import (
+	"context"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cleanup"
@@ -19,6 +23,7 @@ import (
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/scheme"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/trace"
 	"snug.dev/snug/test/harness"
@@ -34,6 +39,41 @@ func TestServerRestartedMidRun(t *testing.T) {
 	c.Must(env.ControlPlane.APIServer.Start())
 	c.work(2, 4)
 	c.wantEachOnce(4)
+}
+
+// deniedOnce sends its first update as a user who has no role.
+type deniedOnce struct {
+	client.Client
+	stranger client.Client
+	denied   atomic.Bool
+}
+
+func (c *deniedOnce) Update(ctx context.Context, object client.Object, options ...client.UpdateOption) error {
+	if c.denied.CompareAndSwap(false, true) {
+		return c.stranger.Update(ctx, object, options...)
+	}
+	return c.Client.Update(ctx, object, options...)
+}
+
+// A server that has just started denies every user until it has read the roles.
+func TestAPassingDenialLosesNoSample(t *testing.T) {
+	c, denying := newCluster(t), &deniedOnce{}
+	stranger, err := env.AddUser(envtest.User{Name: "stranger"}, env.Config)
+	c.Must(err)
+	denying.stranger, err = client.New(stranger.Config(), client.Options{Scheme: scheme.New()})
+	c.Must(err)
+	startOperator(t, func(o *ctrl.Options) {
+		o.NewClient = func(config *rest.Config, options client.Options) (_ client.Client, err error) {
+			denying.Client, err = client.New(config, options)
+			return denying, err
+		}
+	})
+	c.startWork(3)
+	c.work(0, 3)
+	c.wantEachOnce(3)
+	if !denying.denied.Load() {
+		t.Error("nothing was denied")
+	}
 }
 
 func TestStandbyTakesOverMidRun(t *testing.T) {
