@@ -49,8 +49,14 @@ func TestReplicasPublishAndRenewTheirOwnCertificates(t *testing.T) {
 		}
 		return nil
 	})
-	if authorityAt(port).Equal(first) || !authorityAt(c.port).Equal(steady) || bytes.Contains(bundle(), []byte("KEY")) {
-		t.Error("one replica should have renewed, the other not, and no key be published")
+	if authorityAt(port).Equal(first) {
+		t.Error("the short-lived certificate was not renewed")
+	}
+	if !authorityAt(c.port).Equal(steady) {
+		t.Error("the other replica renewed too")
+	}
+	if published := bundle(); bytes.Contains(published, []byte("PRIVATE KEY")) {
+		t.Errorf("a key was published:\n%s", published)
 	}
 
 	// As when the manifest is put back.
