@@ -3,10 +3,13 @@ package controllers
 import (
 	"errors"
 	"regexp"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	ctrl "sigs.k8s.io/controller-runtime"
 )
+
+const staleRetryInterval = 100 * time.Millisecond
 
 // errStale says that a cache was behind. Like a conflict, it is no fault and passes by itself.
 var errStale = errors.New("the cache is behind the API server")

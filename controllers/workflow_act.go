@@ -23,7 +23,6 @@ import (
 )
 
 const (
-	staleRetryInterval   = 100 * time.Millisecond
 	refusalRetryInterval = 5 * time.Second
 	// concurrentWrites is how many of one pass's pod writes are in flight at once.
 	concurrentWrites = 16

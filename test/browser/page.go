@@ -37,20 +37,20 @@ const clippedLabels = `[...document.querySelectorAll("svg text")].filter(label =
 	return inner.left < outer.left - 2 || inner.right > outer.right + 2 || inner.top < outer.top - 2 || inner.bottom > outer.bottom + 2
 }).map(label => label.textContent)`
 
-// widenLabels stands in for a reader who lacks the charts' font.
-const widenLabels = `[...document.querySelectorAll("svg")].map(chart => chart.style.fontFamily = "monospace")`
-
 // CheckFit fails the test unless the page and its charts' labels fit a phone and a desktop.
 func CheckFit(ctx context.Context, t *testing.T) {
 	t.Helper()
-	Evaluate[[]string](ctx, t, widenLabels)
 	for _, width := range []int64{360, 1400} {
 		Do(ctx, t, chromedp.EmulateViewport(width, 800))
+		// The first stands in for a reader who lacks the charts' font. The second leaves them their own.
+		for _, font := range []string{"monospace", ""} {
+			Evaluate[[]string](ctx, t, `[...document.querySelectorAll("svg")].map(chart => chart.style.fontFamily = "`+font+`")`)
+			if clipped := Evaluate[[]string](ctx, t, clippedLabels); len(clipped) > 0 {
+				t.Errorf("at %d pixels with the font %q, these labels are cut off: %q", width, font, clipped)
+			}
+		}
 		if got := Evaluate[int64](ctx, t, `document.documentElement.scrollWidth`); got > width {
 			t.Errorf("the page is %d pixels wide in a window of %d", got, width)
-		}
-		if clipped := Evaluate[[]string](ctx, t, clippedLabels); len(clipped) > 0 {
-			t.Errorf("at %d pixels, these labels are cut off: %q", width, clipped)
 		}
 	}
 }
