@@ -36,7 +36,7 @@ race: ## Run the tests under the race detector, which needs a C compiler
 build: ## Build bin/snug
 	@bash -c 'source hack/lib.sh && build_program bin/snug ./cmd/snug'
 
-cluster: ## Start a local cluster (NODE=kind or local), with bin/kubeconfig and bin/kubectl
+cluster: ## Start a local cluster (NODE=kind, local or vm), with bin/kubeconfig and bin/kubectl
 	@hack/cluster.sh up
 
 cluster-down: ## Stop the local cluster

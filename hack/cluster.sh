@@ -11,7 +11,7 @@
 source "$(dirname "$0")/lib.sh"
 
 use_node() {
-	[[ -f $root/hack/nodes/$1.sh ]] || die "NODE is '$1', but must be kind or local"
+	[[ -f $root/hack/nodes/$1.sh ]] || die "NODE is '$1', but must be kind, local or vm"
 	node=$1
 	# shellcheck source=hack/nodes/local.sh
 	source "$root/hack/nodes/$1.sh"
@@ -34,6 +34,7 @@ link_tools() {
 up() {
 	if running; then
 		[[ ${NODE:-$node} == "$node" ]] || die "a cluster with NODE=$node is running. Stop it first: make cluster-down"
+		[[ $node != vm ]] || check_same_cgroup
 		link_tools
 		return
 	fi

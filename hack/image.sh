@@ -4,6 +4,7 @@
 #
 #   hack/image.sh snug                 snug:dev
 #   hack/image.sh busybox              busybox:latest
+#   hack/image.sh pause                pause:dev, which a real runtime starts for each pod
 #   hack/image.sh bwa                  snug-bwa:dev, with bwa, samtools and wgsim
 #   hack/image.sh montage              snug-montage:dev
 #   hack/image.sh NAME:TAG PROGRAM...  any other programs
@@ -32,6 +33,7 @@ snug)
 	image_tool snug snug:dev "$archive" "$programs"
 	;;
 busybox) from_programs busybox:latest ;;
+pause) image_tool pause pause:dev "$archive" ;;
 bwa)
 	need bwa "sudo apt-get install bwa samtools"
 	need samtools "sudo apt-get install samtools"
@@ -44,6 +46,6 @@ montage)
 	from_programs snug-montage:dev $programs
 	;;
 *:*) from_programs "$@" ;;
-*) die "usage: hack/image.sh snug | busybox | bwa | montage | NAME:TAG PROGRAM..." ;;
+*) die "usage: hack/image.sh snug | busybox | pause | bwa | montage | NAME:TAG PROGRAM..." ;;
 esac
 echo "$archive"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Prints the path of a pinned tool, after fetching or building it if the cache lacks it.
 #
-#   hack/tool.sh NAME      a folder of hack/tools, kubectl, or a control plane program
+#   hack/tool.sh NAME      a folder of hack/tools, or one of Kubernetes' programs
 #   hack/tool.sh envtest   a folder with etcd and kube-apiserver, for KUBEBUILDER_ASSETS
 #
 # The cache is $SNUG_CACHE, or else ~/.cache/snug. An entry is named after its version and
@@ -10,7 +10,7 @@
 source "$(dirname "$0")/lib.sh"
 
 kubernetes_version=1.34.3
-kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
+kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl kubelet kube-proxy)
 kubernetes_releases=${SNUG_KUBERNETES_RELEASES:-https://dl.k8s.io/release}
 # Kubernetes releases no server for macOS, so controller-tools' build stands in there.
 envtest_version=v1.34.1

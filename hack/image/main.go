@@ -11,6 +11,7 @@ import (
 const usage = `usage:
   image snug NAME ARCHIVE DIR               snug's image, as "docker save" would write it
   image programs NAME ARCHIVE [PROGRAM...]  the same for busybox and some of this host's programs
+  image pause NAME ARCHIVE                  the same for the image that holds a pod's namespaces
   image release NAME ARCHIVE DIR...         snug's image for several architectures, as an OCI archive
   image push NAME DIR...                    push that image, and print its name with its digest
 
@@ -35,6 +36,13 @@ func run(args []string) error {
 		if err != nil {
 			return err
 		}
+		return save(name, args[2], found)
+	case command == "pause" && len(args) == 3:
+		found, err := programContents(nil)
+		if err != nil {
+			return err
+		}
+		found.config.Cmd = []string{"sleep", "inf"}
 		return save(name, args[2], found)
 	case command == "release" && len(args) > 3:
 		return release(name, args[2], args[3:])

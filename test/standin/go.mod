@@ -5,6 +5,7 @@ go 1.26.0
 require (
 	github.com/google/go-cmp v0.7.0
 	github.com/google/go-containerregistry v0.22.1
+	github.com/hashicorp/yamux v0.1.2
 	golang.org/x/sys v0.50.0
 	k8s.io/api v0.37.0
 	k8s.io/apimachinery v0.37.0

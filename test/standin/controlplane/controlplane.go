@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,10 +21,6 @@ import (
 
 const (
 	loopback = "127.0.0.1"
-	// serviceRange is on loopback so that a Service's address leads nowhere else, whoever dials it.
-	serviceRange = "127.96.0.0/16"
-	// APIServiceIP is the address of the Service named kubernetes.
-	APIServiceIP = "127.96.0.1"
 	// TunnelSocket is where, in the cluster's folder, the API server expects an HTTP CONNECT
 	// proxy that leads to kubelets, pods and Services.
 	TunnelSocket = "tunnel.sock"
@@ -38,6 +35,16 @@ egressSelections:
     transport: {uds: {udsName: ` + TunnelSocket + `}}
 `
 
+// Network holds the addresses that the nodes use. The servers reach them only through the tunnel.
+type Network struct {
+	Services netip.Prefix
+	// Node is the address of the kubelets, at which pods also find the API server's port.
+	Node netip.Addr
+}
+
+// APIServiceIP returns the address of the Service named kubernetes.
+func (n Network) APIServiceIP() netip.Addr { return n.Services.Addr().Next() }
+
 // ControlPlane is a set of running servers.
 type ControlPlane struct {
 	// Address is the API server's host and port.
@@ -46,14 +53,15 @@ type ControlPlane struct {
 	Client kubernetes.Interface
 
 	dir, programs string
+	network       Network
 	stop          context.CancelCauseFunc
 	running       sync.WaitGroup
 }
 
 // Start runs the servers found in the folder programs, with their state and logs in dir.
 // The context that it returns ends, with the cause, as soon as any of them does.
-func Start(ctx context.Context, dir, programs string) (context.Context, *ControlPlane, error) {
-	c := &ControlPlane{dir: dir, programs: programs}
+func Start(ctx context.Context, dir, programs string, network Network) (context.Context, *ControlPlane, error) {
+	c := &ControlPlane{dir: dir, programs: programs, network: network}
 	ctx, c.stop = context.WithCancelCause(ctx)
 	if err := c.start(ctx); err != nil {
 		c.stop(err)
@@ -85,7 +93,7 @@ func (c *ControlPlane) start(ctx context.Context) error {
 	c.run(ctx, "etcd", "--data-dir=etcd", "--unsafe-no-fsync", "--log-level=warn",
 		"--listen-client-urls="+etcdURL, "--advertise-client-urls="+etcdURL, "--listen-peer-urls="+peerURL,
 		"--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL)
-	c.run(ctx, "kube-apiserver", apiServerFlags(apiPort, etcdURL)...)
+	c.run(ctx, "kube-apiserver", apiServerFlags(apiPort, etcdURL, c.network)...)
 	err = wait.PollUntilContextCancel(ctx, 100*time.Millisecond, false, func(ctx context.Context) (bool, error) {
 		return c.Client.Discovery().RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error() == nil, nil
 	})
@@ -101,7 +109,7 @@ func (c *ControlPlane) start(ctx context.Context) error {
 }
 
 func (c *ControlPlane) configure() error {
-	if err := writeCredentials(c.dir); err != nil {
+	if err := writeCredentials(c.dir, c.network); err != nil {
 		return err
 	}
 	if err := c.writeKubeconfig(); err != nil {
@@ -119,15 +127,19 @@ func (c *ControlPlane) configure() error {
 	return err
 }
 
-func apiServerFlags(port, etcdURL string) []string {
+func apiServerFlags(port, etcdURL string, network Network) []string {
+	endpoints := "lease"
+	if network.Node.IsLoopback() {
+		endpoints = "none" // Endpoints may not hold a loopback address.
+	}
 	return []string{
 		"--etcd-servers=" + etcdURL,
-		"--bind-address=" + loopback, "--advertise-address=" + loopback, "--secure-port=" + port,
-		"--endpoint-reconciler-type=none", // Endpoints may not hold a loopback address.
+		"--bind-address=" + loopback, "--secure-port=" + port,
+		"--advertise-address=" + network.Node.String(), "--endpoint-reconciler-type=" + endpoints,
 		"--tls-cert-file=" + serverCert, "--tls-private-key-file=" + serverKey, "--client-ca-file=" + caCert,
 		"--authorization-mode=RBAC",
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement", // as strict as OpenShift
-		"--service-cluster-ip-range=" + serviceRange,
+		"--service-cluster-ip-range=" + network.Services.String(),
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file=" + tokenKey, "--service-account-signing-key-file=" + tokenKey,
 		"--kubelet-client-certificate=" + adminCert, "--kubelet-client-key=" + adminKey,

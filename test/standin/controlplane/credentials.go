@@ -41,7 +41,7 @@ type authority struct {
 
 // writeCredentials makes a CA whose key is never stored, a certificate that every server
 // of the cluster shares, one for its administrator, and the key that signs tokens.
-func writeCredentials(dir string) error {
+func writeCredentials(dir string, network Network) error {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func writeCredentials(dir string) error {
 		ca.issue(serverCert, serverKey, &x509.Certificate{
 			Subject:     pkix.Name{CommonName: "server"},
 			ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
-			IPAddresses: []net.IP{net.ParseIP(loopback), net.ParseIP(APIServiceIP)},
+			IPAddresses: []net.IP{net.ParseIP(loopback), network.APIServiceIP().AsSlice(), network.Node.AsSlice()},
 		}),
 		ca.issue(adminCert, adminKey, &x509.Certificate{
 			Subject:     pkix.Name{CommonName: "admin", Organization: []string{"system:masters"}},
@@ -110,6 +110,11 @@ func (c *ControlPlane) writeKubeconfig() error {
 		return err
 	}
 	return clientcmd.WriteToFile(config, c.path(kubeconfig))
+}
+
+// NodeFiles returns the paths of the credentials that a real kubelet needs.
+func (c *ControlPlane) NodeFiles() []string {
+	return []string{c.path(caCert), c.path(serverCert), c.path(serverKey), c.path(kubeconfig)}
 }
 
 // KubeletTLS returns the settings of a server that only the API server and the administrator may call.
