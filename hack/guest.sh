@@ -15,7 +15,8 @@ need mke2fs "sudo apt-get install e2fsprogs"
 packages=(busybox-static containerd containernetworking-plugins iptables mount runc)
 kernel=$(apt-cache depends linux-image-cloud-amd64 2>/dev/null | awk '/Depends: linux-image/ {print $2}') || true
 [[ -n $kernel ]] || die "apt knows of no kernel for the guest. Run: sudo apt-get update"
-debs=$cache/guest-$kernel
+release=${kernel#linux-image-}
+debs=$cache/guest-$release
 
 work=$(mktemp -d "$folder/guest.XXXXXX")
 trap 'rm -rf "$work"' EXIT
@@ -45,7 +46,7 @@ make_root() {
 	ln -s /run "$work/root/var/run"
 
 	# What the packages' own scripts would do.
-	busybox depmod -b "$work/root" "${kernel#linux-image-}"
+	busybox depmod -b "$work/root" "$release"
 	for name in iptables{,-save,-restore}; do ln -s xtables-legacy-multi "$work/root/usr/sbin/$name"; done
 	ln -s /bin/busybox "$work/root/sbin/modprobe"
 	for applet in $(busybox --list); do
@@ -56,15 +57,14 @@ make_root() {
 	mke2fs -q -t ext4 -O ^has_journal -d "$work/root" "$folder/root.img" 20G >/dev/null
 }
 
-# The initramfs holds only the drivers of the root disk, numbered in the order that they load.
+# The initramfs holds only the drivers of the root disk.
 make_initramfs() {
-	local order=0
-	mkdir -p "$work"/early/{bin,dev,modules,root}
+	local modules=lib/modules/$release
+	mkdir -p "$work"/early/{bin,dev,root,"$modules"}
 	cp "$work/root/bin/busybox" "$work/early/bin/"
 	cp "$files/early-init" "$work/early/init"
-	for module in virtio virtio_ring virtio_pci_legacy_dev virtio_pci_modern_dev virtio_pci virtio_blk; do
-		cp "$(find "$work/root/lib/modules" -name "$module.ko")" "$work/early/modules/$((order += 1))-$module.ko"
-	done
+	cp "$work/root/$modules"/kernel/drivers/{virtio/*,block/virtio_blk.ko} "$work/early/$modules/"
+	busybox depmod -b "$work/early" "$release"
 	(cd "$work/early" && find . | busybox cpio -o -H newc -R 0:0 2>/dev/null) >"$folder/initramfs.cpio"
 }
 
