@@ -48,6 +48,9 @@ func (r *Run) settle(it *item, failing bool) {
 	var open, failed []*attempt
 	for _, a := range it.attempts {
 		it.task.checkReport(a)
+		if !a.ReasonDue.IsZero() {
+			r.due(a.ReasonDue)
+		}
 		switch {
 		case it.task.succeeded.Has(it.index) || it.ended.Has(a.number):
 			r.retire(it, a)
@@ -158,7 +161,7 @@ func (r *Run) retire(it *item, a *attempt) {
 // keepsLog reports whether an attempt's pod stays once it has been recorded.
 func (r *Run) keepsLog(it *item, a *attempt) bool {
 	switch {
-	case !pods.Terminal(a.Pod):
+	case !pods.Terminal(a.Pod) && !pods.WindingDown(a.Pod):
 		// It has had a sidecar injected, which would hold its node for ever.
 		return false
 	case slices.ContainsFunc(r.status.Failures, func(f v1alpha1.Failure) bool { return f.Pod == a.Pod.Name }):

@@ -1,6 +1,7 @@
 package pods
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,6 +30,8 @@ type Attempt struct {
 	Report *protocol.Report
 	// TooSmall is what the attempt ran out of.
 	TooSmall v1alpha1.Shortfall
+	// ReasonDue is set while the outcome waits for the pod's reason, and says until when.
+	ReasonDue time.Time
 
 	container string
 }
@@ -123,4 +126,18 @@ func stateOf(statuses []corev1.ContainerStatus, name string) corev1.ContainerSta
 // Terminal reports whether none of a pod's containers will run any more.
 func Terminal(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// WindingDown reports whether a pod is over in all but its phase. A kubelet first shows how the
+// containers ended, and gives the pod's phase and reason only once it has taken down the sandbox.
+func WindingDown(pod *corev1.Pod) bool {
+	if Terminal(pod) || cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyNever) != corev1.RestartPolicyNever {
+		return false
+	}
+	failed := func(c corev1.Container) bool {
+		ended := stateOf(pod.Status.InitContainerStatuses, c.Name).Terminated
+		return c.RestartPolicy == nil && ended != nil && ended.ExitCode != 0
+	}
+	unfinished := func(c corev1.Container) bool { return stateOf(pod.Status.ContainerStatuses, c.Name).Terminated == nil }
+	return slices.ContainsFunc(pod.Spec.InitContainers, failed) || !slices.ContainsFunc(pod.Spec.Containers, unfinished)
 }

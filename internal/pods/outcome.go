@@ -16,6 +16,9 @@ import (
 // LostAfter is how long past its grace period a deleted pod may stay silent before it counts as lost.
 const LostAfter = 10 * time.Second
 
+// reasonLag is how long after its container a pod may take to give a reason.
+const reasonLag = 30 * time.Second
+
 // ExitKilled is the exit code after SIGKILL.
 const ExitKilled = 137
 
@@ -46,6 +49,8 @@ func (a *Attempt) judge(ended *corev1.ContainerStateTerminated, now time.Time) (
 		return outcome, message
 	}
 	switch {
+	case stageFailed && a.awaitsReason(stage, now), ended != nil && ended.ExitCode > 128 && a.awaitsReason(ended, now):
+		return "", ""
 	case stageFailed:
 		return v1alpha1.OutcomeError, "its inputs could not be prepared: " + cmp.Or(strings.TrimSpace(stage.Message), stage.Reason)
 	case ended == nil && a.Pod.Status.Phase == corev1.PodFailed, ended != nil && ended.Reason == "ContainerStatusUnknown":
@@ -64,6 +69,14 @@ func (a *Attempt) vouchedFor() bool {
 		return false
 	}
 	return !a.Note.probed() || a.Report != nil && a.Report.ExitCode == 0
+}
+
+// awaitsReason holds back the verdict on a container that the kubelet may have stopped, as for an eviction.
+func (a *Attempt) awaitsReason(ended *corev1.ContainerStateTerminated, now time.Time) bool {
+	if due := ended.FinishedAt.Add(reasonLag); WindingDown(a.Pod) && now.Before(due) {
+		a.ReasonDue = due
+	}
+	return !a.ReasonDue.IsZero()
 }
 
 func (a *Attempt) abandoned(now time.Time) bool {

@@ -73,7 +73,8 @@ tasks: [{name: look, template: look}]`, wf.Status.Workspace.ClaimName, wf.Status
 
 func TestDeadlineStopsAHungTaskThatThenSucceeds(t *testing.T) {
 	withAndWithoutAKill(t, func(s *harness.Space, midway func()) {
-		s.Create(harness.Manifest("EstimationRuleSet", "delays", "deadline: {minimumSeconds: 5, startupSeconds: 10}"))
+		s.Create(harness.Manifest("EstimationRuleSet", "delays",
+			fmt.Sprintf("deadline: {minimumSeconds: %d, startupSeconds: %d}", 5*harness.Slowdown, 10*harness.Slowdown)))
 		warmUp(s, "terminationGracePeriodSeconds: 3000", `test $SNUG_ITEM$SNUG_ATTEMPT != odd0 || sleep 3600; echo $SNUG_ATTEMPT > $SNUG_OUT/result`)
 		s.Pod(oddTry(0), func(pod *corev1.Pod) bool { return pod.Status.StartTime != nil })
 		midway()

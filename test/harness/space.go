@@ -4,10 +4,13 @@ package harness
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -33,8 +36,19 @@ import (
 // Without a logger, controller-runtime's client prints a stack trace after 30 seconds.
 func init() { log.SetLogger(logr.Discard()) }
 
+// Slowdown stretches every allowance of time, for a node that is emulated.
+var Slowdown = slowdown(os.Getenv("SNUG_E2E_SLOWDOWN"))
+
 // timeout only ends a test that would otherwise hang. No test asserts a speed with it.
-const timeout = 3 * time.Minute
+var timeout = time.Duration(Slowdown) * 3 * time.Minute
+
+func slowdown(setting string) int {
+	factor, err := strconv.Atoi(cmp.Or(setting, "1"))
+	if err != nil || factor < 1 {
+		panic(fmt.Sprintf("SNUG_E2E_SLOWDOWN is %q, but must be a whole number from 1 up", setting))
+	}
+	return factor
+}
 
 // Space is a namespace that belongs to one test. Its methods fail the test on any error.
 type Space struct {

@@ -15,6 +15,10 @@ import (
 // minGrace is the least time that the kubelet allows between TERM and KILL.
 const minGrace = 2 * time.Second
 
+// teardownTime stands for the time that a kubelet takes to stop a pod's sandbox. Meanwhile the
+// containers show how they ended, and the pod shows neither a final phase nor a reason.
+const teardownTime = 300 * time.Millisecond
+
 // An ending is the decision to start nothing more in a pod, and to stop what runs.
 type ending struct {
 	killAt time.Time
@@ -22,6 +26,9 @@ type ending struct {
 	reason, message string
 	// interrupted is false for a pod that ran its course.
 	interrupted bool
+	// stoppedAt is when the last container was seen to have ended, and over follows by teardownTime.
+	stoppedAt time.Time
+	over      bool
 }
 
 func (e ending) begun() bool { return !e.killAt.IsZero() }
@@ -80,6 +87,16 @@ func (w *worker) stopContainers() {
 			r.process.Signal(syscall.SIGTERM)
 		}
 	}
+}
+
+func (w *worker) tearDown() {
+	if w.has((*container).running) {
+		return
+	}
+	if w.ending.stoppedAt.IsZero() {
+		w.ending.stoppedAt = time.Now()
+	}
+	w.ending.over = w.due(w.ending.stoppedAt.Add(teardownTime))
 }
 
 // storageExcess returns the kubelet's message for a pod that has outgrown a limit on disk use.

@@ -71,7 +71,7 @@ func (w *worker) status() corev1.PodStatus {
 }
 
 func (w *worker) phase() corev1.PodPhase {
-	switch over := w.ending.begun() && !w.has((*container).running); {
+	switch over := w.ending.over; {
 	case over && (w.ending.reason != "" || w.has(func(c *container) bool { return c.role == app && !c.succeeded() })):
 		return corev1.PodFailed
 	case over:

@@ -144,6 +144,7 @@ func (w *worker) drive(ctx context.Context) {
 	w.decideEnding()
 	if w.ending.begun() {
 		w.stopContainers()
+		w.tearDown()
 		return
 	}
 	if !w.prepare(ctx) {
