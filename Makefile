@@ -13,7 +13,6 @@ export RAPID_SEED ?= 1
 STANDIN = $(if $(filter Linux,$(shell uname)),test/standin)
 MODULES = . hack/image $(STANDIN)
 each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
-against_cluster = SNUG_E2E_KUBECONFIG="$(CURDIR)/bin/kubeconfig"
 
 .NOTPARALLEL:
 .PHONY: help demo test race build cluster cluster-down deploy e2e vet lint generate verify bench bench-delays bench-operator soak dist dist-test
@@ -47,8 +46,7 @@ deploy: ## Install snug in the local cluster; or push to IMAGE and install in CO
 
 e2e: WEBHOOK = true
 e2e: build deploy ## Run real programs on the local cluster
-	$(against_cluster) go test -v -count 1 -parallel 8 -timeout 20m ./test/e2e/...
-	$(if $(STANDIN),$(against_cluster) go test -C $(STANDIN) -count 1 -parallel 8 ./conformance)
+	@hack/e2e.sh
 
 vet: ## Compile and vet every module
 	@$(call each_module,go build -o /dev/null ./... && go vet ./...)

@@ -11,6 +11,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/test/harness"
 )
 
@@ -87,7 +88,7 @@ func TestRequestsFollowInputSize(t *testing.T) {
 func TestRecoveryFromAMemoryKill(t *testing.T) {
 	for name, annotations := range map[string]string{
 		"the whole container is killed": "{}",
-		// Only the stand-in reads this. It then kills as cgroup v1 does.
+		// Only the stand-in reads this, and then kills as cgroup v1 does. A real node kills as its own cgroups do.
 		"a child is killed and its parent exits 0": "{standin.snug.dev/oom-kill: process}",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -100,15 +101,30 @@ templates:
   container:
     image: busybox
     resources: {limits: {memory: 48Mi}}
-    command: [sh, -c, '`+strings.Replace(holdMiB, "count=8", "count=40", 1)+`80M 2>/dev/null && echo whole; true']
+    command: [sh, -c, '`+strings.Replace(holdMiB, "count=8", "count=40", 1)+`80M 2>/dev/null && echo whole; `+sayCgroup+`']
 tasks: [{name: hungry, template: hungry}]`)
 
 			wf := s.Finished("hungry", v1alpha1.PhaseSucceeded)
 			if got := wf.Status.Interventions; got != (v1alpha1.Interventions{MemoryKills: 1}) {
 				t.Errorf("interventions: %+v", got)
 			}
-			wantLog(s, harness.Try{Workflow: "hungry", Task: "hungry", Number: 1}, "whole")
 			harness.Contains(t, s.Event("OutOfMemory"), "killed for memory at 48Mi", "memory 96Mi")
+			cgroup, whole := strings.CutPrefix(strings.TrimSpace(logOf(s, harness.Try{Workflow: "hungry", Task: "hungry", Number: 1})), "whole\n")
+			if !whole {
+				t.Fatal("the second attempt did not get through")
+			}
+
+			killed := endOf(s.Pod(harness.Try{Workflow: "hungry", Task: "hungry"}, pods.Terminal))
+			t.Logf("cgroup %s: exit code %d, reason %s, message %q", cgroup, killed.ExitCode, killed.Reason, killed.Message)
+			report, err := protocol.ParseReport(killed.Message)
+			switch takesAll := cgroup == "v2" || cgroup == "none" && annotations == "{}"; {
+			case takesAll && (killed.ExitCode != pods.ExitKilled || killed.Message != ""):
+				t.Error("the probe did not die with the task")
+			case !takesAll && (killed.ExitCode != 0 || err != nil):
+				t.Error("the probe and the shell did not outlive the child")
+			case cgroup == "v1" && report.MemoryKills != 1:
+				t.Error("the probe did not count the kill")
+			}
 		})
 	}
 }

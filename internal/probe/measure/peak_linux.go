@@ -5,6 +5,9 @@ import "time"
 // faultAround is how many pages of a file the kernel maps on one fault, by default.
 const faultAround = 16
 
+// cacheOverhead bounds the kernel's records of page cache at one part in this many. On ext4 they take 3%.
+const cacheOverhead = 25
+
 // sample is one look at the whole task. Its counters only grow.
 type sample struct {
 	processes map[int]process
@@ -15,7 +18,7 @@ type sample struct {
 	// faults and diskIO add up all processes, living or reaped.
 	faults, diskIO int64
 	cpu            time.Duration
-	// hugeBytes is what transparent huge pages have supplied, on the whole machine.
+	// hugeBytes is what transparent huge pages have supplied, to the container or else to the whole machine.
 	hugeBytes int64
 }
 
@@ -103,7 +106,7 @@ func (f *peakFinder) cgroupSpike(now sample) int64 {
 		return 0
 	}
 	moved := max(0, now.diskIO-f.last.diskIO)
-	return now.charge.peak - max(f.last.charge.reclaimable+moved, now.charge.reclaimable)
+	return now.charge.peak - max(f.last.charge.reclaimable+moved+moved/cacheOverhead, now.charge.reclaimable)
 }
 
 func (f *peakFinder) noteExit(now sample, faulted int64) {

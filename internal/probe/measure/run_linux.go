@@ -45,7 +45,7 @@ func Run(c Command) (Usage, error) {
 
 	m := newMonitor(c)
 	started := time.Now()
-	if err := cmd.Start(); err != nil {
+	if err := withHugePages(cmd.Start); err != nil {
 		return startFailure(c.Args[0], err)
 	}
 	go m.watch()

@@ -1,6 +1,9 @@
 package measure
 
-import "time"
+import (
+	"bytes"
+	"time"
+)
 
 // sampler looks at the task's processes, and at the container's cgroup if it has one.
 type sampler struct {
@@ -53,7 +56,7 @@ func (s *sampler) take(last sample, peak int64) sample {
 	dropVforkChildren(now.processes)
 	// Huge pages come by faults, so without any the count is read only to keep it fresh.
 	if now.faults != last.faults || time.Since(s.hugeRead) > time.Second {
-		now.hugeBytes, s.hugeRead = s.read("/proc/vmstat").value("thp_fault_alloc")*s.hugePage, time.Now()
+		now.hugeBytes, s.hugeRead = s.hugeFaults()*s.hugePage, time.Now()
 	}
 
 	if s.cgroup == nil {
@@ -69,6 +72,17 @@ func (s *sampler) take(last sample, peak int64) sample {
 		now.diskIO += s.diskIO(pid)
 	}
 	return now
+}
+
+// hugeFaults prefers the container's own count, which only cgroup v2 has.
+func (s *sampler) hugeFaults() int64 {
+	const key = "thp_fault_alloc"
+	if s.cgroup != nil {
+		if stat := s.cgroup.memoryFile("memory.stat"); bytes.Contains(stat, []byte(key)) {
+			return stat.value(key)
+		}
+	}
+	return s.read("/proc/vmstat").value(key)
 }
 
 // dropVforkChildren leaves out children of vfork, which show their parent's memory as their own.

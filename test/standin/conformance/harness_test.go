@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -18,12 +19,17 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-const (
-	checkout = "../../.."
-	timeout  = 2 * time.Minute
-)
+const checkout = "../../.."
 
-var kubeconfig = os.Getenv("SNUG_E2E_KUBECONFIG")
+var (
+	kubeconfig = os.Getenv("SNUG_E2E_KUBECONFIG")
+	// slowdown stretches every allowance of time, for a node that is emulated.
+	slowdown = func() int {
+		factor, _ := strconv.Atoi(os.Getenv("SNUG_E2E_SLOWDOWN")) // It is seldom set.
+		return max(1, factor)
+	}()
+	timeout = time.Duration(slowdown) * 2 * time.Minute
+)
 
 // A space is a namespace that one test has to itself. Its pod is always named "pod".
 type space struct {
@@ -154,11 +160,16 @@ func (s space) awaitLog(text string) {
 	s.eventually(text+" in the log", func() bool { return strings.HasSuffix(s.logs(), text+"\n") })
 }
 
-// standIn says whether the nodes are the stand-in's.
-func (s space) standIn() bool {
-	_, err := s.client.CoreV1().Nodes().Get(s.Context(), "standin-1", metav1.GetOptions{})
+func (s space) hasNode(name string) bool {
+	_, err := s.client.CoreV1().Nodes().Get(s.Context(), name, metav1.GetOptions{})
 	return err == nil
 }
+
+// standIn says whether the nodes are the stand-in's.
+func (s space) standIn() bool { return s.hasNode("standin-1") }
+
+// ours says whether this module made the cluster, which then has no registry and has its provisioner.
+func (s space) ours() bool { return s.standIn() || s.hasNode("vm") }
 
 // needRealUsers skips a test of file permissions where every container has the same real user.
 func (s space) needRealUsers() {

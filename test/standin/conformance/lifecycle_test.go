@@ -55,7 +55,11 @@ func TestOutcomes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSpace(t)
-			s.create(c.spec)
+			s.create(c.spec, func(pod *corev1.Pod) {
+				if deadline := pod.Spec.ActiveDeadlineSeconds; deadline != nil {
+					*deadline *= int64(slowdown)
+				}
+			})
 			equal(s, "outcome", outcomeOf(s.awaitEnd()), c.want)
 		})
 	}
@@ -80,8 +84,8 @@ func TestReasonsToWait(t *testing.T) {
 
 func TestAnImageWithNoTagIsPulledThoughLoaded(t *testing.T) {
 	s := newSpace(t)
-	if !s.standIn() {
-		s.Skip("a real node may reach the registry")
+	if !s.ours() {
+		s.Skip("kind's nodes may reach the registry")
 	}
 	s.create(`containers: [{name: main, image: busybox, args: ["true"]}]`)
 	equal(s, "phase", s.awaitWaiting("ImagePullBackOff").Status.Phase, corev1.PodPending)
@@ -111,17 +115,39 @@ func TestTerminationMessages(t *testing.T) {
 	}
 }
 
-func TestOnFailureRestartsInAFreshRoot(t *testing.T) {
+func TestAContainerIsSeenToEndBeforeItsPod(t *testing.T) {
 	s := newSpace(t)
-	s.prints(`
+	changes, err := s.client.CoreV1().Pods(s.name).Watch(s.Context(), metav1.ListOptions{TimeoutSeconds: new(int64(timeout.Seconds()))})
+	s.must(err)
+	defer changes.Stop()
+	s.create(`containers: [{name: main, args: [sleep 2]}]`)
+	for change := range changes.ResultChan() {
+		if pod, ok := change.Object.(*corev1.Pod); ok && len(pod.Status.ContainerStatuses) > 0 && pod.Status.ContainerStatuses[0].State.Terminated != nil {
+			equal(s, "phase", pod.Status.Phase, corev1.PodRunning)
+			return
+		}
+	}
+	s.Error("the container did not end")
+}
+
+func TestOnFailureRestartsInAFreshRootAndForgetsTheFailureAtTheEnd(t *testing.T) {
+	s := newSpace(t)
+	s.create(`
 restartPolicy: OnFailure
 volumes: [{name: kept, emptyDir: {}}]
 containers:
 - name: main
-  args: ["test -e /mark && echo stale; touch /mark; test -e /kept/mark && exec echo second; touch /kept/mark; echo first; exit 1"]
-  volumeMounts: [{name: kept, mountPath: /kept}]`, "second\n")
-	equal(s, "restarts", s.awaitEnd().Status.ContainerStatuses[0].RestartCount, 1)
+  args: ["test -e /mark && echo stale; touch /mark; mkdir /kept/mark 2>/dev/null && { echo first; exit 1; }; echo second; until test -e /go; do sleep 0.2; done"]
+  volumeMounts: [{name: kept, mountPath: /kept}]`)
+	s.awaitLog("second")
+	equal(s, "log", s.logs(), "second\n")
 	equal(s, "previous log", s.kubectl("", "logs", "pod", "--previous"), "first\n")
+
+	_ = s.command("exec", "pod", "--", "touch", "/go").Run() // The container may end before the command does.
+	ended := s.awaitEnd()
+	equal(s, "outcome", outcomeOf(ended), completed)
+	equal(s, "restarts", ended.Status.ContainerStatuses[0].RestartCount, 1)
+	s.eventually("the previous log to go", func() bool { return s.command("logs", "pod", "--previous").Run() != nil })
 }
 
 func TestDeletionSendsTERMAndReportsBeforeThePodGoes(t *testing.T) {

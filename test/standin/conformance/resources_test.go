@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +11,9 @@ import (
 
 // hog fills a buffer of 200 MiB a few times, within about a second.
 const hog = "dd if=/dev/zero of=/dev/null bs=200M count=20 2>/dev/null"
+
+// sayV1 prints a line on cgroup v1, where a kill for memory takes only the largest process.
+const sayV1 = "test -e /sys/fs/cgroup/memory && echo v1; "
 
 var killedForMemory = outcome{Phase: corev1.PodFailed, ExitCode: 137, Reason: "OOMKilled"}
 
@@ -32,22 +36,28 @@ func TestMemoryLimit(t *testing.T) {
 volumes: [{name: disk, emptyDir: {}}, {name: memory, emptyDir: {medium: Memory}}]
 containers:
 - name: main
-  args: ["` + c.script + `"]
+  args: ["` + sayV1 + c.script + `"]
   resources: {limits: {memory: ` + c.limit + `}}
   volumeMounts: [{name: disk, mountPath: /disk}, {name: memory, mountPath: /memory}]`)
-			equal(s, "outcome", outcomeOf(s.awaitEnd()), c.want)
+			got := outcomeOf(s.awaitEnd())
+			if strings.HasPrefix(s.logs(), "v1\n") {
+				equal(s, "reason", got.Reason, c.want.Reason)
+			} else {
+				equal(s, "outcome", got, c.want)
+			}
 		})
 	}
 }
 
 func TestAParentCanOutliveAChildKilledForMemory(t *testing.T) {
 	s := newSpace(t)
-	if !s.standIn() {
+	s.create(`containers: [{name: main, args: ["`+sayV1+hog+`; exit 0"], resources: {limits: {memory: 64Mi}}}]`,
+		func(pod *corev1.Pod) { pod.Annotations = map[string]string{kubelet.OOMKillAnnotation: "process"} })
+	ended := s.awaitEnd()
+	if !s.standIn() && s.logs() != "v1\n" {
 		s.Skip("a real node does this only on cgroup v1")
 	}
-	s.create(`containers: [{name: main, args: ["`+hog+`; exit 0"], resources: {limits: {memory: 64Mi}}}]`,
-		func(pod *corev1.Pod) { pod.Annotations = map[string]string{kubelet.OOMKillAnnotation: "process"} })
-	equal(s, "outcome", outcomeOf(s.awaitEnd()), outcome{Phase: corev1.PodSucceeded, Reason: "OOMKilled"})
+	equal(s, "outcome", outcomeOf(ended), outcome{Phase: corev1.PodSucceeded, Reason: "OOMKilled"})
 }
 
 func TestARunningPodCanGrow(t *testing.T) {

@@ -103,7 +103,7 @@ func TestWhoMayWriteToADisk(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSpace(t)
-			if !s.standIn() {
+			if !s.ours() {
 				s.Skip("kind's volumes are open to everyone")
 			}
 			s.needRealUsers()

@@ -141,7 +141,7 @@ func (w *worker) describe(c *container, abandoned bool) corev1.ContainerStatus {
 		return status
 	}
 	status.State = w.stateOf(r)
-	if c.previous != nil {
+	if c.previous != nil && !w.ending.over { // A kubelet keeps only one dead container of each name.
 		status.LastTerminationState = w.stateOf(c.previous)
 	}
 	return status
