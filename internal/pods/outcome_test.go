@@ -51,6 +51,11 @@ func because(reason, message string) func(*corev1.Pod) {
 
 func stillRunning(pod *corev1.Pod) { pod.Status = harness.Running("main", started) }
 
+// windingDown ends the injected container too, but leaves the pod without its final phase.
+func windingDown(pod *corev1.Pod) {
+	pod.Status.Phase, pod.Status.ContainerStatuses[0].State = corev1.PodRunning, pod.Status.ContainerStatuses[1].State
+}
+
 func deletedAt(at time.Time) func(*corev1.Pod) {
 	return func(pod *corev1.Pod) { pod.DeletionTimestamp = new(metav1.NewTime(at)) }
 }
@@ -77,6 +82,12 @@ func TestOutcomeWeighsAllTheEvidence(t *testing.T) {
 		"the kill takes the probe too": {podThat(harness.OOMKilled), v1alpha1.OutcomeOutOfMemory, atLimit},
 		"the pod stays Running after the kill": {
 			podThat(harness.OOMKilled, func(pod *corev1.Pod) { pod.Status.Phase = corev1.PodRunning }), v1alpha1.OutcomeOutOfMemory, atLimit},
+		"a signal, and the pod's reason may follow": {pod: podThat(terminated, windingDown)},
+		"a kill, and the pod's reason may follow":   {pod: podThat(harness.Exit{Code: 137, Reason: "Error"}, windingDown)},
+		"a memory kill needs no other reason":       {podThat(harness.OOMKilled, windingDown), v1alpha1.OutcomeOutOfMemory, atLimit},
+		"nor does the task's own failure":           {pod: podThat(report(protocol.Report{ExitCode: 1}), windingDown), want: v1alpha1.OutcomeError},
+		"a signal in a pod that goes on running": {
+			pod: podThat(terminated, func(pod *corev1.Pod) { pod.Status.Phase = corev1.PodRunning }), want: v1alpha1.OutcomeError},
 		"a kill with the reason Error": {podThat(harness.Exit{Code: 137, Reason: "Error"}), v1alpha1.OutcomeOutOfMemory, atLimit},
 		"exit 137 near the limit": {
 			podThat(report(protocol.Report{ExitCode: 137, PeakMemoryBytes: 195 * mib})), v1alpha1.OutcomeOutOfMemory, atLimit},
@@ -105,6 +116,12 @@ func TestOutcomeWeighsAllTheEvidence(t *testing.T) {
 		"deleted, on a node that is silent":    {pod: podThat(success, stillRunning, deletedAt(started)), want: v1alpha1.OutcomeLost},
 		"no report":                            {pod: podThat(harness.Exit{}), want: v1alpha1.OutcomeBadReport},
 		"an absurd report":                     {pod: podThat(report(protocol.Report{PeakMemoryBytes: -1})), want: v1alpha1.OutcomeBadReport},
+		"staging was stopped, and the pod's reason may follow": {
+			pod: podThat(success, func(pod *corev1.Pod) {
+				pod.Spec.InitContainers = []corev1.Container{{Name: v1alpha1.StageContainer}}
+				stopped := harness.Exit{Code: 2}.Status(v1alpha1.StageContainer, started, finished)
+				pod.Status = corev1.PodStatus{Phase: corev1.PodPending, InitContainerStatuses: stopped.ContainerStatuses}
+			})},
 		"staging failed": {
 			pod: podThat(success, func(pod *corev1.Pod) {
 				failed := harness.Exit{Code: 1}.Status(v1alpha1.StageContainer, started, started)

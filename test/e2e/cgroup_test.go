@@ -63,6 +63,7 @@ func TestPeakIsWithinFivePercentOfAKnownAllocation(t *testing.T) {
 		"a peak just before exit":      {script: "sleep 2; dd if=/dev/zero of=/dev/null count=1 bs=100M", wantMiB: 100},
 		"two in turn":                  {script: holdMiB + "100M; " + holdMiB + "100M", wantMiB: 100},
 		"four at once":                 {script: holdTogether(4, 60), wantMiB: 240},
+		"while writing a large file":   {script: "dd if=/dev/zero bs=50M count=8 of=$SNUG_OUT/large", wantMiB: 50},
 		"after writing a large file":   {script: write + "; " + holdMiB + "100M", wantMiB: 100},
 		"a file written and deleted":   {script: holdMiB + "100M; " + write + "; rm $SNUG_OUT/large", wantMiB: 100},
 		"a file in a memory volume":    {script: "dd if=/dev/zero bs=64k count=1600 of=/memory/file", wantMiB: 100, needsCgroup: true},

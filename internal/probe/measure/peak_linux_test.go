@@ -25,21 +25,22 @@ func TestPeakBetweenSamples(t *testing.T) {
 		before, after sample
 		reaped, want  int64
 	}{
-		"160 allocated and freed":             {alone(10, 5, 15, 0), alone(10, 5, 175, faultsFor(160)), 175, 170},
-		"160 in huge pages":                   {alone(10, 5, 15, 0), withHugePages, 175, 170},
-		"160 mapped and unmapped":             {alone(10, 5, 15, 0), alone(10, 5, 175, faultsFor(10)), 175, 10},
-		"160 mapped and 40 allocated":         {alone(10, 5, 15, 0), alone(10, 5, 215, faultsFor(10+40)), 215, 50},
-		"160 mapped amid many faults":         {alone(10, 5, 15, 0), alone(10, 165, 175, faultsFor(900)), 175, 10},
-		"160 allocated beside another's 50":   {sample{processes: alone(10, 5, 15, 0).processes, total: 60 * mib}, besideAnother, 175, 220},
-		"160 allocated just before exit":      {alone(10, 500, 510, 0), sample{faults: faultsFor(160)}, 670, 170},
-		"three each allocated and freed 160":  {three(alone(10, 5, 15, 0)), three(alone(10, 5, 175, faultsFor(160))), 175, 510},
-		"three each allocated 160 and ended":  {three(alone(10, 5, 15, 0)), sample{faults: faultsFor(480)}, 175, 510},
-		"160 mapped just before exit":         {alone(10, 5, 15, 0), sample{faults: faultsFor(10)}, 175, 10},
-		"many small processes came and went":  {alone(10, 5, 15, 0), sample{faults: faultsFor(900)}, 15, 10},
-		"the cgroup saw 300 come and go":      {inCgroup(10, 100, 110, 0), inCgroup(10, 100, 410, 0), 0, 310},
-		"the cgroup cached a file of 300":     {inCgroup(10, 100, 110, 0), inCgroup(10, 400, 410, 0), 0, 10},
-		"a file of 300 was written and freed": {inCgroup(10, 100, 110, 0), inCgroup(10, 100, 410, 300), 0, 10},
-		"an old peak was page cache":          {inCgroup(10, 400, 410, 0), inCgroup(10, 0, 410, 0), 0, 10},
+		"160 allocated and freed":                 {alone(10, 5, 15, 0), alone(10, 5, 175, faultsFor(160)), 175, 170},
+		"160 in huge pages":                       {alone(10, 5, 15, 0), withHugePages, 175, 170},
+		"160 mapped and unmapped":                 {alone(10, 5, 15, 0), alone(10, 5, 175, faultsFor(10)), 175, 10},
+		"160 mapped and 40 allocated":             {alone(10, 5, 15, 0), alone(10, 5, 215, faultsFor(10+40)), 215, 50},
+		"160 mapped amid many faults":             {alone(10, 5, 15, 0), alone(10, 165, 175, faultsFor(900)), 175, 10},
+		"160 allocated beside another's 50":       {sample{processes: alone(10, 5, 15, 0).processes, total: 60 * mib}, besideAnother, 175, 220},
+		"160 allocated just before exit":          {alone(10, 500, 510, 0), sample{faults: faultsFor(160)}, 670, 170},
+		"three each allocated and freed 160":      {three(alone(10, 5, 15, 0)), three(alone(10, 5, 175, faultsFor(160))), 175, 510},
+		"three each allocated 160 and ended":      {three(alone(10, 5, 15, 0)), sample{faults: faultsFor(480)}, 175, 510},
+		"160 mapped just before exit":             {alone(10, 5, 15, 0), sample{faults: faultsFor(10)}, 175, 10},
+		"many small processes came and went":      {alone(10, 5, 15, 0), sample{faults: faultsFor(900)}, 15, 10},
+		"the cgroup saw 300 come and go":          {inCgroup(10, 100, 110, 0), inCgroup(10, 100, 410, 0), 0, 310},
+		"the cgroup cached a file of 300":         {inCgroup(10, 100, 110, 0), inCgroup(10, 400, 410, 0), 0, 10},
+		"a file of 300 was written and freed":     {inCgroup(10, 100, 110, 0), inCgroup(10, 100, 410, 300), 0, 10},
+		"so were the kernel's 9 of records on it": {inCgroup(10, 100, 110, 0), inCgroup(10, 100, 419, 300), 0, 10},
+		"an old peak was page cache":              {inCgroup(10, 400, 410, 0), inCgroup(10, 0, 410, 0), 0, 10},
 	} {
 		f := peakFinder{peak: tc.before.total, last: tc.before, seenHighWater: tc.before.processes[1].highWater}
 		f.add(tc.after)

@@ -76,7 +76,7 @@ func (w *worker) findRun(name string, previous bool) (*run, error) {
 			return nil, fmt.Errorf("container %q in pod %q is waiting to start: %s", name, pod, w.stateBeforeStart(c, false).Waiting.Reason)
 		case c.current != nil && (!previous || c.waiting != nil):
 			return c.current, nil
-		case c.previous != nil:
+		case c.previous != nil && !w.ending.over:
 			return c.previous, nil
 		}
 	}
