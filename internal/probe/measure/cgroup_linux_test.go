@@ -117,3 +117,21 @@ func TestMonitorReportsWhatTheCgroupGained(t *testing.T) {
 		t.Errorf("usage = %+v, want 53 MB with the memory-backed files, one kill and a wait of 500ms", got)
 	}
 }
+
+// The files in testdata were read in a container under Kubernetes 1.34, containerd 1.6 and Linux 6.1. It had
+// written 100 MiB to a memory-backed volume and 200 MiB to disk, and one of its processes held 50 MiB.
+func TestCgroupsOfARealContainer(t *testing.T) {
+	v2 := &cgroup{dialect: cgroupV2, memoryDir: "testdata/cgroup-v2"}
+	for _, c := range []*cgroup{v2} {
+		got := c.charge()
+		if got.unreclaimable/mib < 150 || got.unreclaimable/mib > 151 || got.peak/mib < 350 {
+			t.Errorf("%s: %+v, want 150 MiB and the probe's own", c.memoryDir, got)
+		}
+		if got.reclaimable < 200*mib || got.reclaimable > 200*mib+200*mib/cacheOverhead {
+			t.Errorf("%s: %+v, want 200 MiB of page cache and the kernel's records of it", c.memoryDir, got)
+		}
+	}
+	if got := (&sampler{cgroup: v2, hugePage: 2 * mib}).hugeBytes(); got != 52*mib {
+		t.Errorf("huge pages supplied %d bytes, want the container's own 26 pages", got)
+	}
+}

@@ -18,8 +18,9 @@ type sample struct {
 	// faults and diskIO add up all processes, living or reaped.
 	faults, diskIO int64
 	cpu            time.Duration
-	// hugeBytes is what transparent huge pages have supplied, to the container or else to the whole machine.
-	hugeBytes int64
+	// hugeBefore and hugeAfter are the bytes that huge pages have supplied, to the container or else to the
+	// whole machine. They are read on either side of the processes, which go on growing meanwhile.
+	hugeBefore, hugeAfter int64
 }
 
 // peakFinder works out the most memory that a task held, between samples too.
@@ -70,7 +71,7 @@ func (g growth) capacity() int64 { return g.from.anon + g.faulted }
 
 func (f *peakFinder) add(now sample) {
 	f.peak = max(f.peak, now.total, f.cgroupSpike(now))
-	huge := now.hugeBytes - f.last.hugeBytes
+	huge := now.hugeAfter - f.last.hugeBefore
 	// What the living do not explain was faulted in by processes that have ended.
 	exitFaults := now.faults - f.last.faults
 	// Processes that live side by side, and peak between the same two samples, are taken to peak at once.

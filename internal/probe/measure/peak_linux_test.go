@@ -13,7 +13,9 @@ func TestPeakBetweenSamples(t *testing.T) {
 		return sample{total: unreclaimable * mib, charge: charge{unreclaimable * mib, cache * mib, peak * mib}, diskIO: diskIO * mib}
 	}
 	withHugePages := alone(10, 5, 175, 80)
-	withHugePages.hugeBytes = 160 * mib
+	withHugePages.hugeAfter = 160 * mib
+	growingMeanwhile := alone(10, 5, 15, 0)
+	growingMeanwhile.hugeAfter = 20 * mib
 	three := func(one sample) sample {
 		p := one.processes[1]
 		return sample{processes: map[int]process{1: p, 2: p, 3: p}, total: 3 * one.total, faults: 3 * one.faults}
@@ -27,6 +29,7 @@ func TestPeakBetweenSamples(t *testing.T) {
 	}{
 		"160 allocated and freed":                 {alone(10, 5, 15, 0), alone(10, 5, 175, faultsFor(160)), 175, 170},
 		"160 in huge pages":                       {alone(10, 5, 15, 0), withHugePages, 175, 170},
+		"20 of them during the first sample":      {growingMeanwhile, withHugePages, 175, 170},
 		"160 mapped and unmapped":                 {alone(10, 5, 15, 0), alone(10, 5, 175, faultsFor(10)), 175, 10},
 		"160 mapped and 40 allocated":             {alone(10, 5, 15, 0), alone(10, 5, 215, faultsFor(10+40)), 215, 50},
 		"160 mapped amid many faults":             {alone(10, 5, 15, 0), alone(10, 165, 175, faultsFor(900)), 175, 10},

@@ -12,7 +12,6 @@ type sampler struct {
 	countSelf bool
 	// hugePage is the size of a transparent huge page.
 	hugePage int64
-	hugeRead time.Time
 	own      process
 
 	// cpuWait is the longest that any one process has waited for a CPU.
@@ -36,7 +35,7 @@ func newSampler(inContainer bool) *sampler {
 
 // take is given the last sample and the peak so far, so that it can skip work that could change neither.
 func (s *sampler) take(last sample, peak int64) sample {
-	now := sample{processes: make(map[int]process, len(last.processes)), hugeBytes: last.hugeBytes}
+	now := sample{processes: make(map[int]process, len(last.processes)), hugeBefore: s.hugeBytes()}
 	s.own, _ = s.readProcess(s.self, s.own)
 	now.faults, now.cpu = s.own.childFaults, s.own.cpu
 	for _, pid := range s.descendants() {
@@ -54,9 +53,9 @@ func (s *sampler) take(last sample, peak int64) sample {
 		}
 	}
 	dropVforkChildren(now.processes)
-	// Huge pages come by faults, so without any the count is read only to keep it fresh.
-	if now.faults != last.faults || time.Since(s.hugeRead) > time.Second {
-		now.hugeBytes, s.hugeRead = s.hugeFaults()*s.hugePage, time.Now()
+	now.hugeAfter = now.hugeBefore
+	if now.faults != last.faults { // Huge pages come by faults.
+		now.hugeAfter = s.hugeBytes()
 	}
 
 	if s.cgroup == nil {
@@ -74,15 +73,15 @@ func (s *sampler) take(last sample, peak int64) sample {
 	return now
 }
 
-// hugeFaults prefers the container's own count, which only cgroup v2 has.
-func (s *sampler) hugeFaults() int64 {
+// hugeBytes prefers the container's own count, which only cgroup v2 has.
+func (s *sampler) hugeBytes() int64 {
 	const key = "thp_fault_alloc"
 	if s.cgroup != nil {
 		if stat := s.cgroup.memoryFile("memory.stat"); bytes.Contains(stat, []byte(key)) {
-			return stat.value(key)
+			return stat.value(key) * s.hugePage
 		}
 	}
-	return s.read("/proc/vmstat").value(key)
+	return s.read("/proc/vmstat").value(key) * s.hugePage
 }
 
 // dropVforkChildren leaves out children of vfork, which show their parent's memory as their own.
