@@ -51,10 +51,21 @@ func Read(pod *corev1.Pod, note Note, container string, now time.Time) *Attempt 
 		a.Started, a.Finished = state.Terminated.StartedAt.Time, state.Terminated.FinishedAt.Time
 	}
 	a.Outcome, a.Message = a.judge(state.Terminated, now)
+	if a.Started.IsZero() && (a.TooSmall.MemoryBytes > 0 || a.TooSmall.DiskBytes > 0) {
+		a.takePodsTimes()
+	}
 	if a.Ended() && a.Finished.IsZero() {
 		a.Finished = now
 	}
 	return a
+}
+
+// takePodsTimes dates an attempt that ran and was evicted: a kubelet may remove the container before it has reported on it.
+func (a *Attempt) takePodsTimes() {
+	a.Started = ptr.Deref(a.Pod.Status.StartTime, a.Pod.CreationTimestamp).Time
+	if ready := a.Condition(corev1.PodReady); ready.Status == corev1.ConditionFalse && !ready.LastTransitionTime.Time.Before(a.Started) {
+		a.Finished = ready.LastTransitionTime.Time
+	}
 }
 
 // Ended reports whether the attempt has an outcome.

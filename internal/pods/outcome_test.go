@@ -182,3 +182,19 @@ func TestFailureUnderSnugsSizeCountsAgainstTheSaving(t *testing.T) {
 		t.Errorf("ten seconds before a kill: %+v", got)
 	}
 }
+
+// The statuses are those that a kubelet of Kubernetes 1.34 gave, one after the other.
+func TestEvictedPodWhoseContainerIsGoneStillTeaches(t *testing.T) {
+	for name, state := range map[string]corev1.ContainerState{
+		"first": {Waiting: &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}},
+		"then":  {Terminated: &corev1.ContainerStateTerminated{ExitCode: 137, Reason: "ContainerStatusUnknown"}},
+	} {
+		pod := podThat(harness.Exit{}, because("Evicted", "Pod ephemeral local storage usage exceeds the total limit of containers 64Mi. "))
+		pod.Status.ContainerStatuses[1].State = state
+		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(finished)}}
+		sample, ok := pods.Read(pod, sized, "main", finished.Add(24*time.Hour)).Sample()
+		if !ok || sample.Measures[estimator.Disk] != estimator.NoLessThan(64*mib) || sample.Usage.MemoryMiBSeconds.Reserved != 1000 {
+			t.Errorf("%s: the sample is %+v, want a lower bound on disk and ten seconds of 100Mi", name, sample)
+		}
+	}
+}

@@ -178,4 +178,8 @@ tasks: [{name: scratch, template: scratch}]`)
 	if got := s.Finished("scratch", v1alpha1.PhaseSucceeded).Status.Interventions; got != (v1alpha1.Interventions{DiskEvictions: 1}) {
 		t.Errorf("interventions: %+v", got)
 	}
+	s.Settled()
+	if counted := s.Profile("scratch", "scratch", 1).Spec.Observations; counted != 2 {
+		t.Errorf("the eviction and the retry gave %d observations", counted)
+	}
 }

@@ -33,6 +33,9 @@ type ending struct {
 
 func (e ending) begun() bool { return !e.killAt.IsZero() }
 
+// removesContainers is true of an evicted pod, whose containers a kubelet may remove before it has read their status.
+func (e ending) removesContainers() bool { return e.over && e.reason == "Evicted" }
+
 // decideEnding keeps the first reason to end, though a deletion can bring the kill forward.
 func (w *worker) decideEnding() {
 	pod := w.pod

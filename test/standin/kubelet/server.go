@@ -71,7 +71,7 @@ func (w *worker) findRun(name string, previous bool) (*run, error) {
 	pod := w.latest.Load().Name
 	for _, c := range w.containers {
 		switch {
-		case c.name != name:
+		case c.name != name, w.ending.removesContainers():
 		case c.current == nil && w.pod != nil:
 			return nil, fmt.Errorf("container %q in pod %q is waiting to start: %s", name, pod, w.stateBeforeStart(c, false).Waiting.Reason)
 		case c.current != nil && (!previous || c.waiting != nil):

@@ -130,8 +130,8 @@ func (w *worker) describe(c *container, abandoned bool) corev1.ContainerStatus {
 		RestartCount: c.restarts,
 	}
 	r := c.current
-	if r == nil {
-		status.State = w.stateBeforeStart(c, abandoned)
+	if removed := r != nil && c.role == app && w.ending.removesContainers(); r == nil || removed {
+		status.State = w.stateBeforeStart(c, abandoned || removed)
 		return status
 	}
 	status.ContainerID, status.ImageID = r.id(), r.imageID
