@@ -147,6 +147,7 @@ func TestPodThatOutlivesItsContainerIsJudgedAndRemoved(t *testing.T) {
 	c.run(template("a", "", ""), "{name: a, template: a}", "")
 	status := used(10, 0).Status(v1alpha1.TaskContainer, time.Now(), time.Now())
 	status.Phase = corev1.PodRunning
+	status.ContainerStatuses = append(status.ContainerStatuses, harness.Running("injected", time.Now()).ContainerStatuses...)
 	c.SetStatus(c.Bind(c.released("a", 0, 0)), status)
 
 	c.Finished("run", v1alpha1.PhaseSucceeded)

@@ -149,6 +149,8 @@ func WindingDown(pod *corev1.Pod) bool {
 		ended := stateOf(pod.Status.InitContainerStatuses, c.Name).Terminated
 		return c.RestartPolicy == nil && ended != nil && ended.ExitCode != 0
 	}
-	unfinished := func(c corev1.Container) bool { return stateOf(pod.Status.ContainerStatuses, c.Name).Terminated == nil }
-	return slices.ContainsFunc(pod.Spec.InitContainers, failed) || !slices.ContainsFunc(pod.Spec.Containers, unfinished)
+	statuses := pod.Status.ContainerStatuses
+	unfinished := func(s corev1.ContainerStatus) bool { return s.State.Terminated == nil }
+	allEnded := len(statuses) >= len(pod.Spec.Containers) && !slices.ContainsFunc(statuses, unfinished)
+	return allEnded || slices.ContainsFunc(pod.Spec.InitContainers, failed)
 }
