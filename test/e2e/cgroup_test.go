@@ -16,7 +16,7 @@ import (
 const mib = 1 << 20
 
 // sayCgroup prints v2, v1, or none for the stand-in.
-const sayCgroup = `cd /sys/fs/cgroup 2>/dev/null; if test -e memory.max; then echo v2; elif test -e memory; then echo v1; else echo none; fi`
+const sayCgroup = `if test -e /sys/fs/cgroup/memory.max; then echo v2; elif test -e /sys/fs/cgroup/memory; then echo v1; else echo none; fi`
 
 func endOf(pod *corev1.Pod) *corev1.ContainerStateTerminated {
 	return pod.Status.ContainerStatuses[0].State.Terminated
@@ -102,7 +102,8 @@ templates:
   container:
     image: busybox
     resources: {requests: {memory: 1Gi, cpu: "1"}, limits: {memory: 1Gi}}
-    command: [sh, -c, '`+sayCgroup+`; echo $SNUG_MEMORY_MB; cat memory.max cpu.weight memory/memory.limit_in_bytes cpu/cpu.shares 2>/dev/null; true']
+    command: [sh, -c, '`+sayCgroup+`; echo $SNUG_MEMORY_MB; exec 2>/dev/null;
+      cd /sys/fs/cgroup && cat memory.max cpu.weight memory/memory.limit_in_bytes cpu/cpu.shares; true']
 tasks: [{name: make, template: make}, {name: show, template: show, dependsOn: [make]}]`)
 	show := harness.Try{Workflow: "patched", Task: "show"}
 	waiting := s.Pod(show, pods.Gated)
