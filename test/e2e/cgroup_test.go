@@ -47,7 +47,7 @@ tasks: [{name: work, template: work}]`, "exec 2>/dev/null; "+script+"; "+sayCgro
 // dd cannot let go of its buffer while nobody reads the rest of it.
 func holdTogether(count, sizeMiB int) string {
 	return fmt.Sprintf(`for i in $(seq %[1]d); do dd if=/dev/zero bs=%[2]dM count=1 | `+
-		`{ head -c 1 >/tmp/full.$i; until test $(cat /tmp/full.* | wc -c) = %[1]d; do sleep 1; done; sleep 1; } & done; wait`, count, sizeMiB)
+		`{ head -c 1 >/tmp/full.$i; until test $(cat /tmp/full.* | wc -c) = %[1]d; do sleep 1; done; sleep 2; } & done; wait`, count, sizeMiB)
 }
 
 func TestPeakIsWithinFivePercentOfAKnownAllocation(t *testing.T) {

@@ -14,8 +14,10 @@ const (
 	// While memory grows, it rests only burstRest times as long as it works, until
 	// it has used burstCredit and one part in burstShare.
 	burstRest   = 4
-	burstCredit = 15 * time.Millisecond
+	burstCredit = 10 * time.Millisecond
 	burstShare  = 250
+	// After that, pauses lengthen step by step until it has used backOffCredit, so that it sees where the growth ended.
+	backOffCredit = 35 * time.Millisecond
 	// idleShare makes a task that mostly sleeps count as busy for one part in idleShare of its time.
 	idleShare = 3
 
@@ -102,11 +104,14 @@ func (p *pace) effort() time.Duration {
 func (p *pace) after(cost time.Duration, growing bool) time.Duration {
 	pause := time.Duration(steadyShare * cost.Seconds() * float64(p.elapsed) / p.effort().Seconds())
 	p.spent += cost
-	if p.spent < burstCredit+p.effort()/burstShare {
+	switch owed := p.spent - p.effort()/burstShare; {
+	case owed < burstCredit:
 		pause = min(pause, p.elapsed/4) // A short task gets several samples too.
 		if growing {
 			pause = min(pause, burstRest*cost)
 		}
+	case owed < backOffCredit:
+		pause = min(pause, p.elapsed/2)
 	}
 	return min(max(pause, minPause), maxPause)
 }

@@ -155,3 +155,16 @@ func TestSamplingTakesUnderOnePercentOfATenSecondTask(t *testing.T) {
 		}
 	}
 }
+
+func TestSamplingSeesAPlateauThatFollowsABurst(t *testing.T) {
+	// A dozen processes grow for half a second, which spends the burst's credit, and hold their memory for one more.
+	const cost, grown, freed = 2 * time.Millisecond, 500 * time.Millisecond, 1500 * time.Millisecond
+	var p pace
+	for p.elapsed < grown {
+		p.elapsed += cost + p.after(cost, true)
+		p.taskCPU = p.elapsed / 4
+	}
+	if p.elapsed > freed {
+		t.Errorf("the first sample after the growth is at %v", p.elapsed)
+	}
+}
