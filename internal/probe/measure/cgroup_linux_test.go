@@ -122,7 +122,7 @@ func TestMonitorReportsWhatTheCgroupGained(t *testing.T) {
 // written 100 MiB to a memory-backed volume and 200 MiB to disk, and one of its processes held 50 MiB.
 func TestCgroupsOfARealContainer(t *testing.T) {
 	v2 := &cgroup{dialect: cgroupV2, memoryDir: "testdata/cgroup-v2"}
-	for _, c := range []*cgroup{v2} {
+	for _, c := range []*cgroup{v2, {dialect: cgroupV1, memoryDir: "testdata/cgroup-v1"}} {
 		got := c.charge()
 		if got.unreclaimable/mib < 150 || got.unreclaimable/mib > 151 || got.peak/mib < 350 {
 			t.Errorf("%s: %+v, want 150 MiB and the probe's own", c.memoryDir, got)

@@ -13,24 +13,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"snug.dev/snug/test/standin/tunnel"
 )
 
 // tunnel serves the API server's CONNECT requests. It does the work of kube-proxy and of a
 // pod network: the address asked for is looked up, and never dialled.
 func (k *Kubelet) tunnel(response http.ResponseWriter, request *http.Request) {
-	target, err := k.route(request.Context(), request.Host)
-	if err != nil {
-		http.Error(response, err.Error(), http.StatusServiceUnavailable)
-		return
-	}
-	defer target.Close()
-	conn, _, err := http.NewResponseController(response).Hijack()
-	if err != nil {
-		http.Error(response, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n") // On a broken connection, splice ends at once.
-	splice(conn, target)
+	route := func() (net.Conn, error) { return k.route(request.Context(), request.Host) }
+	tunnel.Serve(response, route, func(client, server net.Conn) { splice(client, server) })
 }
 
 func (k *Kubelet) route(ctx context.Context, address string) (net.Conn, error) {

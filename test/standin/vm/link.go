@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/yamux"
+
+	"snug.dev/snug/test/standin/tunnel"
 )
 
 const imagesPath = "/images"
@@ -30,10 +32,10 @@ func OpenHostEnd(port io.ReadWriteCloser) (HostEnd, error) {
 	return HostEnd{session}, err
 }
 
-// Serve leads tunnel's connections to the guest, and the guest's to apiAddress.
+// Serve leads the host's connections to the guest, and the guest's to apiAddress.
 // It reads nothing of either, so the guest has no way to ask for another address.
-func (h HostEnd) Serve(tunnel net.Listener, apiAddress string) {
-	go relay(tunnel, h.session.Open)
+func (h HostEnd) Serve(host net.Listener, apiAddress string) {
+	go relay(host, h.session.Open)
 	relay(h.session, func() (net.Conn, error) { return net.Dial("tcp4", apiAddress) })
 }
 
@@ -58,7 +60,7 @@ func (g GuestEnd) Serve(port io.ReadWriteCloser) error {
 func (g GuestEnd) answer(response http.ResponseWriter, request *http.Request) {
 	switch {
 	case request.Method == http.MethodConnect:
-		connect(response, request.Host)
+		tunnel.Serve(response, func() (net.Conn, error) { return net.DialTimeout("tcp4", request.Host, 30*time.Second) }, splice)
 	case request.Method == http.MethodPost && request.URL.Path == imagesPath:
 		said, err := g.Import(request.Context(), request.Body)
 		if err != nil {
@@ -70,23 +72,6 @@ func (g GuestEnd) answer(response http.ResponseWriter, request *http.Request) {
 	default:
 		http.NotFound(response, request)
 	}
-}
-
-// connect serves the API server's requests for the kubelet, a pod or a Service.
-func connect(response http.ResponseWriter, address string) {
-	target, err := net.DialTimeout("tcp4", address, 30*time.Second)
-	if err != nil {
-		http.Error(response, err.Error(), http.StatusServiceUnavailable)
-		return
-	}
-	defer target.Close()
-	conn, _, err := http.NewResponseController(response).Hijack()
-	if err != nil {
-		http.Error(response, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n") // On a broken connection, splice ends at once.
-	splice(conn, target)
 }
 
 // LoadImages sends an archive through the tunnel at socket, and returns what the guest's runtime said.
