@@ -2,7 +2,7 @@
 # They are assigned here so that a variable in the environment cannot aim a target at another cluster.
 IMAGE =
 CONTEXT =
-WEBHOOK =
+WEBHOOK = $(if $(filter e2e,$(MAKECMDGOALS)),true)
 DATA =
 
 export VERSION = $(shell hack/version.sh)
@@ -44,7 +44,6 @@ cluster-down: ## Stop the local cluster
 deploy: ## Install snug in the local cluster; or push to IMAGE and install in CONTEXT. WEBHOOK=true adds the webhook
 	@hack/deploy.sh $(if $(IMAGE),--image '$(IMAGE)') $(if $(CONTEXT),--context '$(CONTEXT)') $(if $(filter true,$(WEBHOOK)),--webhook)
 
-e2e: WEBHOOK = true
 e2e: build deploy ## Run real programs on the local cluster
 	@hack/e2e.sh
 
