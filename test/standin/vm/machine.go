@@ -81,6 +81,7 @@ func (m Machine) arguments() []string {
 	_, apiPort, _ := net.SplitHostPort(m.APIAddress)
 	commandLine := []string{
 		"console=ttyS0", "quiet", "panic=-1", "ipv6.disable=1",
+		"softlockup_panic=1", "watchdog_thresh=30", // A guest that hangs ends, and says where.
 		// These spare the emulator work. With norandmaps, it reuses translated code from one process to the next.
 		"mitigations=off", "norandmaps", "init_on_alloc=0", "tsc=reliable",
 		"hardened_usercopy=off", "randomize_kstack_offset=off", "apparmor=0", "audit=0",
