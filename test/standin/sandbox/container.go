@@ -77,6 +77,7 @@ func (p *Pod) Start(spec Spec) (*Container, error) {
 
 	c := &Container{pod: p, spec: spec, done: make(chan struct{})}
 	c.memoryLimit.Store(spec.Memory.LimitBytes)
+	filesBefore := DiskUsage(spec.Memory.Folders...)
 	err := l.start()
 	if err == nil {
 		err = c.findInit(info)
@@ -89,7 +90,7 @@ func (p *Pod) Start(spec Spec) (*Container, error) {
 		return nil, errors.Join(err, asError(complaint))
 	}
 
-	go c.watchMemory()
+	go c.watchMemory(filesBefore)
 	go func() {
 		defer close(c.done)
 		defer closeAll(output)

@@ -37,8 +37,8 @@ func (c *Container) SetMemoryLimit(bytes int64) bool {
 	return true
 }
 
-func (c *Container) watchMemory() {
-	before := DiskUsage(c.spec.Memory.Folders...)
+// watchMemory is given what the folders in memory held before the container could write to them.
+func (c *Container) watchMemory(before int64) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
