@@ -71,10 +71,10 @@ func (w *worker) status() corev1.PodStatus {
 }
 
 func (w *worker) phase() corev1.PodPhase {
-	switch over := w.ending.over; {
-	case over && (w.ending.reason != "" || w.has(func(c *container) bool { return c.role == app && !c.succeeded() })):
+	switch {
+	case w.ending.over && (w.ending.reason != "" || w.has(func(c *container) bool { return c.role == app && !c.succeeded() })):
 		return corev1.PodFailed
-	case over:
+	case w.ending.over:
 		return corev1.PodSucceeded
 	case w.has(func(c *container) bool { return c.role == app && c.current == nil }):
 		return corev1.PodPending

@@ -21,7 +21,7 @@ import (
 // pod network: the address asked for is looked up, and never dialled.
 func (k *Kubelet) tunnel(response http.ResponseWriter, request *http.Request) {
 	route := func() (net.Conn, error) { return k.route(request.Context(), request.Host) }
-	tunnel.Serve(response, route, func(client, server net.Conn) { splice(client, server) })
+	tunnel.Serve(response, route, spliceConns)
 }
 
 func (k *Kubelet) route(ctx context.Context, address string) (net.Conn, error) {
@@ -72,19 +72,11 @@ func (w *worker) dial(ctx context.Context, port int) (net.Conn, error) {
 
 // forwardAll passes every connection on to an address of the host, until the listener is closed.
 func forwardAll(ctx context.Context, listener net.Listener, address string) {
-	for {
-		conn, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		go func() {
-			defer conn.Close()
-			if target, err := (&net.Dialer{}).DialContext(ctx, "tcp4", address); err == nil {
-				splice(conn, target)
-			}
-		}()
-	}
+	dial := func() (net.Conn, error) { return (&net.Dialer{}).DialContext(ctx, "tcp4", address) }
+	tunnel.Relay(listener, dial, spliceConns)
 }
+
+func spliceConns(client, server net.Conn) { splice(client, server) }
 
 // splice copies both ways until the server has no more to say, and closes both ends.
 func splice(client io.ReadWriteCloser, server net.Conn) {

@@ -1,4 +1,4 @@
-// Package tunnel answers the HTTP CONNECT requests by which the API server reaches kubelets, pods and Services.
+// Package tunnel passes connections between the API server and the nodes.
 package tunnel
 
 import (
@@ -7,7 +7,7 @@ import (
 	"net/http"
 )
 
-// Serve joins a request's connection to the one that dial makes, or says why it cannot.
+// Serve joins an HTTP CONNECT request's connection to the one that dial makes, or says why it cannot.
 func Serve(response http.ResponseWriter, dial func() (net.Conn, error), splice func(client, server net.Conn)) {
 	target, err := dial()
 	if err != nil {
@@ -22,4 +22,20 @@ func Serve(response http.ResponseWriter, dial func() (net.Conn, error), splice f
 	}
 	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n") // On a broken connection, splice ends at once.
 	splice(conn, target)
+}
+
+// Relay joins each connection of a listener to one that dial makes, until the listener is closed.
+func Relay(from net.Listener, dial func() (net.Conn, error), splice func(client, server net.Conn)) {
+	for {
+		conn, err := from.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			defer conn.Close()
+			if target, err := dial(); err == nil {
+				splice(conn, target)
+			}
+		}()
+	}
 }

@@ -35,8 +35,8 @@ func OpenHostEnd(port io.ReadWriteCloser) (HostEnd, error) {
 // Serve leads the host's connections to the guest, and the guest's to apiAddress.
 // It reads nothing of either, so the guest has no way to ask for another address.
 func (h HostEnd) Serve(host net.Listener, apiAddress string) {
-	go relay(host, h.session.Open)
-	relay(h.session, func() (net.Conn, error) { return net.Dial("tcp4", apiAddress) })
+	go tunnel.Relay(host, h.session.Open, splice)
+	tunnel.Relay(h.session, func() (net.Conn, error) { return net.Dial("tcp4", apiAddress) }, splice)
 }
 
 // GuestEnd is what the guest does with the link.
@@ -53,7 +53,7 @@ func (g GuestEnd) Serve(port io.ReadWriteCloser) error {
 	if err != nil {
 		return err
 	}
-	go relay(g.API, session.Open)
+	go tunnel.Relay(g.API, session.Open, splice)
 	return http.Serve(session, http.HandlerFunc(g.answer))
 }
 
@@ -93,22 +93,6 @@ func LoadImages(ctx context.Context, socket string, archive io.Reader) (string, 
 		return "", errors.New(strings.TrimSpace(string(said)))
 	}
 	return string(said), err
-}
-
-// relay joins each connection of a listener to a new one, until the listener is closed.
-func relay(from net.Listener, dial func() (net.Conn, error)) {
-	for {
-		conn, err := from.Accept()
-		if err != nil {
-			return
-		}
-		go func() {
-			defer conn.Close()
-			if target, err := dial(); err == nil {
-				splice(conn, target)
-			}
-		}()
-	}
 }
 
 // splice copies both ways until either side has left.
