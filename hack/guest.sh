@@ -24,13 +24,13 @@ trap 'rm -rf "$work"' EXIT
 # With an empty list of what is installed, apt fetches every dependency too.
 fetch_packages() (
 	say "Fetching the guest's packages"
-	mkdir -p "$cache" "$work/debs/partial"
-	cd "$work/debs"
+	mkdir -p "$scratch/debs/partial"
+	cd "$scratch/debs"
 	options=(-qq -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=true -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=)
 	apt-get "${options[@]}" -o Dir::State::status=/dev/null -o "Dir::Cache::archives=$PWD" \
 		install --download-only --no-install-recommends "${packages[@]}"
 	apt-get "${options[@]}" download "$kernel"
-	mv -T "$work/debs" "$debs"
+	mv -T "$scratch/debs" "$debs" || [[ -d $debs ]] # Another checkout may have been faster.
 )
 
 make_root() {
@@ -68,7 +68,7 @@ make_initramfs() {
 	(cd "$work/early" && find . | busybox cpio -o -H newc -R 0:0 2>/dev/null) >"$folder/initramfs.cpio"
 }
 
-[[ -d $debs ]] || fetch_packages
+(cached "$debs" fetch_packages >/dev/null) # In a subshell, because it sets a trap of its own.
 say "Making the guest's disk"
 make_root
 make_initramfs

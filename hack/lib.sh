@@ -24,6 +24,17 @@ sha256() {
 	if have sha256sum; then sha256sum "$@"; else shasum -a 256 "$@"; fi
 }
 
+# cached PATH COMMAND... runs COMMAND with $scratch set, unless PATH exists, and prints PATH.
+cached() {
+	if [[ ! -e $1 ]]; then
+		mkdir -p "$(dirname "$1")"
+		scratch=$(mktemp -d "$cache/tmp.XXXXXX")
+		trap 'rm -rf "$scratch"' EXIT
+		"${@:2}" >&2
+	fi
+	echo "$1"
+}
+
 tool() { "$root/hack/tool.sh" "$1"; }
 
 need go "see https://go.dev/doc/install"

@@ -16,17 +16,6 @@ kubernetes_releases=${SNUG_KUBERNETES_RELEASES:-https://dl.k8s.io/release}
 envtest_version=v1.34.1
 envtest_releases=https://github.com/kubernetes-sigs/controller-tools/releases/download
 
-# cached PATH COMMAND... runs COMMAND with $scratch set, unless PATH exists, and prints PATH.
-cached() {
-	if [[ ! -e $1 ]]; then
-		mkdir -p "$(dirname "$1")"
-		scratch=$(mktemp -d "$cache/tmp.XXXXXX")
-		trap 'rm -rf "$scratch"' EXIT
-		"${@:2}" >&2
-	fi
-	echo "$1"
-}
-
 build_go_tool() {
 	local module=$root/hack/tools/$1 package
 	say "Building $1"
