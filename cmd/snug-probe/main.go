@@ -17,7 +17,7 @@ import (
 func main() {
 	// The probe's memory counts against the task's. These keep its heap near 1 MiB on any node.
 	if len(os.Args) > 1 && os.Args[1] == protocol.Run {
-		measure.ShedHugePages()
+		measure.Shrink()
 	}
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(25)
