@@ -57,6 +57,7 @@ func newMonitor(c Command) *monitor {
 	}
 	m.readBefore, m.writtenBefore = m.sampler.childIO()
 	m.finder.last = m.sampler.take(sample{}, 0)
+	m.finder.idleCache = m.finder.last.charge.reclaimable
 	lowerOwnHighWater()
 	return m
 }
@@ -125,9 +126,6 @@ func ownCPU() time.Duration {
 func (m *monitor) conclude() Usage {
 	m.scratch.look(m.sample().processes)
 	usage := Usage{PeakMemory: m.finder.result(m.reapedRSS), Scratch: m.scratch.peak, CPUWait: m.sampler.cpuWait}
-	if ceiling := m.finder.last.charge.peak; ceiling > 0 {
-		usage.PeakMemory = min(usage.PeakMemory, ceiling)
-	}
 	if group := m.sampler.cgroup; group != nil {
 		usage.MemoryKills = group.memoryKills() - m.killsBefore
 		usage.CPUWait = max(usage.CPUWait, group.cpuWait()-m.waitBefore)

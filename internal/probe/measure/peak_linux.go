@@ -8,6 +8,10 @@ const faultAround = 16
 // cacheOverhead bounds the kernel's records of page cache at one part in this many. On ext4 they take 3%.
 const cacheOverhead = 25
 
+// maxIdleCache is the most reclaimable memory that is taken to stay all through a task. More may be page
+// cache that the task's peak pushed out, and that came back.
+const maxIdleCache = mib
+
 // sample is one look at the whole task. Its counters only grow.
 type sample struct {
 	processes map[int]process
@@ -36,6 +40,8 @@ type peakFinder struct {
 	likeliestExit growth
 	// inherited is the caller's own mark, which a child starts out with and which hides a lower one.
 	inherited int64
+	// idleCache is the cgroup's reclaimable memory before the task started.
+	idleCache int64
 }
 
 // growth is what is known about a process's growth after it was last seen.
@@ -138,6 +144,16 @@ func (f *peakFinder) noteExit(now sample, faulted int64) {
 
 // result takes the highest mark of any reaped process, and returns the task's peak.
 func (f *peakFinder) result(reapedHighWater int64) int64 {
+	peak, end := f.withExit(reapedHighWater), f.last.charge
+	if end.peak == 0 {
+		return peak
+	}
+	// The cgroup's mark is a ceiling, less what was reclaimable both before the task and after it.
+	return min(peak, end.peak-min(f.idleCache, end.reclaimable, maxIdleCache))
+}
+
+// withExit allows for a process that grew just before it ended.
+func (f *peakFinder) withExit(reapedHighWater int64) int64 {
 	exit := f.likeliestExit
 	switch {
 	case reapedHighWater > max(f.seenHighWater, f.inherited):

@@ -60,3 +60,20 @@ func TestTaskTooShortToSampleIsJudgedByItsFaults(t *testing.T) {
 		t.Errorf("peak = %d, want the 8 MiB that it faulted in, and not its parent's 40", got)
 	}
 }
+
+// The first case is in KiB as a cgroup v1 node gave them, for a dd of 16 MiB that was seen only as it started.
+// Other containers took huge pages meanwhile, so the pages of its program could pass for an allocation.
+func TestCgroupMarkLessItsIdleCacheIsACeiling(t *testing.T) {
+	for name, tc := range map[string]struct{ cacheBefore, cacheAfter, mark, want int64 }{
+		"the kernel's records stayed":      {868, 508, 18572, 18572 - 508},
+		"a file was cached after the peak": {400, 9000, 18572, 18572 - 400},
+		"cache may have gone and returned": {9000, 9000, 18572, 18572 - 1024},
+		"the kernel keeps no mark":         {868, 508, 0, 1252 + 17724},
+	} {
+		f := peakFinder{idleCache: tc.cacheBefore * kib, last: sample{total: 1252 * kib, charge: charge{reclaimable: tc.cacheBefore * kib}}}
+		f.add(sample{total: 1252 * kib, faults: 524, hugeAfter: 26 * mib, charge: charge{1252 * kib, tc.cacheAfter * kib, tc.mark * kib}})
+		if got := f.result(17724*kib) / kib; got != tc.want {
+			t.Errorf("%s: peak = %d KiB, want %d", name, got, tc.want)
+		}
+	}
+}
