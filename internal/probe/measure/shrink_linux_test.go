@@ -48,10 +48,9 @@ func shed(string) {
 	heap := value(unix.Mmap(-1, 0, 8*mib, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON))
 	_ = unix.Madvise(heap, unix.MADV_HUGEPAGE) // Without them, there is nothing to shed.
 	heap[4*mib] = 1
-	Shrink()
 	// The pause lets the caller get past the command's start.
 	const show = `sleep 0.5; grep -h THP_enabled /proc/$PPID/status /proc/$$/status; grep AnonHuge /proc/$PPID/smaps_rollup; env | grep -c SNUG_PROBE`
-	value(Run(Command{Args: []string{"sh", "-c", show}, Stdout: os.Stdout}))
+	shrunk(show)
 }
 
 func TestHugePagesAreKeptFromTheCallerButNotFromItsCommand(t *testing.T) {
