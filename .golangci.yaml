@@ -50,9 +50,9 @@ linters:
           list-mode: lax
           files:
           - "**/internal/engines/**"
-          - "**/internal/graph/**"
-          - "**/internal/plan/**"
-          - "**/internal/pods/**"
+          - "**/internal/workflow/graph/**"
+          - "**/internal/workflow/plan/**"
+          - "**/internal/workflow/pods/**"
           - "**/internal/profiles/**"
           - "**/internal/sizing/**"
           - "!$test"
@@ -63,7 +63,7 @@ linters:
           - {pkg: snug.dev/snug/internal/cli, desc: commands call decisions and not the reverse}
         traces:
           list-mode: lax
-          files: ["**/internal/trace/**", "**/internal/replay/**", "!$test"]
+          files: ["**/internal/trace/**", "**/internal/eval/replay/**", "!$test"]
           deny:
           - {pkg: k8s.io, desc: replay needs no cluster}
           - {pkg: sigs.k8s.io, desc: replay needs no cluster}

@@ -18,8 +18,8 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
-	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // decodedProfiles is how many stores are kept decoded. Others are decoded again when needed.

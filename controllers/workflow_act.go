@@ -18,8 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/plan"
-	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/workflow/plan"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 const (

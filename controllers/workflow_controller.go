@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/plan"
+	"snug.dev/snug/internal/workflow/plan"
 )
 
 // WorkflowReconciler runs Workflows.

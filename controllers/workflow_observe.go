@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/plan"
-	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/plan"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // +kubebuilder:rbac:groups="",resources=limitranges;resourcequotas;nodes,verbs=list;watch

@@ -38,5 +38,5 @@ for application in "$@"; do
 	"record_$application"
 	# Converting drops the columns that stayed empty.
 	"$snug" convert "$work/$application.csv" >"$work/converted.csv"
-	cp "$work/converted.csv" "$root/internal/bundled/recorded/$application.csv"
+	cp "$work/converted.csv" "$root/internal/eval/bundled/recorded/$application.csv"
 done

@@ -13,7 +13,6 @@ import (
 	"snug.dev/snug/internal/cli/generate"
 	"snug.dev/snug/internal/cli/importer"
 	"snug.dev/snug/internal/cli/logs"
-	"snug.dev/snug/internal/cli/manager"
 	"snug.dev/snug/internal/cli/profile"
 	"snug.dev/snug/internal/cli/recommend"
 	"snug.dev/snug/internal/cli/record"
@@ -22,10 +21,9 @@ import (
 	"snug.dev/snug/internal/cli/run"
 	"snug.dev/snug/internal/cli/version"
 	"snug.dev/snug/internal/cli/watch"
-	"snug.dev/snug/internal/cli/webhook"
 )
 
-func addCommands(root *cobra.Command, streams cmdutil.Streams) {
+func addCommands(root *cobra.Command, streams cmdutil.Streams, daemons []*cobra.Command) {
 	addGroup(root, "Run Workflows:",
 		run.NewCommand(streams),
 		watch.NewCommand(streams),
@@ -47,11 +45,7 @@ func addCommands(root *cobra.Command, streams cmdutil.Streams) {
 		generate.NewCommand(streams),
 		record.NewCommand(streams),
 	)
-	addGroup(root, "Operate snug:",
-		manager.NewCommand(streams),
-		webhook.NewCommand(streams),
-		cleanup.NewCommand(streams),
-	)
+	addGroup(root, "Operate snug:", append(daemons, cleanup.NewCommand(streams))...)
 	root.AddCommand(version.NewCommand(streams))
 }
 

@@ -9,7 +9,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/probe/protocol"
-	"snug.dev/snug/internal/report/savings"
+	"snug.dev/snug/internal/savings"
 	"snug.dev/snug/test/harness"
 )
 

@@ -17,9 +17,9 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 )
 
-// Main runs the command line and returns its exit code.
-func Main(ctx context.Context, args []string, streams cmdutil.Streams) int {
-	root := newRoot(streams)
+// Main runs the command line and returns its exit code. The daemons are the commands that run the controllers.
+func Main(ctx context.Context, args []string, streams cmdutil.Streams, daemons ...*cobra.Command) int {
+	root := newRoot(streams, daemons)
 	if strings.HasPrefix(filepath.Base(args[0]), "kubectl-") {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl snug"}
 		rewriteExamples(root)
@@ -61,7 +61,7 @@ func reportError(streams cmdutil.Streams, cmd *cobra.Command, err error) int {
 	return exit.Code
 }
 
-func newRoot(streams cmdutil.Streams) *cobra.Command {
+func newRoot(streams cmdutil.Streams, daemons []*cobra.Command) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "snug",
 		Short: "Size workflow tasks from what earlier tasks used",
@@ -82,7 +82,7 @@ Exit codes: 0 done, 1 the command failed, 2 a mistake in flags or arguments,
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return cmdutil.UsageError(err) })
-	addCommands(root, streams)
+	addCommands(root, streams, daemons)
 	root.InitDefaultCompletionCmd()
 	refuseUnknownCommands(root)
 	return root

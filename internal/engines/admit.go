@@ -10,8 +10,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // maxTaskTypes keeps Jobs with ever new names from filling a namespace with TaskProfiles.

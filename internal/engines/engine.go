@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // Task is what an engine's pod says about itself. An adapter leaves out what the pod does not say.

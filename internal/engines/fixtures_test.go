@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 const mib, gib = 1 << 20, 1 << 30

@@ -4,7 +4,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // Follow gives the rule set of one pipeline the policy of the rule set that covers it.

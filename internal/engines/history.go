@@ -8,8 +8,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 const kueuePrefix = "kueue.x-k8s.io/"

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // maxNameBytes is the longest task type that a TaskProfile can hold. It bounds the names of runs too.

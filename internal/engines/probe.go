@@ -11,9 +11,9 @@ import (
 	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // addProbe has the probe run the working container's command, or withholds that step.

@@ -4,8 +4,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // grantOf sums up the working containers. Their requests add up, and the lowest limit is the first to kill.

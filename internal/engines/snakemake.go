@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // shellWord matches a word with any quoted parts.

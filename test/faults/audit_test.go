@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/indexset"
 	"snug.dev/snug/internal/packed"
 	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/workflow/indexset"
 )
 
 // audit holds the operator to its promises, by what the server has stored.

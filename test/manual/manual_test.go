@@ -13,6 +13,7 @@ import (
 
 	"snug.dev/snug/internal/cli"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/daemon"
 	"snug.dev/snug/test/harness"
 	"snug.dev/snug/test/testenv"
 )
@@ -83,7 +84,8 @@ func TestCommandsAndTheirFlagsExist(t *testing.T) {
 			own, _, _ := strings.Cut(match[1], " -- ")
 			words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(own))
 			var out bytes.Buffer
-			code := cli.Main(t.Context(), slices.Concat([]string{"snug"}, words, []string{"--help"}), cmdutil.Streams{Out: &out, Err: &out})
+			streams := cmdutil.Streams{Out: &out, Err: &out}
+			code := cli.Main(t.Context(), slices.Concat([]string{"snug"}, words, []string{"--help"}), streams, daemon.Commands(streams)...)
 			if code != cmdutil.ExitOK || !strings.Contains(out.String(), "snug "+words[0]) {
 				t.Errorf("%s: snug %s: %.200s", path, match[1], out.String())
 			}

@@ -17,10 +17,10 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/packed"
-	"snug.dev/snug/internal/plan"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/plan"
 	"snug.dev/snug/test/harness"
 )
 

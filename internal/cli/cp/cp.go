@@ -14,7 +14,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
-	"snug.dev/snug/internal/graph"
+	"snug.dev/snug/internal/workflow/graph"
 )
 
 type options struct {

@@ -18,8 +18,8 @@ import (
 	"snug.dev/snug/controllers"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
-	"snug.dev/snug/internal/graph"
-	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/workflow/graph"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 const (

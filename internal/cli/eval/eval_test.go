@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"snug.dev/snug/internal/cli/cmdutil"
-	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/eval/replay"
 )
 
 func execute(t *testing.T, args ...string) (stdout, stderr string, err error) {

@@ -15,8 +15,8 @@ import (
 
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/traceutil"
-	"snug.dev/snug/internal/replay"
-	"snug.dev/snug/internal/report"
+	"snug.dev/snug/internal/eval/replay"
+	"snug.dev/snug/internal/eval/report"
 )
 
 // file is an output that a flag asks for.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"snug.dev/snug/internal/bundled"
 	"snug.dev/snug/internal/cli/traceutil"
+	"snug.dev/snug/internal/eval/bundled"
 	"snug.dev/snug/internal/trace"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"snug.dev/snug/internal/cli/cmdutil"
-	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/eval/replay"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/eval/replay"
 	"snug.dev/snug/internal/trace"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"snug.dev/snug/internal/estimator/joblog"
-	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/eval/joblog"
+	"snug.dev/snug/internal/eval/replay"
 	"snug.dev/snug/internal/trace"
 )
 

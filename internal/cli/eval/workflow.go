@@ -10,7 +10,7 @@ import (
 
 	"snug.dev/snug/internal/cli/traceutil"
 	"snug.dev/snug/internal/estimator"
-	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/eval/replay"
 	"snug.dev/snug/internal/trace"
 )
 

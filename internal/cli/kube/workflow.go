@@ -12,8 +12,8 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
-	"snug.dev/snug/internal/graph"
-	"snug.dev/snug/internal/pods"
+	"snug.dev/snug/internal/workflow/graph"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // Workflow gets a Workflow by its name, which may follow a kind as in kubectl's output.

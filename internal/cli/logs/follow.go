@@ -10,7 +10,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/kube"
-	"snug.dev/snug/internal/indexset"
+	"snug.dev/snug/internal/workflow/indexset"
 )
 
 // ended reports whether no more attempts that match the filter will start.

@@ -7,8 +7,8 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/eval/replay"
 	"snug.dev/snug/internal/profiles"
-	"snug.dev/snug/internal/replay"
 	"snug.dev/snug/internal/sizing"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/kube"
-	"snug.dev/snug/internal/graph"
 	"snug.dev/snug/internal/profiles"
-	"snug.dev/snug/internal/report/savings"
+	"snug.dev/snug/internal/savings"
 	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/graph"
 )
 
 // gather takes a name for an application's if there is one, and else for a Workflow's.

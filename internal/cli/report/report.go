@@ -16,7 +16,7 @@ import (
 
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
-	"snug.dev/snug/internal/report/savings"
+	"snug.dev/snug/internal/savings"
 )
 
 const html cmdutil.Format = "html"

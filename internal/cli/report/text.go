@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"snug.dev/snug/internal/cli/cmdutil"
-	"snug.dev/snug/internal/report/page"
+	"snug.dev/snug/internal/page"
 )
 
 const (

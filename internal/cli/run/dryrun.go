@@ -11,9 +11,9 @@ import (
 	"snug.dev/snug/controllers"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
-	"snug.dev/snug/internal/plan"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/plan"
 )
 
 // estimate is the result of --dry-run. Tasks without history add nothing to its times and totals.

@@ -8,7 +8,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
-	"snug.dev/snug/internal/graph"
+	"snug.dev/snug/internal/workflow/graph"
 )
 
 // setParameter replaces the parameter that gives the same variable. It reports whether there was one.

@@ -17,9 +17,9 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/cli/watch"
-	"snug.dev/snug/internal/graph"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/table"
+	"snug.dev/snug/internal/workflow/graph"
 )
 
 type options struct {

@@ -11,7 +11,7 @@ import (
 
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/estimator"
-	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/eval/replay"
 	"snug.dev/snug/internal/trace"
 )
 

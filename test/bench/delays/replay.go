@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/plan"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/plan"
 	"snug.dev/snug/test/simulate"
 )
 

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"snug.dev/snug/internal/estimator"
-	"snug.dev/snug/internal/estimator/joblog"
-	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/eval/joblog"
+	"snug.dev/snug/internal/eval/replay"
 )
 
 var blank = replay.Text("")

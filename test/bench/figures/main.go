@@ -19,7 +19,7 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/eval"
 	"snug.dev/snug/internal/cli/traceutil"
-	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/eval/replay"
 )
 
 func main() {

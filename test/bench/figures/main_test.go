@@ -9,7 +9,7 @@ import (
 
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/estimator"
-	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/eval/replay"
 )
 
 func scored(method string, target estimator.Target, miss float64) replay.Score {

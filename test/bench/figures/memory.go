@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"snug.dev/snug/internal/estimator"
-	"snug.dev/snug/internal/replay"
+	"snug.dev/snug/internal/eval/replay"
 )
 
 const auto = string(estimator.Auto)

@@ -10,9 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/graph"
-	"snug.dev/snug/internal/pods"
 	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/workflow/graph"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // scaleRun is one large Workflow under a manager of its own.

@@ -1,0 +1,36 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"snug.dev/snug/controllers"
+	"snug.dev/snug/internal/cli/cmdutil"
+)
+
+func newManagerCommand(streams cmdutil.Streams) *cobra.Command {
+	o := &Options{Streams: streams, Lease: "snug-manager"}
+	cmd := &cobra.Command{
+		Use:   "manager",
+		Short: "Run the operator",
+		Long:  "Run the operator, which runs Workflows and learns from their pods. Its Deployment starts this command.",
+		Example: `  # Run it outside the cluster, with pods taking the probe from the image snug:dev
+  snug manager --image snug:dev --health-probe-bind-address 0 --metrics-bind-address 0`,
+		Args: cmdutil.Args(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error { return runManager(cmd.Context(), o) },
+	}
+	o.AddFlags(cmd)
+	return cmd
+}
+
+func runManager(ctx context.Context, o *Options) error {
+	return o.Run(ctx, controllers.ManagerOptions(), func(mgr ctrl.Manager) error {
+		if err := controllers.Setup(ctx, mgr, o.Image); err != nil {
+			return fmt.Errorf("setting up the controllers; are the CRDs installed? %w", err)
+		}
+		return nil
+	})
+}

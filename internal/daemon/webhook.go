@@ -1,0 +1,63 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"snug.dev/snug/controllers/webhook"
+	"snug.dev/snug/internal/cli/cmdutil"
+)
+
+type webhookOptions struct {
+	Options
+	address string
+	replica webhook.Webhook
+}
+
+func newWebhookCommand(streams cmdutil.Streams) *cobra.Command {
+	o := &webhookOptions{Options: Options{Streams: streams, Lease: "snug-webhook"}}
+	cmd := &cobra.Command{
+		Use:   "webhook",
+		Short: "Run the webhook that sizes other engines' pods",
+		Long: `Run the webhook that sizes the pods of Argo Workflows, Tekton, Nextflow, Airflow, Snakemake,
+Jobs and JobSets, and learns from them. Its Deployment starts this command.
+
+It makes its own certificate, for the host that the MutatingWebhookConfiguration snug-webhook names.`,
+		Example: `  # Run it outside the cluster, once that configuration has the URL https://127.0.0.1:9443/mutate
+  snug webhook --image snug:dev --webhook-bind-address 127.0.0.1:9443 --health-probe-bind-address 0 --metrics-bind-address 0`,
+		Args: cmdutil.Args(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := o.complete(); err != nil {
+				return cmdutil.UsageError(err)
+			}
+			return o.run(cmd.Context())
+		},
+	}
+	o.AddFlags(cmd)
+	cmd.Flags().StringVar(&o.address, "webhook-bind-address", ":9443", "where to serve admission reviews, over HTTPS")
+	return cmd
+}
+
+func (o *webhookOptions) complete() error {
+	host, port, splitErr := net.SplitHostPort(o.address)
+	number, err := strconv.ParseUint(port, 10, 16)
+	if splitErr != nil || err != nil || number == 0 {
+		return fmt.Errorf("--webhook-bind-address is %q, and must be like :9443 or 127.0.0.1:9443", o.address)
+	}
+	o.replica.Image, o.replica.Host, o.replica.Port = o.Image, host, int(number)
+	return nil
+}
+
+func (o *webhookOptions) run(ctx context.Context) error {
+	return o.Run(ctx, o.replica.ManagerOptions(), func(mgr ctrl.Manager) error {
+		if err := o.replica.Setup(ctx, mgr); err != nil {
+			return fmt.Errorf("setting up the webhook; are the CRDs installed? %w", err)
+		}
+		return nil
+	})
+}

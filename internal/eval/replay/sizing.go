@@ -1,0 +1,191 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/eval/baseline"
+	"snug.dev/snug/internal/trace"
+)
+
+// MethodDeclared grants what the task's author asked for.
+const MethodDeclared = "declared"
+
+// sizingWarmUp is how many tasks of a type must have ended before the next is scored.
+const sizingWarmUp = 5
+
+var sizingTargets = []estimator.Target{estimator.Memory, estimator.CPU, estimator.Disk}
+
+// SizingOptions are the choices for Sizing.
+type SizingOptions struct {
+	Options
+	// FailureShare is the tolerated share of tasks that outgrow their first grant, or
+	// zero for each method's default. The baselines take no such setting.
+	FailureShare float64
+}
+
+// SizingMethods lists the methods that Sizing replays.
+func SizingMethods() []string { return slices.Concat(profileMethods, SizingBaselines()) }
+
+// SizingBaselines lists those of SizingMethods that the operator does not have.
+func SizingBaselines() []string { return append([]string{MethodDeclared}, baseline.Names()...) }
+
+// FitsSizing returns nil, or says what a trace lacks for Sizing.
+func FitsSizing(t *trace.Trace) error {
+	for i := range t.Records {
+		r := &t.Records[i]
+		sized := slices.ContainsFunc(sizingTargets, func(target estimator.Target) bool { return measured(r, target) })
+		if sized && r.Measures[estimator.Runtime].Certainty != estimator.Missing {
+			return nil
+		}
+	}
+	return errors.New("no task has both a runtime and a peak memory, CPU or disk use")
+}
+
+// Sizing gives each task a ladder of grants at its start, and scores what they waste.
+// Where a trace has no start times, its tasks follow one another.
+func Sizing(ctx context.Context, traces []*trace.Trace, opts SizingOptions) ([]Result, error) {
+	apps := Applications(traces)
+	for _, app := range apps {
+		opts.Progress.Expect(len(app.Records) * len(opts.Methods))
+	}
+	return Map(ctx, apps, func(ctx context.Context, app *Application) (Result, error) {
+		events, err := app.timeline(app.runs, 1)
+		if err != nil {
+			return Result{}, fmt.Errorf("%s: %w", app.Label(), err)
+		}
+		scores, err := Map(ctx, opts.Methods, func(ctx context.Context, method string) ([]Score, error) {
+			return replaySizing(ctx, app, events, method, opts)
+		})
+		result := Result{Kind: KindSizing, Trace: app.Name, Synthetic: app.Synthetic}
+		result.Scores = append([]Score{}, slices.Concat(scores...)...)
+		result.Tables = sizingTables(result)
+		return result, err
+	})
+}
+
+// sizingReplay is one method's pass over one application.
+type sizingReplay struct {
+	app     *Application
+	sizer   sizer
+	targets []estimator.Target
+	// ended counts each task type's samples.
+	ended       [estimator.NumTargets]map[string]int
+	predictions [estimator.NumTargets][]Prediction
+}
+
+func replaySizing(ctx context.Context, app *Application, events []event, method string, opts SizingOptions) ([]Score, error) {
+	sizer, targets, err := newSizer(method, opts.FailureShare)
+	if err != nil {
+		return nil, err
+	}
+	s := sizingReplay{app: app, sizer: sizer, targets: app.recorded(targets)}
+	for _, target := range s.targets {
+		s.ended[target], s.predictions[target] = map[string]int{}, make([]Prediction, len(app.Records))
+	}
+	for _, e := range events {
+		if e.ends {
+			s.end(e)
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		s.start(e)
+		opts.Progress.Advance(1)
+	}
+	var scores []Score
+	for _, target := range s.targets {
+		score := scoreGrants(method, target, withoutGaps(s.predictions[target]), sizer.rules(target))
+		if method == MethodDeclared && !score.answered() {
+			continue
+		}
+		if opts.ScoresOnly {
+			score.Predictions = nil
+		}
+		scores = append(scores, score)
+	}
+	return scores, nil
+}
+
+// withoutGaps drops the places of tasks that did not measure the target.
+func withoutGaps(predictions []Prediction) []Prediction {
+	return slices.DeleteFunc(predictions, func(p Prediction) bool { return p.Record == nil })
+}
+
+func (s *sizingReplay) start(e event) {
+	r, task := s.app.Records[e.task], s.app.observation(e).Task
+	for _, target := range s.targets {
+		if r.Measures[target].Certainty != estimator.Exact {
+			continue
+		}
+		p := Prediction{Record: r, Actual: r.Measures[target].Value}
+		estimate, known := s.sizer.size(task, target)
+		p.Estimate, p.Known = estimate.Point, known
+		if declared := r.Declared[target]; len(estimate.Ladder) == 0 && declared > 0 {
+			estimate.Ladder = []float64{declared}
+		}
+		p.Grants = climb(estimate.Ladder, p.Actual, target)
+		timed := r.Measures[estimator.Runtime].Certainty != estimator.Missing
+		p.Scored = timed && len(p.Grants) > 0 && s.ended[target][r.Type] >= sizingWarmUp
+		s.predictions[target][e.task] = p
+	}
+}
+
+// end tells the method what a cluster would have: a lower bound for each attempt that
+// was killed, then the attempt that fitted.
+func (s *sizingReplay) end(e event) {
+	final := s.app.observation(e)
+	for _, target := range s.targets {
+		p := s.predictions[target][e.task]
+		if p.Record == nil {
+			continue
+		}
+		s.ended[target][final.Type]++
+		if len(p.Grants) == 0 {
+			continue
+		}
+		failed, held := attempts(p, target)
+		for _, grant := range failed {
+			killed := estimator.Observation{Task: final.Task}
+			killed.Measures[target], killed.Granted[target] = estimator.NoLessThan(grant), grant
+			s.sizer.observe(killed)
+		}
+		final.Granted[target] = held
+	}
+	s.sizer.observe(final)
+}
+
+// climb returns the rungs up to the first that holds need. Past the ladder they double.
+func climb(ladder []float64, need float64, target estimator.Target) []float64 {
+	if len(ladder) == 0 {
+		return nil
+	}
+	if fits := slices.IndexFunc(ladder, func(rung float64) bool { return rung >= need }); fits >= 0 {
+		return slices.Clone(ladder[:fits+1])
+	}
+	// Doubling starts from no less than a mebibyte or a millicore, or zero would never grow.
+	least := float64(1 << 20)
+	if target == estimator.CPU {
+		least = 0.001
+	}
+	grants := slices.Clone(ladder)
+	for rung := ladder[len(ladder)-1]; rung < need; {
+		rung = 2 * max(rung, least)
+		grants = append(grants, rung)
+	}
+	return grants
+}
+
+// attempts returns the grants under which a task was killed, and the one under which it
+// finished. A task that is short of CPU is not killed, so it keeps its first.
+func attempts(p Prediction, target estimator.Target) (failed []float64, held float64) {
+	last := len(p.Grants) - 1
+	if target == estimator.CPU {
+		last = 0
+	}
+	return p.Grants[:last], p.Grants[last]
+}

@@ -1,0 +1,85 @@
+package savings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"snug.dev/snug/internal/page"
+)
+
+const (
+	footer = "Made by snug report. Figures are requests × time, with failed attempts counted against the saving. " +
+		"Lower requests save money only where the cluster then needs fewer nodes."
+	glossary = "Declared is what the tasks' authors asked for. Reserved is what their pods really requested. " +
+		"Used is each task's peak memory, or its mean CPU. A GiB·h is one GiB held for an hour, and a GiB·s for a second."
+)
+
+// Summary returns the words and the tables.
+func (r Report) Summary() page.Page {
+	p := page.Page{Title: "Savings · " + r.Subject, Answer: r.answer(), Detail: r.detail(), Stats: r.stats()}
+	if len(r.Days) > 0 {
+		p.Title += " · " + strings.Join(slices.Compact([]string{cmp.Or(r.Since, r.Days[0].Date), r.Days[len(r.Days)-1].Date}), " to ")
+	} else if r.Since != "" {
+		p.Title += " · since " + r.Since
+	}
+	for _, section := range []page.Section{r.notes(), r.applications(), r.opportunities(), r.failures(), r.taskTypes()} {
+		if section.Heading != "" {
+			p.Sections = append(p.Sections, section)
+		}
+	}
+	return p
+}
+
+// Page returns the Summary with charts. The plots are those of the first task types.
+func (r Report) Page(plots []Plot) page.Page {
+	p := r.Summary()
+	p.Stats, p.Footer = append(changeStat("memory", r.Memory), p.Stats...), footer
+	if r.Prices != nil {
+		p.Footer += fmt.Sprintf(" Prices: %s for a GiB·h and %s for a core·h.",
+			r.Prices.label(humanize.Commaf(r.Prices.PerGiBHour)), r.Prices.label(humanize.Commaf(r.Prices.PerCoreHour)))
+	}
+	if rules := r.rules(plots); len(rules.Figures) > 0 && len(r.Applications) == 1 {
+		p.Sections = slices.Insert(p.Sections, 0, rules)
+	} else if len(rules.Figures) > 0 {
+		// Across applications, the tables matter more.
+		p.Sections = append(p.Sections, rules)
+	}
+	if r.Run != nil {
+		p.Sections = slices.Insert(p.Sections, 0, r.Run.section())
+	} else if len(r.Days) > 0 {
+		p.Sections = slices.Insert(p.Sections, 0, r.overTime())
+	}
+	return p
+}
+
+func (r Report) rules(plots []Plot) page.Section {
+	rules := page.Section{
+		Heading: "What has been learned",
+		Summary: "Observations from all runs, and what snug would request now. " +
+			"A request follows the rule under its chart, but never goes below the floor or above the ceiling.",
+	}
+	if len(plots) < len(r.TaskTypes) {
+		rules.Summary += fmt.Sprintf(" These are the %d largest task types.", len(plots))
+	}
+	for _, plot := range plots {
+		if figure := plot.figure(r.nameOf(plot.TaskType)); figure.SVG != "" {
+			rules.Figures = append(rules.Figures, figure)
+		}
+	}
+	return rules
+}
+
+// nameOf says no more than it takes to tell a task type from the report's others.
+func (r Report) nameOf(t TaskType) string {
+	switch {
+	case len(r.Applications) <= 1:
+		return t.Name
+	case r.spansNamespaces:
+		return t.Namespace + "/" + t.Application + "/" + t.Name
+	}
+	return t.Application + "/" + t.Name
+}

@@ -1,0 +1,201 @@
+package savings
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/page"
+	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/test/browser"
+)
+
+// day takes memory in GiB·h.
+func day(date string, declared, recommended, reserved, used int64) v1alpha1.DailyUsage {
+	return v1alpha1.DailyUsage{Date: date, Attempts: 10, Usage: v1alpha1.Usage{MemoryMiBSeconds: v1alpha1.Totals{
+		Declared: declared * gibHour, Recommended: recommended * gibHour, Reserved: reserved * gibHour, Used: used * gibHour,
+	}}}
+}
+
+func profile(taskType string, days ...v1alpha1.DailyUsage) *v1alpha1.TaskProfile {
+	tp := profiles.New("lab", "rna", taskType)
+	tp.Spec.Days = days
+	return tp
+}
+
+func ofEngine(tp *v1alpha1.TaskProfile) *v1alpha1.TaskProfile {
+	tp.Spec.Engine = &v1alpha1.EngineHistory{Name: v1alpha1.EngineJob}
+	return tp
+}
+
+// The expected figures are worked out by hand.
+func TestTheAnswer(t *testing.T) {
+	const monday, tuesday = "2026-03-02", "2026-03-03"
+	type list = []*v1alpha1.TaskProfile
+	for name, c := range map[string]struct {
+		policy     v1alpha1.EstimationRuleSetSpec
+		profiles   list
+		want, step string
+	}{
+		"nothing has run": {want: "No task has ended in a test"},
+		"a type that declared nothing is neither a saving nor a loss": {
+			profiles: list{profile("a", day(monday, 100, 40, 40, 30)), profile("b", day(monday, 0, 500, 500, 400))},
+			want: "snug saved 60.0 GiB·h of memory, 60% of what was declared. Tasks declared 100 GiB·h, reserved 40.0 and used 30.0. " +
+				"Task types that declared no memory are left out: they reserved 500 and used 400.",
+		},
+		"a day of nothing but failures counts against the saving": {
+			profiles: list{profile("a", day(monday, 100, 40, 40, 30), day(tuesday, 0, 10, 10, 0))}, want: "snug saved 50.0 GiB·h",
+		},
+		"no type declared anything": {
+			profiles: list{profile("b", day(monday, 0, 50, 50, 40))}, want: "there is no saving to measure: 50.0 GiB·h was reserved, and 40.0 GiB·h used",
+		},
+		"snug reserved more": {profiles: list{profile("a", day(monday, 100, 120, 120, 110))}, want: "it reserved 20.0 GiB·h, or 20%, more"},
+		"a recommendation is not a saving": {
+			policy: v1alpha1.EstimationRuleSetSpec{Mode: v1alpha1.ModeRecommend}, profiles: list{profile("a", day(monday, 100, 40, 100, 30))},
+			want: "No memory has been saved yet. snug's sizes would have saved 60.0 GiB·h, 60%", step: "set mode: Enforce",
+		},
+		"a recommendation that is larger counts against the others": {
+			policy:   v1alpha1.EstimationRuleSetSpec{Mode: v1alpha1.ModeRecommend},
+			profiles: list{profile("a", day(monday, 100, 40, 100, 30)), profile("b", day(monday, 100, 150, 100, 95))},
+			want:     "would have saved 10.0 GiB·h, 5%", step: "set mode: Enforce",
+		},
+		"once enforced, earlier recommendations are not still to be had": {
+			profiles: list{profile("a", day(monday, 100, 40, 100, 30), day(tuesday, 100, 40, 40, 30))}, want: "snug saved 60.0 GiB·h of memory, 30%",
+		},
+		"requests are not allowed": {
+			policy:   v1alpha1.EstimationRuleSetSpec{Pods: &v1alpha1.Coverage{Allow: []v1alpha1.Step{v1alpha1.StepProbe}}},
+			profiles: list{ofEngine(profile("a", day(monday, 100, 40, 100, 30)))}, want: "would have saved 60.0 GiB·h", step: "allow Requests",
+		},
+		"without the probe, use is unknown": {
+			profiles: list{ofEngine(profile("a", day(monday, 100, 100, 100, 0)))}, want: "Their use was not measured.", step: "allow Probe",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tally := NewTally("a test", "")
+			tally.AddRuleSet(&v1alpha1.EstimationRuleSet{ObjectMeta: metav1.ObjectMeta{Namespace: "lab", Name: "rna"}, Spec: c.policy})
+			for _, tp := range c.profiles {
+				tally.AddProfile(tp)
+			}
+			r := tally.Report(nil)
+			if got := r.answer() + " " + r.detail(); !strings.Contains(got, c.want) {
+				t.Errorf("got  %s\nwant %s", got, c.want)
+			}
+			var steps string
+			for _, taskType := range r.TaskTypes {
+				steps += taskType.NextStep
+			}
+			if !strings.Contains(steps, c.step) || c.step == "" && (steps != "" || r.PotentialSaving != Potential{}) {
+				t.Errorf("next steps = %q for %+v, want %q", steps, r.PotentialSaving, c.step)
+			}
+		})
+	}
+}
+
+func TestMoney(t *testing.T) {
+	// 10 GiB·h at 0.5 and 3 core·h at 2.
+	prices := &Prices{Currency: "€", PerGiBHour: 0.5, PerCoreHour: 2}
+	for value, want := range map[float64]string{
+		prices.of(10*1024*3600, 3*1000*3600): "€11.00", -1234.4: "-€1,234", 0.001: "under €0.01", 0: "€0",
+	} {
+		if got := prices.money(value); got != want {
+			t.Errorf("%v reads %q, want %q", value, got, want)
+		}
+	}
+}
+
+func TestAShareIsNeverRoundedToAllOrNothing(t *testing.T) {
+	for part, want := range map[int64]string{0: "0%", 1: "0.01%", -1: "-0.01%", 999_999: "99.99%", 1_000_000: "100%"} {
+		if got := share(part, 1_000_000); got != want {
+			t.Errorf("%d in a million reads %q, want %q", part, got, want)
+		}
+	}
+}
+
+func TestRecommendationsArePriced(t *testing.T) {
+	tally := NewTally("a test", "")
+	tally.AddRuleSet(&v1alpha1.EstimationRuleSet{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "lab", Name: "rna"}, Spec: v1alpha1.EstimationRuleSetSpec{Mode: v1alpha1.ModeRecommend},
+	})
+	usage := day("2026-03-02", 100, 40, 100, 30)
+	usage.CPUMillicoreSeconds = v1alpha1.Totals{Declared: 8 * coreHour, Reserved: 8 * coreHour, Recommended: 3 * coreHour}
+	tally.AddProfile(profile("a", usage))
+	// 60 GiB·h at 0.5 and 5 core·h at 2.
+	stats := tally.Report(&Prices{Currency: "$", PerGiBHour: 0.5, PerCoreHour: 2}).Page(nil).Stats
+	want := []page.Stat{
+		{Value: "$40.00", Label: "could be saved by applying snug's recommendations"}, {Value: "30%", Label: "of reserved memory used"},
+	}
+	if !slices.Equal(stats, want) {
+		t.Errorf("figures = %+v, want %+v", stats, want)
+	}
+}
+
+func TestMeansKeepTheArea(t *testing.T) {
+	// Over 100 seconds a period lasts two. Half of the first holds 6, and all of the last holds 4.
+	points := means([]attempt{{from: 0, to: 1, used: 6}, {from: 98, to: 100, used: 4}}, func(a attempt) float64 { return a.used })
+	if got := []float64{points[0].Y, points[1].Y, points[periods-1].Y}; !slices.Equal(got, []float64{3, 0, 4}) {
+		t.Errorf("means = %v, want 3, 0 and 4", got)
+	}
+}
+
+const hostile = `"></h3></svg><img id=injected src=x><script>document.title="ran"</script>`
+
+// largePage reports on a synthetic cluster of 3,000 task types over 100 days, or on a run of 300 tasks in it.
+func largePage(t *testing.T, ofRun bool) []byte {
+	tally := NewTally(hostile, "")
+	for i := range 3000 {
+		tp := profile(fmt.Sprint(hostile, i), day(fmt.Sprintf("2026-%02d-%02d", 1+i%4, 1+i%27), 100, 30, 40, 20))
+		tp.Namespace, tp.Spec.Days[0].FailuresCaused = fmt.Sprint("team-", i%300), 1
+		tally.AddProfile(tp)
+	}
+	r := tally.Report(&Prices{Currency: "<img>", PerGiBHour: 0.005})
+	if ofRun {
+		r.Run = &Run{Phase: v1alpha1.PhaseFailed}
+		for i := range 300 {
+			task := Task{Name: fmt.Sprint(hostile, i), Phase: v1alpha1.PhaseSucceeded, Total: new(int32(3))}
+			if i > 0 {
+				task.Parents = []string{fmt.Sprint(hostile, i/2)}
+			}
+			task.attempts = slices.Repeat([]attempt{{from: float64(i), to: float64(2*i + 1), succeeded: i%9 > 0, declared: 1 << 30, reserved: 1 << 28}}, 3)
+			r.Run.Tasks = append(r.Run.Tasks, task)
+		}
+	}
+	learned := &estimator.Profile{}
+	for i := range 20 {
+		o := estimator.Observation{Task: estimator.Task{InputBytes: float64(i << 25), InputKnown: true}}
+		o.Measures[estimator.Memory] = estimator.Exactly(float64((i + 1) << 26))
+		learned.Observe(o)
+	}
+	var out bytes.Buffer
+	if err := r.Page([]Plot{{r.TaskTypes[0], &sizing.Sizer{Policy: &sizing.Policy{}, Profile: learned}}}).Write(&out); err != nil {
+		t.Fatal(err)
+	}
+	if out.Len() > 400<<10 {
+		t.Errorf("the page takes %d bytes", out.Len())
+	}
+	return out.Bytes()
+}
+
+func TestInABrowser(t *testing.T) {
+	// Both pages share one browser, and their styles are the same.
+	ctx := browser.Open(t, append(largePage(t, false), largePage(t, true)...))
+	if found := browser.Texts(ctx, t, "#injected, script, img, [src]"); len(found) > 0 {
+		t.Errorf("the page holds %d elements made from a name", len(found))
+	}
+	drawn := strings.Join(browser.Texts(ctx, t, "figure:has(svg path)"), "\n")
+	for _, want := range []string{"Memory by day", "Most memory saved", "Memory over time", "Timeline", "Graph", hostile, "× input"} {
+		if !strings.Contains(drawn, want) {
+			t.Errorf("no chart says %q", want)
+		}
+	}
+	if notes := browser.Texts(ctx, t, ".note"); !slices.Contains(notes, "2800 more rows are not shown.") {
+		t.Errorf("notes = %q", notes)
+	}
+	browser.CheckFit(ctx, t)
+}

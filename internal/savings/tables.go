@@ -1,0 +1,149 @@
+package savings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/page"
+)
+
+// maxRanked is the length of a ranking.
+const maxRanked = 10
+
+// newTable takes the names of a column of text, then those of figures.
+func newTable(first string, figures ...string) page.Table {
+	table := page.Table{Columns: []page.Column{{Name: first}}}
+	for _, name := range figures {
+		table.Columns = append(table.Columns, page.Column{Name: name, Numeric: true})
+	}
+	return table
+}
+
+func addRow(table *page.Table, texts ...string) {
+	cells := make([]page.Cell, len(texts))
+	for i, text := range texts {
+		cells[i].Text = cmp.Or(text, "-")
+	}
+	table.Rows = append(table.Rows, cells)
+}
+
+// sectionOf is the zero Section, which a report leaves out, for a table with no rows.
+func sectionOf(heading, summary string, table page.Table) page.Section {
+	if len(table.Rows) == 0 {
+		return page.Section{}
+	}
+	return page.Section{Heading: heading, Summary: summary, Tables: []page.Table{table}}
+}
+
+// ranked returns the task types with the highest positive scores.
+func (r Report) ranked(score func(TaskType) int64) []TaskType {
+	types := slices.DeleteFunc(slices.Clone(r.TaskTypes), func(t TaskType) bool { return score(t) <= 0 })
+	slices.SortStableFunc(types, func(a, b TaskType) int { return cmp.Compare(score(b), score(a)) })
+	return types[:min(len(types), maxRanked)]
+}
+
+func (r Report) notes() page.Section {
+	if len(r.Notes) == 0 {
+		return page.Section{}
+	}
+	return page.Section{Heading: "What is missing", Summary: strings.Join(r.Notes, " ")}
+}
+
+// opportunities lists the task types that have a next step or, if none do, those that leave most unused.
+func (r Report) opportunities() page.Section {
+	waiting := slices.DeleteFunc(slices.Clone(r.TaskTypes), func(t TaskType) bool { return t.NextStep == "" })
+	if len(waiting) == 0 {
+		return r.unused()
+	}
+	slices.SortStableFunc(waiting, func(a, b TaskType) int { return cmp.Compare(b.PotentialSaving.Memory, a.PotentialSaving.Memory) })
+	u, table := r.memoryUnit(), newTable("task type", "could save")
+	table.Columns = append(table.Columns, page.Column{Name: "next step"})
+	for _, t := range waiting[:min(len(waiting), maxRanked)] {
+		addRow(&table, r.nameOf(t), u.numberIf(t.PotentialSaving.Memory > 0, t.PotentialSaving.Memory), t.NextStep)
+	}
+	return sectionOf("Largest savings still to be had",
+		"Memory in "+u.name+" that snug's sizes would have saved had they been applied, before any retries that they would cause.", table)
+}
+
+func (r Report) unused() page.Section {
+	u, table := r.memoryUnit(), newTable("task type", "unused")
+	unused := func(t TaskType) int64 {
+		if all := t.Memory.all(); all.Used > 0 {
+			return all.Reserved - all.Used
+		}
+		return 0
+	}
+	for _, t := range r.ranked(unused) {
+		addRow(&table, r.nameOf(t), u.number(unused(t)))
+	}
+	return sectionOf("Most memory left unused",
+		"Reserved less used, in "+u.name+". It includes safety margins, and tasks that ran before snug had learned.", table)
+}
+
+func (r Report) failures() page.Section {
+	table := newTable("task type", "failures", "attempts", "share")
+	for _, t := range r.ranked(func(t TaskType) int64 { return t.FailuresCaused }) {
+		addRow(&table, r.nameOf(t), humanize.Comma(t.FailuresCaused), humanize.Comma(t.Attempts), share(t.FailuresCaused, max(1, t.Attempts)))
+	}
+	const heading = "Failures caused"
+	section := sectionOf(heading,
+		"These attempts ran out of a size or a deadline that snug chose. They count against the saving.", table)
+	if len(table.Rows) == 0 && r.failuresWerePossible() {
+		section = page.Section{Heading: heading, Summary: "No attempt ran out of a size or a deadline that snug chose."}
+	}
+	if r.Run != nil && r.Run.Interventions != (v1alpha1.Interventions{}) {
+		i := r.Run.Interventions
+		section.Heading = heading
+		section.Summary += fmt.Sprintf(" In the whole run, under any size: %d killed for memory, %d evicted for disk, %d stopped by a deadline.",
+			i.MemoryKills, i.DiskEvictions, i.DeadlineStops)
+	}
+	return section
+}
+
+// The saving comes first, where a narrow screen shows it.
+var accountColumns = []string{"saved", "share", "declared", "reserved", "used", "attempts"}
+
+func (u unit) accountCells(s Sums) []string {
+	totals := s.Memory.comparable()
+	var saved, part, declared string
+	if totals.Declared > 0 {
+		saved, part, declared = u.number(s.Memory.Saved), share(s.Memory.Saved, totals.Declared), u.number(totals.Declared)
+	}
+	return []string{saved, part, declared, u.number(totals.Reserved), u.numberIf(totals.Used > 0, totals.Used), humanize.Comma(s.Attempts)}
+}
+
+func (r Report) applications() page.Section {
+	if len(r.Applications) <= 1 {
+		return page.Section{}
+	}
+	u, table := r.memoryUnit(), newTable("application", accountColumns...)
+	summary := "Memory in " + u.name + ", of the task types that declared any or, if none did, of all."
+	if r.Prices != nil {
+		table.Columns = append(table.Columns, page.Column{Name: "money saved", Numeric: true})
+		summary += " Money counts CPU too."
+	}
+	table.Columns = append(table.Columns, page.Column{Name: "mode"})
+	for _, app := range r.Applications {
+		cells := append([]string{app.Namespace + "/" + app.Name}, u.accountCells(app.Sums)...)
+		if r.Prices != nil {
+			cells = append(cells, r.Prices.money(r.Prices.of(app.Memory.Saved, app.CPU.Saved)))
+		}
+		addRow(&table, append(cells, string(app.Mode))...)
+	}
+	return sectionOf("Applications", summary, table)
+}
+
+func (r Report) taskTypes() page.Section {
+	u, table := r.memoryUnit(), newTable("task type", accountColumns...)
+	for _, t := range r.TaskTypes {
+		if t.Attempts > 0 {
+			addRow(&table, append([]string{r.nameOf(t)}, u.accountCells(t.Sums)...)...)
+		}
+	}
+	return sectionOf("Task types", "Memory in "+u.name+". A dash stands for what was not declared or not measured.", table)
+}

@@ -1,0 +1,149 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/pods"
+)
+
+// A size that has been lowered to a node's gets this many scale-up waits in all, before it is given up.
+const waitsBeforeFallback = 3
+
+func (it *item) request(note pods.Note) sizing.Request {
+	return sizing.Request{Task: note.Task(), Declared: note.Declared, Fixed: it.task.Template.Fixed, TooSmall: it.record.TooSmall}
+}
+
+// blueprint sizes an attempt by all that is known now. Unless it is ready, its pod is gated.
+func (s *scheduler) blueprint(it *item, number int, ready bool, room sizing.Room) pods.Blueprint {
+	t := it.task
+	b := pods.Blueprint{Task: t.Task, Order: s.order(it, number, ready), Note: s.describe(t, it.index)}
+	if ready {
+		b.Note.Released = *s.now()
+	}
+	if it.record.AsDeclared {
+		b.Note.Fallback, b.Note.SuspectMemoryBytes = true, it.record.SuspectMemoryBytes
+		return withSize(b, sizing.AsDeclared(b.Note.Declared, "an earlier attempt did not succeed with snug's size"))
+	}
+	fixed := t.Template.Fixed
+	b.Note.Resizable = s.seen.Policy.Enforces() && !pods.Queued(t.Template) &&
+		(!slices.Contains(fixed, v1alpha1.ResourceMemory) || !slices.Contains(fixed, v1alpha1.ResourceCPU))
+	request := it.request(b.Note)
+	request.Room = room
+	return withSize(b, t.sizer.Size(request))
+}
+
+func withSize(b pods.Blueprint, size sizing.Decision) pods.Blueprint {
+	b.Note.Granted, b.Note.Recommended, b.Reason = size.Grant, size.Recommended, size.Reason
+	return b
+}
+
+func (s *scheduler) create(it *item, number int, ready bool, avoidNode string) {
+	b := s.blueprint(it, number, ready, sizing.Room{})
+	b.AvoidNode = avoidNode
+	creation := Creation{Pod: s.factory.Task(b), QuotaMayFree: s.underWay > 1}
+	if b.Note.Granted != b.Note.Declared {
+		creation.AsDeclared = func() *corev1.Pod {
+			b.Note.Resizable = false
+			return s.factory.Task(withSize(b, sizing.AsDeclared(b.Note.Declared, "the cluster refused "+b.Reason)))
+		}
+	}
+	s.next.Create = append(s.next.Create, creation)
+	if ready {
+		s.noteRelease(it, b, creation.Pod.Name)
+	}
+}
+
+// tend keeps a pod that has not started in step with its template and with the estimates.
+func (s *scheduler) tend(it *item, a *attempt, ready bool) {
+	switch {
+	case a.Deleted() || !a.Started.IsZero():
+	case a.Note.Revision != s.noteOf(it.task).Revision:
+		s.stop(a)
+	case pods.Gated(a.Pod):
+		s.tendGated(it, a, ready)
+	case !a.Bound():
+		s.tendReleased(it, a)
+	}
+}
+
+// tendGated gives a pod its exact size when it is released, and until then follows larger changes.
+func (s *scheduler) tendGated(it *item, a *attempt, ready bool) {
+	b := s.blueprint(it, a.number, ready, sizing.Room{})
+	wanted := b.Note.Granted
+	switch {
+	case !ready && (a.Note.Granted.Near(wanted) || !a.Note.Resizable):
+	case !a.Grant.CanBecome(wanted):
+		// It is made again. While it only waits, that is not worth the writes.
+		if ready {
+			s.stop(a)
+		}
+	default:
+		s.update(a, b)
+		if ready {
+			s.noteRelease(it, b, a.Pod.Name)
+		}
+	}
+}
+
+// tendReleased resizes a pod that no node has taken yet, and lowers a size that none can take.
+func (s *scheduler) tendReleased(it *item, a *attempt) {
+	var room sizing.Room
+	wait := s.seen.Policy.ScaleUpWait()
+	b := s.blueprint(it, a.number, true, room)
+	// The pod may still have snug's size when snug no longer wants to give it one.
+	declared := b.Note.Declared.Untimed()
+	if (b.Note.Granted.Untimed() != declared || a.Grant.Untimed() != declared) && s.due(a.Note.Released.Add(wait)) {
+		rooms := sizing.RoomsFor(a.Pod, s.seen.Nodes)
+		if !rooms.Hold(b.Note.Granted) {
+			room = rooms.Largest()
+			b = s.blueprint(it, a.number, true, room)
+		}
+		if s.fitsNowhere(a, rooms.Largest()) && s.due(a.Note.Released.Add(waitsBeforeFallback*wait)) {
+			s.giveUpSize(it, a)
+			return
+		}
+	}
+	// Neither its deadline nor its disk can change any more.
+	b.Note.Released, b.Note.Granted.Deadline, b.Note.Granted.Disk = a.Note.Released, a.Note.Granted.Deadline, a.Note.Granted.Disk
+	lowered := room.Crowds(b.Note.Granted) && a.Note.Granted != b.Note.Granted
+	if a.Note.Resizable && b.Note.Resizable && (lowered || !a.Note.Granted.Near(b.Note.Granted)) && a.Grant.CanBecome(b.Note.Granted) {
+		s.update(a, b)
+	}
+}
+
+// fitsNowhere reports whether snug's size keeps a pod off every node, and no pod of the Workflow will make room.
+func (s *scheduler) fitsNowhere(a *attempt, largest sizing.Room) bool {
+	return a.Sized() && !s.onNodes && largest.Crowds(a.Grant) && !largest.Crowds(a.Note.Declared)
+}
+
+// giveUpSize ends the attempt in the status, so that the decision outlives its pod.
+func (s *scheduler) giveUpSize(it *item, a *attempt) {
+	it.record.AsDeclared = true
+	s.next.Confirm = append(s.next.Confirm, a.Pod)
+	s.end(it, a)
+	s.count(&s.status.Interventions.Fallbacks, Event{
+		Warning: true, Reason: "FallingBack", Pod: a.Pod.Name,
+		Message: fmt.Sprintf("%s: no node has taken snug's size; running it exactly as declared", it),
+	})
+}
+
+func (s *scheduler) update(a *attempt, b pods.Blueprint) {
+	update := Update{Pod: a.Pod, Patch: b.Patch, Remake: pods.Gated(a.Pod) && !b.Note.Released.IsZero()}
+	if a.Grant.Untimed() != b.Note.Granted.Untimed() {
+		update.Resize = b.Resize
+	}
+	s.next.Update = append(s.next.Update, update)
+}
+
+// noteRelease announces the size of each task's first item. Every pod carries its own reason.
+func (s *scheduler) noteRelease(it *item, b pods.Blueprint, pod string) {
+	if t := it.task; t.status.StartTime == nil {
+		t.status.StartTime = s.now()
+		s.sometimes(int32(t.Position+1), Event{Reason: "Sized", Pod: pod, Message: fmt.Sprintf("%s: %s", it, b.Reason)})
+	}
+}
