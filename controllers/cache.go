@@ -40,33 +40,3 @@ func stripNode(object any) (any, error) {
 		Status:     corev1.NodeStatus{Allocatable: node.Status.Allocatable},
 	}, nil
 }
-
-const (
-	byWorkflow    = "workflow"
-	byApplication = "application"
-)
-
-// Index is a field that the controllers list by.
-type Index struct {
-	Object  client.Object
-	Field   string
-	Extract client.IndexerFunc
-}
-
-// Indexes returns the indexes that the controllers' client must have.
-func Indexes() []Index {
-	return []Index{
-		{&corev1.Pod{}, byWorkflow, func(pod client.Object) []string {
-			if pod.GetLabels()[v1alpha1.LabelTracked] == "" {
-				return nil
-			}
-			return []string{pod.GetLabels()[v1alpha1.LabelWorkflow]}
-		}},
-		{&v1alpha1.Workflow{}, byApplication, func(wf client.Object) []string {
-			return []string{wf.(*v1alpha1.Workflow).Spec.Application}
-		}},
-		{&v1alpha1.TaskProfile{}, byApplication, func(tp client.Object) []string {
-			return []string{tp.(*v1alpha1.TaskProfile).Spec.Application}
-		}},
-	}
-}

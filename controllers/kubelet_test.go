@@ -13,7 +13,7 @@ import (
 
 // A kubelet shows how a container ended while its pod is still Running. The final phase and the reason follow.
 
-func (c cluster) endContainer(pod *corev1.Pod, exit harness.Exit, at time.Time) *corev1.Pod {
+func (c space) endContainer(pod *corev1.Pod, exit harness.Exit, at time.Time) *corev1.Pod {
 	c.T.Helper()
 	status := exit.Status(v1alpha1.TaskContainer, at, at)
 	status.Phase = corev1.PodRunning
@@ -23,7 +23,7 @@ func (c cluster) endContainer(pod *corev1.Pod, exit harness.Exit, at time.Time) 
 func TestPodWhosePhaseLagsKeepsItsLog(t *testing.T) {
 	for want, exit := range map[v1alpha1.Phase]harness.Exit{v1alpha1.PhaseSucceeded: used(10, 0), v1alpha1.PhaseFailed: exitOne} {
 		t.Run(string(want), func(t *testing.T) {
-			c := newCluster(t)
+			c := newSpace(t)
 			c.run(template("a", "", allFixed), "{name: a, template: a}", "")
 			c.endContainer(c.released("a", 0, 0), exit, time.Now())
 			c.Finished("run", want)
@@ -36,7 +36,7 @@ func TestPodWhosePhaseLagsKeepsItsLog(t *testing.T) {
 }
 
 func TestEvictionWhoseReasonLagsIsNoFailureOfTheTask(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "limits: {ephemeral-storage: 100Mi}", "fixed: [memory, cpu, deadline]"), "{name: a, template: a, forEach: {count: 2}}", "")
 	// The time lies ahead so that the wait for a reason cannot run out on a slow machine.
 	stopped := c.endContainer(c.released("a", 0, 0), harness.Reported(protocol.Report{ExitCode: 143}), time.Now().Add(time.Hour))
@@ -55,7 +55,7 @@ func TestEvictionWhoseReasonLagsIsNoFailureOfTheTask(t *testing.T) {
 }
 
 func TestReasonThatNeverComesIsNotAwaitedForEver(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", allFixed), "{name: a, template: a}", "")
 	c.endContainer(c.released("a", 0, 0), harness.Reported(protocol.Report{ExitCode: 143}), time.Now().Add(-26*time.Second))
 	c.Finished("run", v1alpha1.PhaseFailed)

@@ -22,14 +22,14 @@ func exists(*corev1.Pod) bool { return true }
 func deleted(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil }
 
 // seen waits until the operator has answered the Workflow's latest spec.
-func (c cluster) seen(wanted func(*v1alpha1.WorkflowStatus) bool) *v1alpha1.Workflow {
+func (c space) seen(wanted func(*v1alpha1.WorkflowStatus) bool) *v1alpha1.Workflow {
 	c.T.Helper()
 	return harness.Await(c.Space, "run", func(wf *v1alpha1.Workflow) bool {
 		return wf.Status.ObservedGeneration == wf.Generation && wanted(&wf.Status)
 	})
 }
 
-func (c cluster) noPodsLeft() {
+func (c space) noPodsLeft() {
 	c.T.Helper()
 	c.Eventually(func() error {
 		if left := c.Pods(nil); len(left) > 0 {
@@ -40,7 +40,7 @@ func (c cluster) noPodsLeft() {
 }
 
 func TestParallelismAndSuspend(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", allFixed), "{name: a, template: a, forEach: {count: 4}}", "parallelism: 2")
 	first := c.Bind(c.released("a", 0, 0))
 	c.released("a", 1, 0)
@@ -65,7 +65,7 @@ const twoBranches = "{name: bad, template: a}, {name: after-bad, template: a, de
 	"{name: good, template: a}, {name: after-good, template: a, dependsOn: [good]}"
 
 func TestStopEndsTheOtherBranchesAndRetryResumesThem(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", allFixed), twoBranches, "")
 	good := c.Bind(c.released("good", 0, 0))
 	c.end(c.released("bad", 0, 0), exitOne)
@@ -93,7 +93,7 @@ func TestStopEndsTheOtherBranchesAndRetryResumesThem(t *testing.T) {
 }
 
 func TestContinueFinishesTheOtherBranches(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", allFixed+", retries: 1"), twoBranches, "failurePolicy: Continue")
 	c.end(c.released("bad", 0, 0), exitOne)
 	c.end(c.released("bad", 0, 1), exitOne)
@@ -107,7 +107,7 @@ func TestContinueFinishesTheOtherBranches(t *testing.T) {
 }
 
 func TestTimeToLiveDeletesTheWorkflowAndKeepsWhatWasLearned(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", ""), "{name: a, template: a}", "ttlSecondsAfterFinished: 1")
 	c.end(c.released("a", 0, 0), used(10, 0))
 	c.Eventually(func() error {
@@ -122,7 +122,7 @@ func TestTimeToLiveDeletesTheWorkflowAndKeepsWhatWasLearned(t *testing.T) {
 }
 
 func TestDeletingAWorkflowLeavesNoPodStuck(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", ""), twoBranches, "")
 	c.Pod(try("after-good", 0, 0), pods.Gated)
 	c.Must(c.Client.Delete(t.Context(), c.seen(func(*v1alpha1.WorkflowStatus) bool { return true })))
@@ -130,7 +130,7 @@ func TestDeletingAWorkflowLeavesNoPodStuck(t *testing.T) {
 }
 
 func TestPodDeletedBeforeItsResultIsSeenStillCounts(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", ""), "{name: a, template: a}", "")
 	pod := c.Bind(c.released("a", 0, 0))
 	c.SetStatus(pod, harness.Running(v1alpha1.TaskContainer, time.Now()))
@@ -143,7 +143,7 @@ func TestPodDeletedBeforeItsResultIsSeenStillCounts(t *testing.T) {
 }
 
 func TestPodThatOutlivesItsContainerIsJudgedAndRemoved(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", ""), "{name: a, template: a}", "")
 	status := used(10, 0).Status(v1alpha1.TaskContainer, time.Now(), time.Now())
 	status.Phase = corev1.PodRunning
@@ -155,7 +155,7 @@ func TestPodThatOutlivesItsContainerIsJudgedAndRemoved(t *testing.T) {
 }
 
 func TestRestoreWithoutStatusIsHeld(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", ""), "{name: a, template: a}", "")
 	c.released("a", 0, 0)
 	backup := c.seen(func(*v1alpha1.WorkflowStatus) bool { return true })
@@ -174,7 +174,7 @@ func TestRestoreWithoutStatusIsHeld(t *testing.T) {
 }
 
 func TestPodThatOnlyCarriesTheLabelsFinishesNothing(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", ""), "{name: a, template: a}", "")
 	genuine := c.released("a", 0, 0)
 	forged := &corev1.Pod{
@@ -192,7 +192,7 @@ func TestPodThatOnlyCarriesTheLabelsFinishesNothing(t *testing.T) {
 }
 
 func TestMissingClaimIsReportedUntilItExists(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", ""), "{name: a, template: a}", "workspace: {claimName: mine}")
 	harness.Contains(t, c.Stalled("run", v1alpha1.ReasonWorkspaceUnavailable), "spec.workspace.claimName", "create it")
 
@@ -203,7 +203,7 @@ func TestMissingClaimIsReportedUntilItExists(t *testing.T) {
 }
 
 func TestRefusedPodIsReportedUntilTheTemplateIsCorrected(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", "priorityClassName: missing"), "{name: a, template: a}", "")
 	harness.Contains(t, c.Stalled("run", v1alpha1.ReasonPodRefused), "missing", "spec.templates")
 
@@ -216,12 +216,12 @@ func TestBadReportIsAFailureAndNeverZeroItems(t *testing.T) {
 	whole := used(10, 1).Message
 	for name, message := range map[string]string{"missing": "", "cut": whole[:len(whole)-9], "without entries": whole} {
 		t.Run(name, func(t *testing.T) {
-			c := newCluster(t)
+			c := newSpace(t)
 			c.run(template("a", "", ""), "{name: list, template: a}, {name: each, template: a, forEach: {outputOf: list}}", "workspace: {size: 1Gi}")
 			c.end(c.released("list", 0, 0), harness.Exit{Reason: "Completed", Message: message})
 
 			failure := c.Finished("run", v1alpha1.PhaseFailed).Status.Failures[0]
-			if failure.Reason != v1alpha1.OutcomeBadReport {
+			if failure.Reason != "BadReport" {
 				t.Errorf("the failure is %+v", failure)
 			}
 			harness.Contains(t, failure.Message, "report", "/dev/termination-log")

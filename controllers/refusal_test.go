@@ -17,7 +17,7 @@ import (
 )
 
 // forbid adds an admission policy for the namespace, and waits until it refuses the trial.
-func (c cluster) forbid(operation, resource, allowed string, trial func() error) {
+func (c space) forbid(operation, resource, allowed string, trial func() error) {
 	c.T.Helper()
 	c.Create(fmt.Sprintf(`
 apiVersion: admissionregistration.k8s.io/v1
@@ -43,7 +43,7 @@ spec: {policyName: %[1]s, validationActions: [Deny]}`, c.Name, operation, resour
 
 // Kubernetes 1.33 refuses to lower a memory limit in place. A policy plays that part here.
 func TestWaitingPodIsMadeAgainWhenItsResizeIsRefused(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.policy(pinned)
 	c.run(template("first", "", "")+","+template("a", "limits: {memory: 4Gi}", ""), chain, "")
 	waiting := c.Pod(try("a", 0, 0), pods.Gated)
@@ -58,7 +58,7 @@ func TestWaitingPodIsMadeAgainWhenItsResizeIsRefused(t *testing.T) {
 }
 
 func TestPodIsMadeAsDeclaredWhenSnugsSizeIsRefused(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.forbid("CREATE", "pods", "!has(object.spec.containers[0].resources.limits)", func() error {
 		limited := corev1.Container{Name: "c", Image: "busybox"}
 		limited.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Gi")}

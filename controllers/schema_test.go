@@ -12,7 +12,7 @@ import (
 )
 
 func TestSamplesAreAccepted(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	for _, name := range []string{"estimationruleset", "taskprofile", "workflow"} {
 		sample, err := os.ReadFile(filepath.Join("../config/samples", name+".yaml"))
 		c.Must(err)
@@ -89,7 +89,7 @@ func TestSchemaRefusesMistakes(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			c := newCluster(t)
+			c := newSpace(t)
 			err := c.TryCreate(tc.refused)
 			if err == nil {
 				t.Fatal("it was accepted")
@@ -101,7 +101,7 @@ func TestSchemaRefusesMistakes(t *testing.T) {
 }
 
 func TestGraphCanBeCorrectedOnlyUntilItStarts(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "", ""), "{name: a, template: a, dependsOn: [b]}, {name: b, template: a, dependsOn: [a]}", "")
 	harness.Contains(t, c.Stalled("run", v1alpha1.ReasonInvalidSpec), "spec.tasks[1].dependsOn[0]", "a -> b -> a", "remove one")
 

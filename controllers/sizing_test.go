@@ -68,7 +68,7 @@ func TestPolicyAndNamespaceShapeTheSize(t *testing.T) {
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
-			c := newCluster(t)
+			c := newSpace(t)
 			if tc.namespace != "" {
 				c.Create(tc.namespace)
 				c.awaitCached("limits", &corev1.LimitRange{})
@@ -97,7 +97,7 @@ func TestWaitingPodIsResizedInPlaceAndKeepsItsClass(t *testing.T) {
 		"Guaranteed":       "limits: {memory: 4Gi, cpu: 250m}",
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := newCluster(t)
+			c := newSpace(t)
 			c.policy(pinned + "- {taskType: a, resource: deadline, base: 60}")
 			c.run(template("first", "", "")+","+template("a", resources, "activeDeadlineSeconds: 3600"), chain, "")
 			waiting := c.Pod(try("a", 0, 0), pods.Gated)
@@ -118,7 +118,7 @@ func TestWaitingPodIsResizedInPlaceAndKeepsItsClass(t *testing.T) {
 }
 
 func TestWaitingPodIsMadeAgainForAChangeOfDisk(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.policy(`pinnedRules: [{taskType: a, resource: disk, perInputByte: "4"}]`)
 	c.run(template("first", "", "")+","+template("a", "", ""), chain, "")
 	waiting := c.Pod(try("a", 0, 0), pods.Gated)
@@ -130,7 +130,7 @@ func TestWaitingPodIsMadeAgainForAChangeOfDisk(t *testing.T) {
 }
 
 func TestReleasedPodIsResizedUntilANodeTakesIt(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.run(template("a", "requests: {memory: 8Gi}", ""), "{name: a, template: a, forEach: {count: 3}}", "")
 	taken, pending := c.Bind(c.released("a", 1, 0)), c.released("a", 2, 0)
 	c.end(c.released("a", 0, 0), used(100, 0))
@@ -148,7 +148,7 @@ func TestReleasedPodIsResizedUntilANodeTakesIt(t *testing.T) {
 
 func TestPodsThatAreChargedAtCreationAreMadeOnlyWhenReady(t *testing.T) {
 	t.Run("quota", func(t *testing.T) {
-		c := newCluster(t)
+		c := newSpace(t)
 		hard := corev1.ResourceList{"requests.memory": resource.MustParse("250Mi"), "limits.cpu": resource.MustParse("10")}
 		quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Name: "quota"}, Spec: corev1.ResourceQuotaSpec{Hard: hard}}
 		c.Must(c.Client.Create(t.Context(), quota))
@@ -173,7 +173,7 @@ func TestPodsThatAreChargedAtCreationAreMadeOnlyWhenReady(t *testing.T) {
 		}
 	})
 	t.Run("Kueue", func(t *testing.T) {
-		c := newCluster(t)
+		c := newSpace(t)
 		queued := "labels: {kueue.x-k8s.io/queue-name: team}"
 		c.run(template("first", "", queued)+","+template("a", "", queued), chain, "")
 		note, err := pods.NoteOf(c.released("first", 0, 0))
@@ -184,7 +184,7 @@ func TestPodsThatAreChargedAtCreationAreMadeOnlyWhenReady(t *testing.T) {
 }
 
 func TestSizeThatFitsNoNodeIsLoweredAndThenGivenUp(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	addNode := func(name, memory string, taints ...corev1.Taint) {
 		c.Must(c.Client.Create(t.Context(), &corev1.Node{
 			ObjectMeta: metav1.ObjectMeta{Name: c.Name + name, Labels: map[string]string{"pool": c.Name}},
@@ -213,7 +213,7 @@ func TestSizeThatFitsNoNodeIsLoweredAndThenGivenUp(t *testing.T) {
 }
 
 func TestKilledTaskClimbsToTheCeilingAndThenRunsAsDeclared(t *testing.T) {
-	c := newCluster(t)
+	c := newSpace(t)
 	c.policy(pinned + "memory: {ceiling: 2Gi}")
 	c.run(template("a", "", ""), "{name: a, template: a, inputSize: 100Mi}", "")
 	for number, want := range []sizing.Share{memory(300, 600), memory(1200, 2048), {}} {
@@ -241,7 +241,7 @@ func TestKilledTaskClimbsToTheCeilingAndThenRunsAsDeclared(t *testing.T) {
 func TestEveryMethodSizesPodsAndShowsItsRules(t *testing.T) {
 	for _, method := range []v1alpha1.Method{v1alpha1.MethodAuto, v1alpha1.MethodRegressionTree, v1alpha1.MethodWeightedTemplates} {
 		t.Run(string(method), func(t *testing.T) {
-			c := newCluster(t)
+			c := newSpace(t)
 			c.policy(fmt.Sprintf("method: %s\ndeadline: {progress: {fit: Weibull, quantile: 95%%}}", method))
 			const items = 10
 			c.run(template("a", "requests: {memory: 8Gi}", ""), fmt.Sprintf("{name: a, template: a, forEach: {count: %d}}", items), "parallelism: 1")
@@ -284,7 +284,7 @@ func TestUnreadableStoreIsReportedAndLeftUntouched(t *testing.T) {
 		"damaged": {Format: "v1", Data: []byte("not a store")},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := newCluster(t)
+			c := newSpace(t)
 			tp := profiles.New(c.Name, "app", "a")
 			tp.Spec.Store = store
 			c.Must(c.Client.Create(t.Context(), tp))
@@ -303,8 +303,8 @@ func TestUnreadableStoreIsReportedAndLeftUntouched(t *testing.T) {
 }
 
 func TestNothingLearnedCrossesANamespace(t *testing.T) {
-	here := newCluster(t)
-	there := cluster{harness.NewSpace(t, admin, nil)}
+	here := newSpace(t)
+	there := space{harness.NewSpace(t, admin, nil)}
 	here.policy(pinned)
 	here.run(template("a", "", ""), "{name: a, template: a}", "")
 	here.end(here.released("a", 0, 0), used(10, 0))

@@ -67,14 +67,14 @@ func withManager(run func()) (err error) {
 	return <-stopped
 }
 
-// cluster is a test's namespace, in which the test plays the scheduler and the kubelet.
+// space is a test's namespace, in which the test plays the scheduler and the kubelet.
 // Its Workflow is called "run", and its application "app".
-type cluster struct{ *harness.Space }
+type space struct{ *harness.Space }
 
-func newCluster(t *testing.T) cluster {
+func newSpace(t *testing.T) space {
 	t.Helper()
 	t.Parallel()
-	return cluster{harness.NewSpace(t, admin, nil)}
+	return space{harness.NewSpace(t, admin, nil)}
 }
 
 // template is the YAML of a template that declares the given resources.
@@ -82,24 +82,24 @@ func template(name, resources, settings string) string {
 	return fmt.Sprintf("{name: %s, container: {image: busybox, command: [work], resources: {%s}}, %s}", name, resources, settings)
 }
 
-func (c cluster) run(templates, tasks, more string) {
+func (c space) run(templates, tasks, more string) {
 	c.T.Helper()
 	c.Start("run", fmt.Sprintf("application: app\ntemplates: [%s]\ntasks: [%s]\n%s", templates, tasks, more))
 }
 
-func (c cluster) policy(spec string) {
+func (c space) policy(spec string) {
 	c.T.Helper()
 	c.Create(harness.Manifest("EstimationRuleSet", "app", spec))
 }
 
-func (c cluster) awaitCached(name string, object client.Object) {
+func (c space) awaitCached(name string, object client.Object) {
 	c.T.Helper()
 	c.Eventually(func() error {
 		return managerCache.Get(c.T.Context(), client.ObjectKey{Namespace: c.Name, Name: name}, object)
 	})
 }
 
-func (c cluster) edit(change func(*v1alpha1.Workflow)) {
+func (c space) edit(change func(*v1alpha1.Workflow)) {
 	c.T.Helper()
 	c.Must(harness.Edit(c.Space, "run", change))
 }
@@ -108,12 +108,12 @@ func try(task string, index, number int) harness.Try {
 	return harness.Try{Workflow: "run", Task: task, Index: index, Number: number}
 }
 
-func (c cluster) released(task string, index, number int) *corev1.Pod {
+func (c space) released(task string, index, number int) *corev1.Pod {
 	c.T.Helper()
 	return c.Released(try(task, index, number))
 }
 
-func (c cluster) end(pod *corev1.Pod, exit harness.Exit) {
+func (c space) end(pod *corev1.Pod, exit harness.Exit) {
 	c.T.Helper()
 	now := time.Now()
 	c.SetStatus(c.Bind(pod), exit.Status(v1alpha1.TaskContainer, now, now))

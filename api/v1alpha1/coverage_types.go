@@ -17,7 +17,8 @@ type Coverage struct {
 
 	// What snug may change. With none it only watches, and learns runtimes and memory kills.
 	// Probe adds the probe, which measures memory, CPU and disk. Requests, Limits and
-	// Deadlines set those values, and have no effect in Recommend mode.
+	// Deadlines set those values, and have no effect in Recommend mode. A limit is lowered, and a
+	// deadline set, only on a pod that is certain to be run again if it fails.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=8
@@ -121,15 +122,39 @@ type EngineHistory struct {
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
-	Setbacks []Setback `json:"setbacks,omitempty"`
+	FailedAttempts []FailedAttempt `json:"setbacks,omitempty"`
 
 	// The latest return to declared values. Set successesNeeded to 0 to end it at once.
 	// +optional
 	Fallback *Fallback `json:"fallback,omitempty"`
+
+	// How often pods fail with snug's sizes and without, which decides when to fall back.
+	// +optional
+	Evidence Evidence `json:"evidence,omitzero"`
 }
 
-// Setback is one failed attempt at a task.
-type Setback struct {
+// Evidence compares how often pods fail with snug's sizes and without.
+type Evidence struct {
+	// How many pods have lately run as declared.
+	// +optional
+	Unsized int32 `json:"unsized,omitempty"`
+	// How many of those failed.
+	// +optional
+	UnsizedFailed int32 `json:"unsizedFailed,omitempty"`
+	// Rises as sized pods fail more often than that, and falls as they succeed. At 5000 the task type falls back.
+	// +optional
+	Suspicion int32 `json:"suspicion,omitempty"`
+	// How often the length of a fallback has doubled.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	Doublings int32 `json:"doublings,omitempty"`
+	// How many sized pods have ended since then. Every 200 undo one doubling.
+	// +optional
+	Sized int32 `json:"sized,omitempty"`
+}
+
+// FailedAttempt is one failed attempt at a task.
+type FailedAttempt struct {
 	// A digest of what the attempt shares with its retries.
 	// +kubebuilder:validation:MaxLength=16
 	Task string `json:"task"`
@@ -159,7 +184,7 @@ type Fallback struct {
 	// How many more tasks must succeed before pods are sized again. At zero the fallback is over.
 	// +kubebuilder:validation:Minimum=0
 	SuccessesNeeded int32 `json:"successesNeeded"`
-	// How often the task type has fallen back. Each time lasts twice as long as the last.
+	// How often the task type has fallen back.
 	// +kubebuilder:validation:Minimum=1
 	Count int32 `json:"count"`
 }

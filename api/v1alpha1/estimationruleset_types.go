@@ -76,7 +76,7 @@ type EstimationRuleSetSpec struct {
 	PinnedRules []PinnedRule `json:"pinnedRules,omitempty"`
 
 	// How long a size that fits no node waits for a larger node to be added, before
-	// snug lowers it. A declared size is never lowered. Defaults to 60.
+	// snug lowers it. A declared size is never lowered. Defaults to 300.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	ScaleUpWaitSeconds *int32 `json:"scaleUpWaitSeconds,omitempty"`
@@ -131,7 +131,7 @@ type MemoryPolicy struct {
 	// +kubebuilder:validation:XValidation:rule="self.endsWith('%') && double(self.replace('%', '')) >= 0.01 && double(self.replace('%', '')) <= 50.0",message="must be from 0.01% to 50%"
 	FailureShare Percent `json:"failureShare,omitempty"`
 
-	// Headroom, the default, sets the limit to the size that a retry would get, so most
+	// Headroom, the default, sets the limit to the next rung of the ladder, so most
 	// underestimates cost nothing. Request sets the limit equal to the request, as snug
 	// always does for a pod that was declared in the Guaranteed class.
 	// +optional

@@ -39,10 +39,10 @@ const (
 	LabelWebhook = "snug.dev/webhook"
 	// LabelWatched is on the covered pods of other engines. The webhook watches no other pods.
 	LabelWatched = "snug.dev/watched"
-	// AnnotationFollows names the rule set from which snug copied this one.
-	AnnotationFollows = "snug.dev/follows"
-	// AnnotationCopied is a digest of the copied spec. An edited copy no longer follows.
-	AnnotationCopied = "snug.dev/copied"
+	// AnnotationParent names the rule set whose policy this one inherits, until it is edited.
+	AnnotationParent = "snug.dev/follows"
+	// AnnotationInherited is the generation at which a rule set last took its parent's policy. A later one is an edit.
+	AnnotationInherited = "snug.dev/inherited"
 )
 
 // Annotations by which the author of another engine's pod overrides what snug makes of it.
@@ -52,6 +52,8 @@ const (
 	AnnotationRun         = "snug.dev/run"
 	// AnnotationAttempt counts from 0.
 	AnnotationAttempt = "snug.dev/attempt"
+	// AnnotationRetries is how often the engine runs the task again after any failure, however many others fail too.
+	AnnotationRetries = "snug.dev/retries"
 	// AnnotationContainer names the container that does the work.
 	AnnotationContainer = "snug.dev/container"
 	// AnnotationInputSize is a quantity of bytes.

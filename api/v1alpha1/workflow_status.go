@@ -6,7 +6,7 @@ import (
 )
 
 // Phase sums up a Workflow or one of its tasks.
-// +kubebuilder:validation:Enum=Pending;Running;Succeeded;Failed
+// +kubebuilder:validation:Enum=Pending;Running;Succeeded;Failed;Stopped
 type Phase string
 
 // The phases.
@@ -15,6 +15,8 @@ const (
 	PhaseRunning   Phase = "Running"
 	PhaseSucceeded Phase = "Succeeded"
 	PhaseFailed    Phase = "Failed"
+	// PhaseStopped is only for a task, which had begun when the failure of another cut it short.
+	PhaseStopped Phase = "Stopped"
 )
 
 // Finished reports whether the phase is Succeeded or Failed.
@@ -43,6 +45,7 @@ const (
 	ReasonContainerConfigError  = "ContainerConfigError"
 	ReasonUnschedulable         = "Unschedulable"
 	ReasonPodRefused            = "PodRefused"
+	ReasonPermissionDenied      = "PermissionDenied"
 )
 
 // WorkflowStatus says how far a run has come. It is also the operator's only memory of the run.
@@ -171,22 +174,6 @@ type Interventions struct {
 	LoweredQuorums int32 `json:"loweredQuorums,omitempty"`
 }
 
-// Outcome is how an attempt ended.
-// +kubebuilder:validation:MaxLength=32
-type Outcome string
-
-// The outcomes.
-const (
-	OutcomeSucceeded   Outcome = "Succeeded"
-	OutcomeError       Outcome = "Error"
-	OutcomeOutOfMemory Outcome = "OutOfMemory"
-	OutcomeOutOfDisk   Outcome = "OutOfDisk"
-	OutcomeOutOfTime   Outcome = "OutOfTime"
-	OutcomeLost        Outcome = "Lost"
-	OutcomeBadReport   Outcome = "BadReport"
-	OutcomeNoQuorum    Outcome = "NoQuorum"
-)
-
 // Failure is a task, or an item of one, that has failed for good.
 type Failure struct {
 	// The task's name.
@@ -200,7 +187,7 @@ type Failure struct {
 	// The last attempt's pod, which is kept for its log.
 	Pod string `json:"pod"`
 	// Error, OutOfMemory, OutOfDisk, OutOfTime, Lost, BadReport or NoQuorum.
-	Reason Outcome `json:"reason"`
+	Reason string `json:"reason"`
 	// The cause in words.
 	// +kubebuilder:validation:MaxLength=1024
 	Message string `json:"message"`
@@ -210,7 +197,7 @@ type Failure struct {
 type TaskStatus struct {
 	// The task's name.
 	Name string `json:"name"`
-	// Pending, Running, Succeeded or Failed.
+	// Pending, Running, Succeeded or Failed; or Stopped, if it had begun when the failure of another task cut it short.
 	Phase Phase `json:"phase"`
 
 	// How many items the task has. Absent until that is known.
@@ -326,15 +313,24 @@ type ItemRecord struct {
 	// How many pods were lost since the last counted failure.
 	// +optional
 	Losses int32 `json:"losses,omitempty"`
-	// How many times the size or the deadline was raised.
+	// How many times memory was raised.
 	// +optional
 	Raises int32 `json:"raises,omitempty"`
+	// How many times scratch disk was raised.
+	// +optional
+	DiskRaises int32 `json:"diskRaises,omitempty"`
+	// How many times the deadline was raised.
+	// +optional
+	DeadlineRaises int32 `json:"deadlineRaises,omitempty"`
 	// The largest grants that proved too small.
 	// +optional
 	TooSmall Shortfall `json:"tooSmall,omitzero"`
 	// The memory request, in bytes, under which an attempt failed for no known reason.
 	// +optional
 	SuspectMemoryBytes int64 `json:"suspectMemoryBytes,omitempty"`
+	// True if the next attempt gets all that was declared, and more where that proved too small.
+	// +optional
+	NoLess bool `json:"noLess,omitempty"`
 	// True if the next attempt runs exactly as declared.
 	// +optional
 	AsDeclared bool `json:"asDeclared,omitempty"`
@@ -360,13 +356,4 @@ type Shortfall struct {
 	// A deadline, in seconds.
 	// +optional
 	DeadlineSeconds int64 `json:"deadlineSeconds,omitempty"`
-}
-
-// Merge returns the larger of each grant.
-func (s Shortfall) Merge(other Shortfall) Shortfall {
-	return Shortfall{
-		MemoryBytes:     max(s.MemoryBytes, other.MemoryBytes),
-		DiskBytes:       max(s.DiskBytes, other.DiskBytes),
-		DeadlineSeconds: max(s.DeadlineSeconds, other.DeadlineSeconds),
-	}
 }

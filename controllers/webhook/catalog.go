@@ -12,15 +12,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/controllers/shared"
+	"snug.dev/snug/internal/cluster/live"
 	"snug.dev/snug/internal/engines"
+	"snug.dev/snug/internal/profiles"
 )
 
 // catalog keeps each covered namespace decoded, so that an admission only has to look it up.
 type catalog struct {
-	cache client.Reader
+	cache    client.Reader
+	profiles *profiles.Cache
 	// namespaces maps a name to its *engines.Namespace.
 	namespaces sync.Map
 }
@@ -29,13 +32,13 @@ func (c *catalog) setup(mgr ctrl.Manager) error {
 	byNamespace := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []string {
 		return []string{object.GetNamespace()}
 	})
-	specChanged := builder.WithPredicates(predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))
+	specChanged := builder.WithPredicates(shared.SpecChanged)
 	return builder.TypedControllerManagedBy[string](mgr).Named("catalog").
 		Watches(&v1alpha1.EstimationRuleSet{}, byNamespace, specChanged).
 		Watches(&v1alpha1.TaskProfile{}, byNamespace, specChanged).
 		Watches(&corev1.LimitRange{}, byNamespace).
 		Watches(&corev1.ResourceQuota{}, byNamespace).
-		WithOptions(controllerOptions[string](false)).
+		WithOptions(shared.OnEveryReplica[string]()).
 		Complete(c)
 }
 
@@ -52,14 +55,13 @@ func (c *catalog) Reconcile(ctx context.Context, namespace string) (ctrl.Result,
 		c.namespaces.Delete(namespace)
 		return ctrl.Result{}, nil
 	}
-	var profiles v1alpha1.TaskProfileList
-	var ranges corev1.LimitRangeList
-	var quotas corev1.ResourceQuotaList
-	if err := errors.Join(list(&profiles), list(&ranges), list(&quotas)); err != nil {
+	var learned v1alpha1.TaskProfileList
+	constraints, err := live.Constraints(ctx, c.cache, namespace)
+	if err := errors.Join(err, list(&learned)); err != nil {
 		return ctrl.Result{}, err
 	}
-	objects := engines.Objects{RuleSets: ruleSets.Items, Profiles: profiles.Items, LimitRanges: ranges.Items, Quotas: quotas.Items}
-	c.namespaces.Store(namespace, engines.NewNamespace(objects, c.namespace(namespace)))
+	objects := engines.Objects{RuleSets: ruleSets.Items, Profiles: learned.Items, Constraints: constraints}
+	c.namespaces.Store(namespace, engines.NewNamespace(objects, c.profiles))
 	return ctrl.Result{}, nil
 }
 

@@ -19,6 +19,8 @@ import (
 	certutil "k8s.io/client-go/util/cert"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/controllers/shared"
 )
 
 const (
@@ -54,7 +56,7 @@ func (c *certificates) setup(mgr ctrl.Manager, lifetime time.Duration) error {
 		}),
 		ctrl.NewControllerManagedBy(mgr).Named("certificates").
 			For(&admissionregistrationv1.MutatingWebhookConfiguration{}).
-			WithOptions(controllerOptions[ctrl.Request](false)).
+			WithOptions(shared.OnEveryReplica[ctrl.Request]()).
 			Complete(c),
 	)
 }

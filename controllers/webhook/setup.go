@@ -1,6 +1,6 @@
-// Package webhook sizes other engines' pods as they are created, and learns from them as they end.
+// Package webhook sizes other engines' pods as they are created.
 //
-// Every replica answers admissions from its own memory. Only the leader writes what is learned.
+// Every replica answers admissions from its own memory. Only the leader runs package learner.
 package webhook
 
 import (
@@ -14,16 +14,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/controllers"
+	"snug.dev/snug/controllers/learner"
 	"snug.dev/snug/internal/engines"
+	"snug.dev/snug/internal/profiles"
 )
 
 const (
@@ -31,6 +31,8 @@ const (
 	Configuration = "snug-webhook"
 	// Path is where that sends admission reviews.
 	Path = "/mutate"
+	// decodedProfiles is enough for the task types of many full namespaces.
+	decodedProfiles = 16_384
 )
 
 // Webhook is one replica.
@@ -71,22 +73,12 @@ func (w *Webhook) Setup(ctx context.Context, mgr ctrl.Manager) error {
 	if _, err := mgr.GetCache().GetInformer(ctx, &corev1.Node{}); err != nil {
 		return err
 	}
-	namespaces, recent := &catalog{cache: mgr.GetCache()}, engines.NewRecent()
+	namespaces, recent := &catalog{cache: mgr.GetCache(), profiles: profiles.NewCache(decodedProfiles)}, engines.NewRecent()
 	mgr.GetWebhookServer().Register(Path, &webhook.Admission{Handler: &admitter{catalog: namespaces, recent: recent, image: w.Image}})
 	return errors.Join(
 		w.certificates.setup(mgr, w.CertificateLifetime),
 		namespaces.setup(mgr),
 		remember(ctx, mgr, recent),
-		newLearner(mgr, namespaces).setup(mgr),
-		(&followers{mgr.GetClient()}).setup(mgr),
+		learner.Setup(mgr, namespaces.profiles, namespaces.namespace),
 	)
-}
-
-// controllerOptions retries an error within half a minute, however often it has recurred.
-func controllerOptions[R comparable](leaderOnly bool) controller.TypedOptions[R] {
-	return controller.TypedOptions[R]{
-		NeedLeaderElection:    &leaderOnly,
-		ReconciliationTimeout: time.Minute,
-		RateLimiter:           workqueue.NewTypedItemExponentialFailureRateLimiter[R](50*time.Millisecond, 30*time.Second),
-	}
 }

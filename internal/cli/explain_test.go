@@ -10,6 +10,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/profiles"
@@ -78,7 +79,7 @@ func TestExplainAnotherEnginesPod(t *testing.T) {
 	memory := func(mebibytes int64) sizing.Grant {
 		return sizing.Grant{Memory: sizing.Share{Request: mebibytes * sizing.MiB}}
 	}
-	pod.Spec.Containers[1].Resources = memory(512).Apply(corev1.ResourceRequirements{})
+	pod.Spec.Containers[1].Resources = cluster.Apply(memory(512), corev1.ResourceRequirements{})
 	note := pods.Note{Declared: memory(512), Recommended: memory(64), Engine: &pods.EngineNote{Containers: []string{"step"}}}
 	note.Annotate(&pod.ObjectMeta, "as declared")
 	u.Must(u.Client.Create(t.Context(), pod))

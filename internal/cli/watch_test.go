@@ -62,7 +62,7 @@ func progress(phase v1alpha1.Phase, succeeded int32) v1alpha1.WorkflowStatus {
 
 func failure() v1alpha1.WorkflowStatus {
 	status := progress(v1alpha1.PhaseFailed, 1)
-	status.Failures = []v1alpha1.Failure{{Task: "align", Item: "b", Index: 1, Pod: "gone", Reason: v1alpha1.OutcomeError, Message: "exit code 7"}}
+	status.Failures = []v1alpha1.Failure{{Task: "align", Item: "b", Index: 1, Pod: "gone", Reason: "Error", Message: "exit code 7"}}
 	return status
 }
 

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
 )
@@ -46,7 +47,7 @@ func (a Admission) Pod(pod *corev1.Pod) (*corev1.Pod, error) {
 	if s.may(v1alpha1.StepProbe) && (s.fallback == nil || !s.fallback.WithoutProbe) {
 		s.addProbe(changed, size.Grant)
 	}
-	if err := a.Namespace.checkLimits(pod, changed); err != nil {
+	if err := a.Namespace.constraints.Check(pod, changed); err != nil {
 		return nil, err
 	}
 	s.annotate(changed, size)
@@ -54,33 +55,32 @@ func (a Admission) Pod(pod *corev1.Pod) (*corev1.Pod, error) {
 	return changed, nil
 }
 
-// subject is a covered pod, with all that bears on its size.
-type subject struct {
+// coveredPod is a covered pod, with all that bears on its size.
+type coveredPod struct {
 	Admission
-	pod    *corev1.Pod
-	task   Task
-	cover  *cover
-	policy sizing.Policy
-	note   pods.Note
+	pod      *corev1.Pod
+	task     Task
+	coverage *coverage
+	sizer    sizing.Sizer
+	note     pods.Note
 	// written is what the pod has now, which is what was declared unless templateSized.
 	written       sizing.Grant
 	templateSized bool
-	// known is nil for a new task type, fallback if there is none, and earlier for a first attempt.
-	known    *taskType
+	// fallback is nil if there is none, and earlier for a first attempt.
 	fallback *v1alpha1.Fallback
-	earlier  *v1alpha1.Setback
+	earlier  *v1alpha1.FailedAttempt
 	// requestsKept says why requests that could otherwise be set were not.
 	requestsKept string
 }
 
 // examine returns nil for a pod that is to stay as it is.
-func (a Admission) examine(pod *corev1.Pod) (*subject, error) {
+func (a Admission) examine(pod *corev1.Pod) (*coveredPod, error) {
 	if _, own := pod.Labels[v1alpha1.LabelWorkflow]; own || pod.Spec.RestartPolicy == corev1.RestartPolicyAlways {
 		return nil, nil
 	}
-	s := &subject{Admission: a, pod: pod, task: adapt(pod)}
+	s := &coveredPod{Admission: a, pod: pod, task: adapt(pod)}
 	application := applicationOf(pod, s.task)
-	if s.cover = a.Namespace.coverOf(pod, s.task.Engine, application); s.cover == nil {
+	if s.coverage = a.Namespace.coverageOf(pod, s.task.Engine, application); s.coverage == nil {
 		return nil, nil
 	}
 	template, err := earlierNote(pod)
@@ -93,30 +93,33 @@ func (a Admission) examine(pod *corev1.Pod) (*subject, error) {
 	if err := s.task.override(pod); err != nil {
 		return nil, err
 	}
-	application = cmp.Or(application, Application(s.cover.ruleSet))
-	s.known = a.Namespace.types[typeKey{application, s.task.Type}]
-	if s.known == nil && len(a.Namespace.types) >= maxTaskTypes {
+	application = cmp.Or(application, Application(s.coverage.ruleSet))
+	known, exists := a.Namespace.types[typeKey{application, s.task.Type}]
+	if !exists && len(a.Namespace.types) >= maxTaskTypes {
 		return nil, fmt.Errorf("the namespace already has %d task types: delete the TaskProfiles that are no longer needed", maxTaskTypes)
 	}
-	s.policy = a.Namespace.policyOf(application, s.cover)
+	s.sizer = sizing.Sizer{
+		Policy: a.Namespace.policyOf(application, s.coverage), Limits: a.Namespace.limits,
+		Profile: cmp.Or(known.Profile, &estimator.Profile{}), TypicalUse: a.Namespace.TypicalUse(application),
+	}
 	s.written = grantOf(pod, s.task.Containers)
 	s.note = s.newNote(application)
 	if template != nil {
 		s.note.Declared, s.templateSized = declaredBefore(*template, s.written), true
 	}
 	s.withholdUnsafe()
-	s.recall()
+	s.recall(known.Object)
 	return s, nil
 }
 
 // recall finds what has gone wrong before, in the profile and in what is too recent to be there.
-func (s *subject) recall() {
+func (s *coveredPod) recall(tp *v1alpha1.TaskProfile) {
 	var history v1alpha1.EngineHistory
-	if s.known != nil {
-		history = ptr.Deref(s.known.Object.Spec.Engine, history)
+	if tp != nil {
+		history = ptr.Deref(tp.Spec.Engine, history)
 	}
 	key := Key{s.pod.Namespace, s.note.Application, s.note.TaskType}
-	s.earlier = s.Recent.earlierAttempts(taskKey{key, s.note.Engine.Task}, history.Setbacks, s.Now)
+	s.earlier = s.Recent.earlierAttempts(taskKey{key, s.note.Engine.Task}, history.FailedAttempts, s.Now)
 	s.fallback = s.Recent.fallback(key, history.Fallback, s.Now)
-	s.note.Fallback = s.fallback != nil
+	s.note.Fallback, s.note.Engine.Retry = s.fallback != nil, s.earlier != nil
 }

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
@@ -33,7 +34,7 @@ const (
 )
 
 func annotating(annotations string) []string {
-	return []string{"  finalizers:", "  annotations: {" + annotations + "}\n  finalizers:"}
+	return []string{"annotations: {", "annotations: {" + annotations + ", "}
 }
 
 func TestSteps(t *testing.T) {
@@ -65,6 +66,9 @@ func TestSteps(t *testing.T) {
 		"a Guaranteed pod stays so": {allowing(allSteps), []string{jobResources, guaranteed}, result{100 * mib, 100 * mib, 600, true, nil}, ""},
 		"a Guaranteed pod whose limits may not change": {
 			allowing("Requests"), []string{jobResources, guaranteed}, result{2 * gib, 2 * gib, 0, false, steps("Requests")}, "Guaranteed",
+		},
+		"retries that are not certain": {
+			allowing(allSteps), []string{`retries: "6"`, `retries: "0"`}, result{100 * mib, 4 * gib, 0, true, steps("Limits", "Deadlines")}, "not certain",
 		},
 		"restarts in place": {allowing(allSteps), []string{"Never", "OnFailure"}, result{100 * mib, 4 * gib, 600, true, steps("Limits")}, "same size"},
 		"pod-level resources": {
@@ -166,13 +170,13 @@ func TestGrowthStopsAtNodesAndQuotas(t *testing.T) {
 	if _, note := admit(t, a, podOf(t, "job")); note.Granted.Memory.Request != 9*gib {
 		t.Errorf("request = %d, want nine tenths of the node", note.Granted.Memory.Request)
 	}
-	for want, objects := range map[string]Objects{
+	for want, constraints := range map[string]cluster.Constraints{
 		"too little requests.memory": {Quotas: parse[[]corev1.ResourceQuota](t, "[{spec: {hard: {requests.memory: 60Gi}}, status: {used: {requests.memory: 20Gi}}}]")},
-		"the pod would be above":     {LimitRanges: parse[[]corev1.LimitRange](t, "[{spec: {limits: [{type: Pod, max: {memory: 8Gi}}]}}]")},
+		"the pod would be above":     {Ranges: parse[[]corev1.LimitRange](t, "[{spec: {limits: [{type: Pod, max: {memory: 8Gi}}]}}]")},
 	} {
 		withSidecar := podOf(t, "job", slices.Concat(annotating("snug.dev/container: report"),
 			[]string{"  containers:", "  containers:\n  - {name: proxy, resources: {limits: {memory: 1Gi}}}"})...)
-		if pod, err := admission(t, spec, objects).Pod(withSidecar); pod != nil || !strings.Contains(fmt.Sprint(err), want) {
+		if pod, err := admission(t, spec, Objects{Constraints: constraints}).Pod(withSidecar); pod != nil || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("changed %t, warning %v, want %q", pod != nil, err, want)
 		}
 	}
@@ -201,7 +205,7 @@ func TestOwnersStepsAndRetries(t *testing.T) {
 		task, size := adapt(written), rapid.Int64Range(0, 8192)
 		request, headroom := size.Draw(r, "request")*mib, rapid.Int64Range(0, 3).Draw(r, "limit over request")
 		declared := sizing.Grant{Memory: sizing.Share{Request: request, Limit: request * headroom}}
-		pods.ContainerNamed(written, task.Containers[0]).Resources = declared.Apply(corev1.ResourceRequirements{})
+		pods.ContainerNamed(written, task.Containers[0]).Resources = cluster.Apply(declared, corev1.ResourceRequirements{})
 		steps := rapid.SampledFrom([]string{"", "Probe", "Requests", "Requests, Limits", allSteps}).Draw(r, "steps")
 		a := admission(t, fmt.Sprintf("pinnedRules: [{taskType: %q, resource: memory, base: %s}]\npods: {selector: {}, allow: [%s]}",
 			task.Type, resource.NewQuantity(size.Draw(r, "pinned")*mib, resource.BinarySI), steps), Objects{})
@@ -219,7 +223,7 @@ func TestOwnersStepsAndRetries(t *testing.T) {
 				r.Fatalf("attempt %d got %+v, which was not allowed", attempt, got)
 			case got.Limit > 0 && got.Request > got.Limit:
 				r.Fatalf("attempt %d got %+v, which is not valid", attempt, got)
-			case attempt > 0 && (got != atLeast(declared.Memory, got) || limits && got.Limit > 0 && got.Limit <= failed):
+			case attempt > 0 && (got != got.AtLeast(declared.Memory) || limits && got.Limit > 0 && got.Limit <= failed):
 				r.Fatalf("attempt %d got %+v after a kill at %d", attempt, got, failed)
 			}
 			failed = got.Limit

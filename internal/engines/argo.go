@@ -3,11 +3,13 @@ package engines
 import (
 	"cmp"
 	"encoding/json"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"snug.dev/snug/api/v1alpha1"
 )
@@ -39,20 +41,43 @@ func argo(pod *corev1.Pod) (Task, bool) {
 		task.Containers = []string{"main"}
 	}
 	if attempt := argoLastAttempt.FindStringSubmatch(node); attempt != nil {
-		task.Attempt = attemptFrom(attempt[1], 0)
-	} else {
-		task.withhold("the template has no retryStrategy, so a kill would be final", v1alpha1.StepLimits, v1alpha1.StepDeadlines)
+		task.Attempt, task.Retries = attemptFrom(attempt[1], 0), template.certainRetries(pod)
 	}
 	return task, true
 }
 
 type argoTemplate struct {
-	Name         string `json:"name"`
+	Name                  string              `json:"name"`
+	Timeout               string              `json:"timeout"`
+	ActiveDeadlineSeconds *intstr.IntOrString `json:"activeDeadlineSeconds"`
+	RetryStrategy         *struct {
+		Limit       *intstr.IntOrString `json:"limit"`
+		RetryPolicy string              `json:"retryPolicy"`
+		Expression  string              `json:"expression"`
+		Backoff     struct {
+			MaxDuration string `json:"maxDuration"`
+		} `json:"backoff"`
+	} `json:"retryStrategy"`
 	ContainerSet struct {
 		Containers []struct {
 			Name string `json:"name"`
 		} `json:"containers"`
 	} `json:"containerSet"`
+}
+
+// certainRetries is zero if a condition or a clock could keep a killed task from being retried.
+func (t argoTemplate) certainRetries(pod *corev1.Pod) int {
+	strategy := t.RetryStrategy
+	// A deadline that is not the template's is the whole Workflow's, which a retry would use up.
+	timed := t.Timeout != "" || pod.Spec.ActiveDeadlineSeconds != nil && t.ActiveDeadlineSeconds == nil
+	if strategy == nil || timed || strategy.Expression != "" || strategy.Backoff.MaxDuration != "" ||
+		!slices.Contains([]string{"", "OnFailure", "Always"}, strategy.RetryPolicy) {
+		return 0
+	}
+	if strategy.Limit == nil {
+		return math.MaxInt
+	}
+	return strategy.Limit.IntValue()
 }
 
 // argoTemplateOf searches every container, since each version of Argo picks others.

@@ -29,13 +29,16 @@ type Ending struct {
 	// Dated says that Time is the pod's own, and not the moment at which snug saw it.
 	Dated bool
 
-	Outcome  v1alpha1.Outcome
+	Outcome  sizing.Outcome
 	Message  string
-	TooSmall v1alpha1.Shortfall
+	TooSmall sizing.Shortfall
 	// Sample is nil if the task never started.
 	Sample *pods.Sample
-	// SizeSuspect and ProbeSuspect say which of snug's changes may have made the attempt fail.
-	SizeSuspect, ProbeSuspect bool
+	// Blame is how far snug may have caused a failure, by its size or, if ProbeFailed, by its probe.
+	Blame       sizing.Blame
+	ProbeFailed bool
+	// Stuck says that the attempt cannot start for now. It may yet end in any other way.
+	Stuck bool
 }
 
 // Endings returns the attempts that a watched pod shows to have ended.
@@ -48,13 +51,32 @@ func Endings(pod *corev1.Pod, now time.Time) ([]Ending, error) {
 	for _, v := range views(pod, note.Engine.Containers) {
 		attempt := pods.Read(v.pod, note, v.container, now)
 		if reason := installerStuck(v.pod); !attempt.Ended() && reason != "" {
-			attempt.Outcome, attempt.Message, attempt.Finished = v1alpha1.OutcomeError, "snug's image cannot be run: "+reason, now
+			endings = append(endings, Ending{
+				Key: Key{pod.Namespace, note.Application, note.TaskType}, Pod: pod.Name, UID: pod.UID + "/" + v1alpha1.StageContainer, Note: note, Time: now,
+				Outcome: sizing.Error, Message: "snug's image cannot be run: " + reason, Blame: sizing.Caused, ProbeFailed: true, Stuck: true,
+			})
 		}
 		if attempt.Ended() && !slices.ContainsFunc(endings, func(e Ending) bool { return e.UID == v.pod.UID }) {
 			endings = append(endings, endingOf(attempt, v.container, now))
 		}
 	}
 	return endings, nil
+}
+
+// NewEndings returns the endings that a watch event brings, since the pod may be gone by the time it could be
+// fetched. With no pod from before, it leaves out those that bear no date, which may be of any age.
+func NewEndings(before, pod *corev1.Pod, now time.Time) ([]Ending, error) {
+	endings, err := Endings(pod, now)
+	if before == nil || len(endings) == 0 {
+		return slices.DeleteFunc(endings, func(e Ending) bool { return !e.Dated }), err
+	}
+	known, err := Endings(before, now)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(endings, func(e Ending) bool {
+		return slices.ContainsFunc(known, func(k Ending) bool { return k.UID == e.UID })
+	}), nil
 }
 
 // Vanished describes a pod that was deleted, in case it never showed an ending. It teaches nothing.
@@ -64,7 +86,7 @@ func Vanished(pod *corev1.Pod, now time.Time) (Ending, bool) {
 	if err != nil || pod.Status.Phase == corev1.PodSucceeded || slices.ContainsFunc(note.Engine.Containers, ended) {
 		return Ending{}, false
 	}
-	return Ending{Key: Key{pod.Namespace, note.Application, note.TaskType}, Note: note, Time: now, Outcome: v1alpha1.OutcomeLost}, true
+	return Ending{Key: Key{pod.Namespace, note.Application, note.TaskType}, Note: note, Time: now, Outcome: sizing.Lost}, true
 }
 
 // view is one attempt: a pod as it was when one container ended.
@@ -153,23 +175,18 @@ func endingOf(a *pods.Attempt, container string, now time.Time) Ending {
 		a.Grant = grantOf(a.Pod, containers)
 	}
 	if sample, ok := a.Sample(); ok {
-		e.Sample, e.SizeSuspect = &sample, sample.Caused
+		e.Sample, e.Blame = &sample, a.Ending().Blame()
 	}
-	if a.Outcome == v1alpha1.OutcomeError {
-		e.SizeSuspect = e.Sample != nil && less(note.Granted, note.Declared)
+	if a.Outcome == sizing.Error {
 		// The probe reports on any command that it has started, unless both were killed.
 		silent := a.Report == nil && (ended == nil && a.Pod.Status.Reason == "" || ended != nil && ended.ExitCode != pods.ExitKilled)
-		e.ProbeSuspect = note.Engine.Probed && (silent || a.Report != nil && a.Report.Error != "")
+		if e.ProbeFailed = note.Engine.Probed && (silent || a.Report != nil && a.Report.Error != ""); e.ProbeFailed {
+			e.Blame = sizing.Caused
+		}
 	}
 	return e
 }
 
-// less reports whether a grant has less of something than was declared.
-func less(granted, declared sizing.Grant) bool {
-	limit := granted.Memory.Limit
-	return grows(roomOf(granted), roomOf(declared)) || limit > 0 && (declared.Memory.Limit == 0 || limit < declared.Memory.Limit)
-}
-
 func (e Ending) failed() bool {
-	return e.Outcome != v1alpha1.OutcomeSucceeded && e.Outcome != v1alpha1.OutcomeBadReport
+	return !e.Stuck && e.Outcome != sizing.Succeeded && e.Outcome != sizing.BadReport
 }

@@ -2,6 +2,7 @@ package engines
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -12,6 +13,8 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
 	"snug.dev/snug/test/harness"
 )
@@ -34,8 +37,8 @@ func only(t testing.TB, pod *corev1.Pod) Ending {
 
 func TestWhatSnugMayHaveCaused(t *testing.T) {
 	type verdict struct {
-		Outcome     v1alpha1.Outcome
-		Size, Probe bool
+		Outcome       sizing.Outcome
+		Caused, Probe bool
 	}
 	failure := harness.Reported(protocol.Report{ExitCode: 3})
 	for name, tc := range map[string]struct {
@@ -49,16 +52,16 @@ func TestWhatSnugMayHaveCaused(t *testing.T) {
 		"a kill at snug's limit":         {allSteps, harness.OOMKilled, nil, verdict{"OutOfMemory", true, false}},
 		"a kill at the declared limit":   {"Requests", harness.OOMKilled, nil, verdict{Outcome: "OutOfMemory"}},
 		"a killed child":                 {allSteps, harness.Reported(protocol.Report{MemoryKills: 1}), nil, verdict{"OutOfMemory", true, false}},
-		"an error with less":             {allSteps, failure, nil, verdict{"Error", true, false}},
+		"an error with less":             {allSteps, failure, nil, verdict{Outcome: "Error"}},
 		"an error well within its time":  {"Probe, Deadlines", failure, nil, verdict{Outcome: "Error"}},
-		"a probe that cannot start":      {"Probe", harness.Exit{Code: 128, Reason: "StartError"}, nil, verdict{"Error", false, true}},
-		"a command that it cannot start": {"Probe", harness.Reported(protocol.Report{ExitCode: 127, Error: "not found"}), nil, verdict{"Error", false, true}},
+		"a probe that cannot start":      {"Probe", harness.Exit{Code: 128, Reason: "StartError"}, nil, verdict{"Error", true, true}},
+		"a command that it cannot start": {"Probe", harness.Reported(protocol.Report{ExitCode: 127, Error: "not found"}), nil, verdict{"Error", true, true}},
 		"snug's deadline":                {"Deadlines", harness.Exit{Code: 143}, func(pod *corev1.Pod) { pod.Status.Reason = "DeadlineExceeded" }, verdict{"OutOfTime", true, false}},
 		"a preemption":                   {allSteps, harness.Exit{Code: 137}, func(pod *corev1.Pod) { pod.DeletionTimestamp = &metav1.Time{Time: now} }, verdict{Outcome: "Lost"}},
 		"a tidy stop":                    {"", harness.Exit{}, func(pod *corev1.Pod) { pod.DeletionTimestamp = &metav1.Time{Time: now} }, verdict{Outcome: "Lost"}},
 		"snug's image cannot be pulled": {"Probe", harness.Exit{}, func(pod *corev1.Pod) {
 			pod.Status = parse[corev1.PodStatus](t, "{phase: Pending, initContainerStatuses: [{name: snug-stage, state: {waiting: {reason: ErrImagePull}}}]}")
-		}, verdict{"Error", false, true}},
+		}, verdict{"Error", true, true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := admission(t, allowing(tc.steps), Objects{})
@@ -67,12 +70,12 @@ func TestWhatSnugMayHaveCaused(t *testing.T) {
 				tc.change(pod)
 			}
 			e := only(t, pod)
-			if got := (verdict{e.Outcome, e.SizeSuspect, e.ProbeSuspect}); got != tc.want {
+			if got := (verdict{e.Outcome, e.Blame == sizing.Caused, e.ProbeFailed}); got != tc.want {
 				t.Fatalf("got %+v, want %+v: %s", got, tc.want, e.Message)
 			}
 			a.Recent.Add(e)
 			_, next := admit(t, a, podOf(t, "job", "5d0e7c3a", "another"))
-			if fell := tc.want.Size || tc.want.Probe; next.Fallback != fell || fell && (next.Granted != next.Declared || next.Engine.Probed && tc.want.Probe) {
+			if fell := tc.want.Caused; next.Fallback != fell || fell && (next.Granted != next.Declared || next.Engine.Probed && tc.want.Probe) {
 				t.Errorf("the next task has %+v, %+v", next, next.Engine)
 			}
 		})
@@ -83,7 +86,7 @@ func TestEachRestartInPlaceEndsOnce(t *testing.T) {
 	pod, _ := admit(t, admission(t, allowing(""), Objects{}), podOf(t, "job", "Never", "OnFailure"))
 	const times = `startedAt: "2026-03-01T11:00:00Z", finishedAt: "2026-03-01T11:01:00Z"`
 	const killed, done = "{terminated: {exitCode: 137, reason: OOMKilled, " + times + "}}", "{terminated: {exitCode: 0, " + times + "}}"
-	outcomes := map[types.UID]v1alpha1.Outcome{}
+	outcomes := map[types.UID]sizing.Outcome{}
 	for _, status := range []string{
 		"state: " + killed,
 		"state: {waiting: {reason: CrashLoopBackOff}}, lastState: " + killed,
@@ -99,7 +102,7 @@ func TestEachRestartInPlaceEndsOnce(t *testing.T) {
 			outcomes[e.UID] = e.Outcome
 		}
 	}
-	if diff := cmp.Diff(map[types.UID]v1alpha1.Outcome{"/report/0": "OutOfMemory", "/report/1": "Succeeded"}, outcomes); diff != "" {
+	if diff := cmp.Diff(map[types.UID]sizing.Outcome{"/report/0": "OutOfMemory", "/report/1": "Succeeded"}, outcomes); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -114,33 +117,47 @@ func TestSeveralStepsEndTogether(t *testing.T) {
 	last := harness.Exit{}.Status("step-build", now.Add(-time.Minute), now.Add(40*time.Second))
 	pod.Status.ContainerStatuses = append(last.ContainerStatuses, pod.Status.ContainerStatuses...)
 	// Two steps of 1Gi each are held for 100 s.
-	if e := only(t, pod); e.Outcome != v1alpha1.OutcomeSucceeded || e.Sample.Usage.MemoryMiBSeconds.Reserved != 2048*100 {
+	if e := only(t, pod); e.Outcome != sizing.Succeeded || e.Sample.Usage.MemoryMiBSeconds.Reserved != 2048*100 {
 		t.Errorf("%s with %+v", e.Outcome, e.Sample.Usage)
 	}
 }
 
-func TestEachFallbackLastsTwiceAsLong(t *testing.T) {
+func TestAKillAfterAPassingPullErrorIsCounted(t *testing.T) {
+	pod, _ := admit(t, admission(t, allowing(allSteps), Objects{}), podOf(t, "job"))
+	stuck := pod.DeepCopy()
+	stuck.Status = parse[corev1.PodStatus](t, "{phase: Pending, initContainerStatuses: [{name: snug-stage, state: {waiting: {reason: ErrImagePull}}}]}")
 	var spec v1alpha1.TaskProfileSpec
-	count := 0
-	record := func(e Ending) {
-		count++
-		e.UID, e.Time, e.Note.Engine = types.UID(fmt.Sprint(count)), now, &pods.EngineNote{}
-		Record(&spec, Uncounted(&spec, []Ending{e, e}, nil))
+	var samples []pods.Sample
+	for _, change := range [][2]*corev1.Pod{{pod, stuck}, {stuck, ended(pod, harness.OOMKilled)}} {
+		endings, _ := NewEndings(change[0], change[1], now)
+		samples = append(samples, Record(&spec, Uncounted(&spec, endings, nil))...)
 	}
-	for _, want := range []int{5, 10, 20, 40, 80, 160, 320, 640, 640} {
-		for range 10 {
-			record(Ending{Outcome: v1alpha1.OutcomeOutOfMemory, SizeSuspect: true})
-		}
-		record(Ending{Outcome: v1alpha1.OutcomeSucceeded})
-		successes := 0
-		for ; spec.Engine.Fallback.Active(); successes++ {
-			record(Ending{Outcome: v1alpha1.OutcomeSucceeded, Note: pods.Note{Fallback: true}})
-		}
-		if successes != want {
-			t.Fatalf("a fallback lasted for %d successes, want %d", successes, want)
-		}
+	if failed := spec.Engine.FailedAttempts; len(samples) != 1 || len(failed) != 1 || failed[0].TooSmall.MemoryBytes != 200*mib {
+		t.Errorf("%d samples, and the failures %+v", len(samples), failed)
 	}
-	if len(spec.Engine.Setbacks) != maxSetbacks {
-		t.Errorf("%d setbacks are kept", len(spec.Engine.Setbacks))
+}
+
+// The pods are those of one Job with no indexes, so nothing tells a retry from the next task.
+func TestUnrelatedFailuresDoNotEndTheSavings(t *testing.T) {
+	const all = 5000
+	objects := Objects{Profiles: []v1alpha1.TaskProfile{*profiles.New("", "report", "report")}}
+	a, written, random, sized := admission(t, allowing(allSteps), objects), podOf(t, "job"), rand.New(rand.NewPCG(1, 1)), 0
+	spec := &objects.Profiles[0].Spec
+	for i := range all {
+		pod, note := admit(t, a, written)
+		a.Recent.Started(pod, now)
+		if pod.UID = types.UID(fmt.Sprint(i)); note.Granted != note.Declared {
+			sized++
+		}
+		var report protocol.Report
+		if random.IntN(100) == 0 {
+			report.ExitCode = 1
+		}
+		e := only(t, ended(pod, harness.Reported(report)))
+		a.Recent.Add(e)
+		Record(spec, Uncounted(spec, []Ending{e, e}, nil))
+	}
+	if failed := len(spec.Engine.FailedAttempts); sized < all*95/100 || sized > all-failed || failed < 30 {
+		t.Errorf("%d of %d pods were sized, and %d failed", sized, all, failed)
 	}
 }

@@ -22,8 +22,12 @@ type Task struct {
 	Type, Run string
 	// ID is what an attempt shares with its retries, and not with other tasks of its type and run.
 	ID string
+	// SharedID says that other tasks may have the same ID even so.
+	SharedID bool
 	// Attempt counts from zero.
-	Attempt    int
+	Attempt int
+	// Retries is how often the task is certain to be run again after a kill or a deadline, however many others fail too.
+	Retries    int
 	InputBytes *int64
 
 	// Containers do the work.

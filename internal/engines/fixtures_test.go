@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/workflow/pods"
 )
 
@@ -86,7 +87,7 @@ func admission(t testing.TB, spec string, objects Objects) Admission {
 		ruleSet.Spec.Pods.MinObservations = 5
 	}
 	objects.RuleSets = append(objects.RuleSets, ruleSet)
-	return Admission{Namespace: NewNamespace(objects, nil), Recent: NewRecent(), Nodes: func() []corev1.Node { return nil }, Image: "snug:test", Now: now}
+	return Admission{Namespace: NewNamespace(objects, profiles.NewCache(1)), Recent: NewRecent(), Nodes: func() []corev1.Node { return nil }, Image: "snug:test", Now: now}
 }
 
 func admit(t testing.TB, a Admission, pod *corev1.Pod) (*corev1.Pod, pods.Note) {

@@ -22,6 +22,7 @@ func job(pod *corev1.Pod) (Task, bool) {
 		Engine: v1alpha1.EngineJob, Run: name,
 		ID:         pod.Labels[batchv1.ControllerUidLabel] + "/" + pod.Annotations[batchv1.JobCompletionIndexAnnotation],
 		Attempt:    attemptFrom(pod.Annotations[batchv1.JobIndexFailureCountAnnotation], 0),
+		SharedID:   pod.Annotations[batchv1.JobCompletionIndexAnnotation] == "",
 		Containers: defaultContainer(pod),
 	}
 	task.Type, _ = stem(name)

@@ -9,7 +9,7 @@ import (
 func TestJob(t *testing.T) {
 	const uid = "5d0e7c3a-1b52-4f0c-9d0b-3c1f8a6e2b74"
 	checkAdapter(t, "job", Task{
-		Engine: v1alpha1.EngineJob, Pipeline: "report", Type: "report", Run: "report-29451720", ID: uid + "/", Containers: []string{"report"},
+		Engine: v1alpha1.EngineJob, Pipeline: "report", Type: "report", Run: "report-29451720", ID: uid + "/", SharedID: true, Containers: []string{"report"},
 	}, variants{
 		"a generated name": {[]string{"job-name: report-29451720", "job-name: fit-b7x2q"}, func(task *Task) {
 			task.Pipeline, task.Type, task.Run = "", "fit", "fit-b7x2q"
@@ -18,8 +18,8 @@ func TestJob(t *testing.T) {
 			task.Pipeline, task.Type, task.Run = "", "fit", "monday"
 		}},
 		"a retry of an index": {
-			[]string{"  finalizers:", `  annotations: {batch.kubernetes.io/job-completion-index: "4", batch.kubernetes.io/job-index-failure-count: "2"}` + "\n  finalizers:"},
-			func(task *Task) { task.ID, task.Attempt = uid+"/4", 2 },
+			annotating(`batch.kubernetes.io/job-completion-index: "4", batch.kubernetes.io/job-index-failure-count: "2"`),
+			func(task *Task) { task.ID, task.SharedID, task.Attempt = uid+"/4", false, 2 },
 		},
 		"two containers": {[]string{"  containers:", "  containers:\n  - {name: proxy}"}, func(task *Task) { task.Containers = nil }},
 	})

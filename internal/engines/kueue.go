@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
 )
@@ -39,7 +40,7 @@ func declaredBefore(template pods.Note, written sizing.Grant) sizing.Grant {
 }
 
 // withinCharge keeps the requests for which Kueue has charged quota. A memory limit is not charged.
-func (s *subject) withinCharge(size sizing.Decision) sizing.Decision {
+func (s *coveredPod) withinCharge(size sizing.Decision) sizing.Decision {
 	grant, limit := s.written, size.Grant.Memory.Limit
 	grant.Deadline = size.Grant.Deadline
 	retry := s.earlier != nil || s.task.Attempt > 0
@@ -50,7 +51,7 @@ func (s *subject) withinCharge(size sizing.Decision) sizing.Decision {
 			grant.Memory.Limit = max(limit, grant.Memory.Request)
 		}
 	}
-	if roomOf(grant) != roomOf(size.Grant) {
+	if grant.Room() != size.Grant.Room() {
 		size.Reason += "; but requests stay as Kueue charged them"
 		if !s.templateSized {
 			s.requestsKept = "Kueue has charged the Job as it was written"
@@ -83,14 +84,14 @@ func (a Admission) Template(q Queued) (*corev1.PodTemplateSpec, error) {
 	size, declared := s.size(), s.note.Declared
 	// The lower limit is left to each pod, so that with snug down a retry has the declared one.
 	if size.Grant.Deadline = declared.Deadline; !declared.Guaranteed() {
-		size.Grant.Memory.Limit = atLeast(declared.Memory, size.Grant.Memory).Limit
+		size.Grant.Memory.Limit = size.Grant.Memory.AtLeast(declared.Memory).Limit
 	}
-	if roomOf(size.Grant) == roomOf(declared) {
+	if size.Grant.Room() == declared.Room() {
 		return nil, nil
 	}
 	changed := pod.DeepCopy()
 	s.resize(changed, size.Grant)
-	if err := a.Namespace.checkLimits(pod, changed); err != nil {
+	if err := a.Namespace.constraints.Check(pod, changed); err != nil {
 		return nil, err
 	}
 	s.note.Engine.Template = true
@@ -99,7 +100,7 @@ func (a Admission) Template(q Queued) (*corev1.PodTemplateSpec, error) {
 	template := q.Template.DeepCopy()
 	template.Annotations = changed.Annotations
 	for i, container := range changed.Spec.Containers {
-		if sizing.GrantOf(container.Resources, 0) != sizing.GrantOf(pod.Spec.Containers[i].Resources, 0) {
+		if cluster.GrantOf(container.Resources, 0) != cluster.GrantOf(pod.Spec.Containers[i].Resources, 0) {
 			template.Spec.Containers[i].Resources = container.Resources
 		}
 	}
@@ -127,7 +128,7 @@ func (q Queued) pod(n *Namespace) *corev1.Pod {
 	maps.Copy(pod.Labels, template.Labels)
 	for i := range pod.Spec.Containers {
 		resources := &pod.Spec.Containers[i].Resources
-		*resources = n.limits.Default(sizing.GrantOf(*resources, 0)).Apply(*resources)
+		*resources = cluster.Apply(n.limits.Default(cluster.GrantOf(*resources, 0)), *resources)
 	}
 	return pod
 }

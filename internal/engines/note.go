@@ -12,18 +12,20 @@ import (
 	"snug.dev/snug/internal/workflow/pods"
 )
 
-func (s *subject) newNote(application string) pods.Note {
+func (s *coveredPod) newNote(application string) pods.Note {
 	pod, task := s.pod, s.task
+	container := pods.ContainerNamed(pod, task.Containers[0])
 	note := pods.Note{
 		Application: application, TaskType: task.Type, Run: task.Run, InputBytes: task.InputBytes,
-		User: cmp.Or(pod.Spec.ServiceAccountName, "default"),
+		User:  cmp.Or(pod.Spec.ServiceAccountName, "default"),
+		Image: pods.Digest(container.Image), Script: pods.Digest([][]string{container.Command, container.Args}),
 		// Commands hold names and paths that differ for every task, so the image stands for the program.
-		Variant:  pods.Digest(pods.ContainerNamed(pod, task.Containers[0]).Image),
+		Variant:  pods.Digest(container.Image),
 		Queue:    pod.Spec.PriorityClassName,
 		Declared: s.written,
 		Engine: &pods.EngineNote{
-			Name: task.Engine, RuleSet: s.cover.ruleSet, Containers: task.Containers, Attempt: int32(task.Attempt),
-			Task: pods.Digest([]string{task.Run, task.ID}), HidesFailure: task.HidesFailure,
+			Name: task.Engine, RuleSet: s.coverage.ruleSet, Containers: task.Containers, Attempt: int32(task.Attempt),
+			Task: pods.Digest([]string{task.Run, task.ID}), SharedID: task.SharedID, HidesFailure: task.HidesFailure,
 		},
 	}
 	if len(pod.Spec.NodeSelector) > 0 {
@@ -33,7 +35,7 @@ func (s *subject) newNote(application string) pods.Note {
 }
 
 // annotate completes the note, and writes it on the pod with the reason.
-func (s *subject) annotate(pod *corev1.Pod, size sizing.Decision) {
+func (s *coveredPod) annotate(pod *corev1.Pod, size sizing.Decision) {
 	if s.requestsKept != "" {
 		s.task.withhold(s.requestsKept, v1alpha1.StepRequests)
 	}

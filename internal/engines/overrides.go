@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/workflow/pods"
 )
 
@@ -66,6 +66,11 @@ var overrides = []struct {
 		t.Attempt = int(number)
 		return err == nil
 	}},
+	{v1alpha1.AnnotationRetries, "a whole number, from 0", func(t *Task, value string) bool {
+		number, err := strconv.ParseUint(value, 10, 16)
+		t.Retries = int(number)
+		return err == nil
+	}},
 	{v1alpha1.AnnotationContainer, "a container's name", func(t *Task, value string) bool {
 		t.Containers = []string{value}
 		return value != ""
@@ -75,7 +80,7 @@ var overrides = []struct {
 			return false
 		}
 		size, err := resource.ParseQuantity(value)
-		t.InputBytes = new(sizing.Bytes(&size))
+		t.InputBytes = new(cluster.Bytes(&size))
 		return err == nil
 	}},
 	{v1alpha1.AnnotationProbe, `"true" or "false"`, func(t *Task, value string) bool {

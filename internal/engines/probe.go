@@ -11,13 +11,14 @@ import (
 	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
 )
 
 // addProbe has the probe run the working container's command, or withholds that step.
-func (s *subject) addProbe(pod *corev1.Pod, grant sizing.Grant) {
+func (s *coveredPod) addProbe(pod *corev1.Pod, grant sizing.Grant) {
 	container := pods.ContainerNamed(pod, s.task.Containers[0])
 	command, err := s.wrap(container)
 	if err = cmp.Or(checkProbeFits(pod, container), err); err != nil {
@@ -36,7 +37,7 @@ func (s *subject) addProbe(pod *corev1.Pod, grant sizing.Grant) {
 }
 
 // wrap returns the container's command with the probe in it. Its args stay as they are.
-func (s *subject) wrap(container *corev1.Container) ([]string, error) {
+func (s *coveredPod) wrap(container *corev1.Container) ([]string, error) {
 	probe := []string{protocol.Probe, protocol.Run}
 	if path := container.TerminationMessagePath; path != "" && path != protocol.ReportFile {
 		probe = append(probe, "--report", pods.Escape(path))
@@ -52,7 +53,7 @@ func (s *subject) wrap(container *corev1.Container) ([]string, error) {
 	if len(container.Command) > 0 {
 		return slices.Concat(probe, container.Command), nil
 	}
-	entrypoint := entrypointOf(container, s.cover.Entrypoints)
+	entrypoint := entrypointOf(container, s.coverage.Entrypoints)
 	if entrypoint == nil {
 		return nil, fmt.Errorf("the container has no command, and spec.pods.entrypoints does not say what the image %.200s runs", container.Image)
 	}
@@ -102,7 +103,7 @@ func checkProbeFits(pod *corev1.Pod, container *corev1.Container) error {
 }
 
 // installer is the init container that copies the probe into the pod.
-func (s *subject) installer(grant sizing.Grant) corev1.Container {
+func (s *coveredPod) installer(grant sizing.Grant) corev1.Container {
 	container := corev1.Container{
 		Name: v1alpha1.StageContainer, Image: s.Image, ImagePullPolicy: corev1.PullIfNotPresent,
 		Command:         []string{protocol.ImageProbe, protocol.Install},
@@ -114,7 +115,7 @@ func (s *subject) installer(grant sizing.Grant) corev1.Container {
 	}
 	// With no resources anywhere the pod stays BestEffort, and with pod-level ones it shares those.
 	if grant.Untimed() != (sizing.Grant{}) && s.pod.Spec.Resources == nil {
-		container.Resources = s.Namespace.limits.Helper(grant).Apply(corev1.ResourceRequirements{})
+		container.Resources = cluster.Apply(s.Namespace.limits.Helper(grant), corev1.ResourceRequirements{})
 	}
 	return container
 }

@@ -1,11 +1,14 @@
 package engines
 
 import (
+	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/lru"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/sizing"
 )
 
 const (
@@ -19,10 +22,10 @@ const (
 
 // Recent remembers failures from the moment that a replica sees them. A retry can be made sooner
 // than a TaskProfile is written, and a large fan-out has more failures than one keeps.
-// One goroutine may call Add while any number decide.
+// One goroutine may call Add and Started while any number decide.
 type Recent struct {
-	// setbacks maps a taskKey to a v1alpha1.Setback, and fallbacks a Key to a *v1alpha1.Fallback.
-	setbacks, fallbacks *lru.Cache
+	// failures maps a taskKey to a recentFailure, and fallbacks a Key to a *v1alpha1.Fallback.
+	failures, fallbacks *lru.Cache
 }
 
 type taskKey struct {
@@ -30,53 +33,73 @@ type taskKey struct {
 	task string
 }
 
+// recentFailure merges a task's failed attempts.
+type recentFailure struct {
+	v1alpha1.FailedAttempt
+	// Where tasks share an ID, each failure makes a retry of only one later pod. awaited counts
+	// those that have yet to come, and answered is when the last one did.
+	awaited  int
+	answered time.Time
+}
+
 // NewRecent returns an empty memory of bounded size.
 func NewRecent() *Recent {
-	return &Recent{setbacks: lru.New(recentTasks), fallbacks: lru.New(recentTypes)}
+	return &Recent{failures: lru.New(recentTasks), fallbacks: lru.New(recentTypes)}
 }
 
-// Add remembers an ending if a retry may follow it.
+func (r *Recent) failure(key taskKey) recentFailure {
+	cached, _ := r.failures.Get(key)
+	failure, _ := cached.(recentFailure)
+	return failure
+}
+
+// Add remembers an ending if a retry or a fallback may follow it.
 func (r *Recent) Add(e Ending) {
-	if !e.failed() && !e.Note.Engine.HidesFailure {
-		return
+	if e.Blame == sizing.Caused {
+		var history v1alpha1.EngineHistory
+		e.weigh(&history)
+		r.fallbacks.Add(e.Key, history.Fallback)
 	}
-	key, setback := taskKey{e.Key, e.Note.Engine.Task}, e.setback()
-	if before, ok := r.setbacks.Get(key); ok && e.Time.Sub(before.(v1alpha1.Setback).Time.Time) < retryWindow {
-		setback = merge(before.(v1alpha1.Setback), setback)
-	}
-	r.setbacks.Add(key, setback)
-	if fallback := e.advance(nil); fallback != nil {
-		r.fallbacks.Add(e.Key, fallback)
+	if e.failed() || e.Note.Engine.HidesFailure && !e.Note.Engine.SharedID && !e.Stuck {
+		key := taskKey{e.Key, e.Note.Engine.Task}
+		known := r.failure(key)
+		if e.Time.Sub(known.Time.Time) >= retryWindow {
+			known = recentFailure{}
+		}
+		r.failures.Add(key, recentFailure{merge(known.FailedAttempt, e.failure()), known.awaited + 1, known.answered})
 	}
 }
 
-func merge(a, b v1alpha1.Setback) v1alpha1.Setback {
+// Started takes note of a new pod.
+func (r *Recent) Started(pod *corev1.Pod, now time.Time) {
+	if note, err := noteOf(pod); err == nil && note.Engine.Retry && note.Engine.SharedID {
+		key := taskKey{Key{pod.Namespace, note.Application, note.TaskType}, note.Engine.Task}
+		known := r.failure(key)
+		r.failures.Add(key, recentFailure{known.FailedAttempt, max(0, known.awaited-1), now})
+	}
+}
+
+func merge(a, b v1alpha1.FailedAttempt) v1alpha1.FailedAttempt {
 	if a.Time.After(b.Time.Time) {
 		b.Time = a.Time
 	}
-	b.Attempt, b.TooSmall = max(a.Attempt, b.Attempt), a.TooSmall.Merge(b.TooSmall)
+	b.Attempt, b.TooSmall = max(a.Attempt, b.Attempt), v1alpha1.Shortfall(sizing.Shortfall(a.TooSmall).Merge(sizing.Shortfall(b.TooSmall)))
 	return b
 }
 
-// earlierAttempts merges a task's stored and recent setbacks into one. It is nil if there are none.
-func (r *Recent) earlierAttempts(key taskKey, stored []v1alpha1.Setback, now time.Time) *v1alpha1.Setback {
-	var earlier *v1alpha1.Setback
-	add := func(setback v1alpha1.Setback) {
-		if setback.Task != key.task || now.Sub(setback.Time.Time) >= retryWindow {
-			return
+// earlierAttempts merges a task's stored and recent failures into one. It is nil if none awaits a retry.
+func (r *Recent) earlierAttempts(key taskKey, stored []v1alpha1.FailedAttempt, now time.Time) *v1alpha1.FailedAttempt {
+	var earlier v1alpha1.FailedAttempt
+	recent := r.failure(key)
+	for _, failed := range append(slices.Clip(stored), recent.FailedAttempt) {
+		if failed.Task == key.task && now.Sub(failed.Time.Time) < retryWindow {
+			earlier = merge(earlier, failed)
 		}
-		if earlier != nil {
-			setback = merge(*earlier, setback)
-		}
-		earlier = new(setback)
 	}
-	for _, setback := range stored {
-		add(setback)
+	if earlier.Time.IsZero() || recent.awaited == 0 && !earlier.Time.After(recent.answered) {
+		return nil
 	}
-	if setback, ok := r.setbacks.Get(key); ok {
-		add(setback.(v1alpha1.Setback))
-	}
-	return earlier
+	return &earlier
 }
 
 // fallback returns a task type's active fallback, which may be too recent to be stored. It is nil if there is none.
@@ -86,7 +109,7 @@ func (r *Recent) fallback(key Key, stored *v1alpha1.Fallback, now time.Time) *v1
 	}
 	cached, _ := r.fallbacks.Get(key)
 	seen, ok := cached.(*v1alpha1.Fallback)
-	if ok && now.Sub(seen.Time.Time) < recordingLag && (stored == nil || seen.Time.After(stored.Time.Time)) {
+	if ok && seen != nil && now.Sub(seen.Time.Time) < recordingLag && (stored == nil || seen.Time.After(stored.Time.Time)) {
 		return seen
 	}
 	return nil

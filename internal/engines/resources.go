@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
 )
@@ -19,7 +20,7 @@ func grantOf(pod *corev1.Pod, containers []string) sizing.Grant {
 	}
 	for _, name := range containers {
 		if container := pods.ContainerNamed(pod, name); container != nil {
-			own := sizing.GrantOf(container.Resources, 0)
+			own := cluster.GrantOf(container.Resources, 0)
 			add(&total.Memory, own.Memory)
 			add(&total.CPU, own.CPU)
 			add(&total.Disk, own.Disk)
@@ -29,17 +30,17 @@ func grantOf(pod *corev1.Pod, containers []string) sizing.Grant {
 }
 
 // resize writes a grant's requests and limits into the working containers.
-func (s *subject) resize(pod *corev1.Pod, grant sizing.Grant) {
+func (s *coveredPod) resize(pod *corev1.Pod, grant sizing.Grant) {
 	count := int64(len(s.task.Containers))
 	for _, name := range s.task.Containers {
 		container, part := pods.ContainerNamed(pod, name), grant
 		if count > 1 {
-			own := sizing.GrantOf(container.Resources, 0)
+			own := cluster.GrantOf(container.Resources, 0)
 			part.Memory = portion(own.Memory, s.written.Memory, grant.Memory, count)
 			part.CPU = portion(own.CPU, s.written.CPU, grant.CPU, count)
 			part.Disk = portion(own.Disk, s.written.Disk, grant.Disk, count)
 		}
-		container.Resources = part.Apply(container.Resources)
+		container.Resources = cluster.Apply(part, container.Resources)
 	}
 }
 

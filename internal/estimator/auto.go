@@ -38,10 +38,10 @@ type viewScore struct {
 
 // learner is what is known about one target, beside the store.
 type learner struct {
-	samples  float64
-	scores   [numViews]viewScore
-	levels   templates.Levels
-	follower follower
+	samples float64
+	scores  [numViews]viewScore
+	levels  templates.Levels
+	runaway runaway
 	// auto and weighted are how Auto and WeightedTemplates have fared.
 	auto, weighted tally
 }
@@ -96,7 +96,7 @@ func (l *learner) answerAuto(q question, buf *scratch) (answer, bool) {
 	if !q.target.hasLadder() {
 		a.basis = basis
 	} else if q.task.size <= a.largest+math.Ln2 {
-		a.ceiling = l.follower.ceiling()
+		a.ceiling = l.runaway.ceiling()
 	}
 	return a, true
 }

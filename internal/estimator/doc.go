@@ -23,7 +23,7 @@
 //	curve.go       merges values and tails into one distribution
 //	ladder.go      finds the grants of least expected waste in it
 //	answer.go      applies the [Settings], with tally.go to correct for past misses
-//	               and follower.go to hold back a program that uses whatever it is given
+//	               and runaway.go to hold back a program that uses whatever it is given
 //
 // The papers' methods are [BuildTree] (tree*.go, with package dbscan), the weighted templates
 // (package templates) and [BoundDelay] (delay_*.go). Packages baseline and joblog hold

@@ -39,7 +39,7 @@ func (p *Profile) UnmarshalBinary(data []byte) error {
 	if end < len(storeHeader) || end > maxStoredBytes || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
 		return errDamagedProfile
 	}
-	loaded := Profile{forest: new(forest)}
+	loaded := Profile{built: new(built)}
 	c := coder{data: data[len(storeHeader):end], reading: true}
 	loaded.code(&c)
 	c.require(len(c.data) == 0)
@@ -55,7 +55,7 @@ func (p *Profile) code(c *coder) {
 	p.kept = p.kept.code(c, p.observed)
 	for target := range NumTargets {
 		l := &p.learners[target]
-		f := &l.follower
+		f := &l.runaway
 		c.amounts(maxAmount, &f.grant, &f.use, &f.input, &f.rises, &f.enough)
 		l.samples = float64(c.count(uint64(l.samples), p.observed))
 		if l.samples > 0 {

@@ -15,8 +15,8 @@ type Profile struct {
 	// use sums memory × runtime over the tasks that timed counts.
 	use, timed float64
 	learners   [NumTargets]learner
-	// forest is replaced whenever the store changes.
-	forest *forest
+	// built is replaced whenever the store changes.
+	built *built
 }
 
 // Observe learns from one finished attempt. A measure that is negative or not
@@ -34,13 +34,13 @@ func (p *Profile) Observe(o Observation) {
 			l.learn(question{kept: p.kept, task: r, target: target}, amountOrZero(o.TypicalUse))
 		}
 		if r.certainty[target] != Missing && (target == Memory || target == CPU) {
-			l.follower.observe(r, target)
+			l.runaway.observe(r, target)
 		}
 	}
 	if r.certainty[Memory] == Exact && r.certainty[Runtime] == Exact {
 		p.use, p.timed = p.use+r.values[Memory]*r.values[Runtime], p.timed+1
 	}
-	p.kept, p.forest = p.kept.add(r), new(forest)
+	p.kept, p.built = p.kept.add(r), new(built)
 	p.observed++
 }
 
@@ -86,6 +86,16 @@ func (p *Profile) Observations() []Observation {
 		observations[i] = r.observation()
 	}
 	return observations
+}
+
+// Samples counts the exact measurements of a target that are kept.
+func (p *Profile) Samples(target Target) (n int) {
+	for _, r := range p.kept {
+		if r.certainty[target] == Exact {
+			n++
+		}
+	}
+	return n
 }
 
 // Observed counts every observation so far, kept or not.

@@ -54,7 +54,7 @@ func (l *learner) answerWithTemplate(q question, similar templates.Peers, buf *s
 	a.point, a.tally = similar.Mean, &l.weighted
 	a.basis.kind = templateKind(q.template)
 	if q.target.hasLadder() {
-		a.ceiling = l.follower.ceiling()
+		a.ceiling = l.runaway.ceiling()
 	} else {
 		a.basis.samples = similar.Count
 	}

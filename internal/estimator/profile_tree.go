@@ -5,18 +5,22 @@ import (
 	"sync"
 )
 
-// forest holds the regression trees of one state of the store, each built on first use.
-type forest [NumTargets]struct {
-	once sync.Once
-	tree *Tree
+// built holds what is made from one state of the store on first use.
+type built struct {
+	trees [NumTargets]struct {
+		once sync.Once
+		tree *Tree
+	}
+	// delays maps a delayQuestion to its delayAnswer.
+	delays sync.Map
 }
 
 // tree returns nil if the target has no sample.
 func (p *Profile) tree(target Target) *Tree {
-	if p.forest == nil {
+	if p.built == nil {
 		return nil
 	}
-	slot := &p.forest[target]
+	slot := &p.built.trees[target]
 	slot.once.Do(func() { slot.tree = BuildTree(p.Observations(), target, CorrelationThreshold) })
 	return slot.tree
 }
@@ -37,7 +41,7 @@ func (p *Profile) estimateByTree(task Task, target Target, s Settings) (Estimate
 	if e.Ladder[0] == 0 {
 		e.Ladder = []float64{positiveGrant(target, e.Ladder[len(e.Ladder)-1])}
 	}
-	if ceiling := p.learners[target].follower.ceiling(); ceiling < e.Ladder[0] && !e.Extrapolated {
+	if ceiling := p.learners[target].runaway.ceiling(); ceiling < e.Ladder[0] && !e.Extrapolated {
 		e.Ladder = append([]float64{ceiling}, e.Ladder...)
 		e.Rule.Kind, e.Rule.Slope, e.Rule.Intercept = heldKind, 0, ceiling
 		return e, true
@@ -50,7 +54,7 @@ func (p *Profile) estimateByTree(task Task, target Target, s Settings) (Estimate
 // on that quarter. A new tree for every observation would cost too much.
 func (p *Profile) treeAccuracy(target Target, s Settings) Accuracy {
 	split := len(p.kept) * 3 / 4
-	older := Profile{kept: p.kept[:split], forest: new(forest)}
+	older := Profile{kept: p.kept[:split], built: new(built)}
 	var scored, covered, missed, total float64
 	for _, r := range p.kept[split:] {
 		e, ok := older.estimateByTree(r.observation().Task, target, s)

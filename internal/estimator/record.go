@@ -40,6 +40,7 @@ type record struct {
 func newRecord(o Observation) *record {
 	r := &record{size: unknownSize, common: &Task{
 		Type: shortLabel(o.Type), Run: shortLabel(o.Run),
+		Image: shortLabel(o.Image), Script: shortLabel(o.Script),
 		User: shortLabel(o.User), Parameters: shortLabel(o.Parameters),
 		Site: shortLabel(o.Site), Queue: shortLabel(o.Queue),
 		Cores: amountOrZero(o.Cores), SharedBytes: amountOrZero(o.SharedBytes),

@@ -47,6 +47,9 @@ type Task struct {
 	// SharedBytes is the size of further input that all items of a fan-out read.
 	SharedBytes float64
 
+	// Image and Script identify the program, and the command that starts it.
+	Image, Script string
+
 	// User and Parameters, with Type, are the first set of template characteristics.
 	User       string
 	Parameters string

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
@@ -26,16 +27,20 @@ const (
 // Fingerprint is the form in which a TaskProfile remembers a pod.
 func Fingerprint(uid types.UID) string { return pods.Digest(uid) }
 
-// Uncounted returns the samples that a TaskProfile has not counted yet.
-func Uncounted(spec *v1alpha1.TaskProfileSpec, samples []pods.Sample) []pods.Sample {
+// Uncounted returns the attempts that a TaskProfile has not counted yet, each once.
+func Uncounted[T any](spec *v1alpha1.TaskProfileSpec, attempts []T, uid func(T) types.UID) []T {
 	counted := make(map[string]bool, len(spec.Counted))
 	for _, fingerprint := range spec.Counted {
 		counted[fingerprint] = true
 	}
-	var fresh []pods.Sample
-	for _, sample := range samples {
-		if fingerprint := Fingerprint(sample.UID); !counted[fingerprint] {
-			counted[fingerprint], fresh = true, append(fresh, sample)
+	// An attempt that never started has no sample, and is known only as a failure.
+	for _, failed := range ptr.Deref(spec.Engine, v1alpha1.EngineHistory{}).FailedAttempts {
+		counted[failed.Pod] = true
+	}
+	var fresh []T
+	for _, attempt := range attempts {
+		if fingerprint := Fingerprint(uid(attempt)); !counted[fingerprint] {
+			counted[fingerprint], fresh = true, append(fresh, attempt)
 		}
 	}
 	return fresh
@@ -55,14 +60,19 @@ func Count(tp *v1alpha1.TaskProfile, profile *estimator.Profile, samples []pods.
 		if sample.Caused {
 			day.FailuresCaused = 1
 		}
-		spec.Observations++
+		Tally(spec, sample.Read, sample.Written)
 		spec.FailuresCaused += day.FailuresCaused
 		spec.Days = addDay(spec.Days, day)
-		spec.Read, spec.Written = addMoment(spec.Read, sample.Read), addMoment(spec.Written, sample.Written)
 		spec.Counted = append(spec.Counted, Fingerprint(sample.UID))
 	}
 	spec.Counted = spec.Counted[max(0, len(spec.Counted)-maxCounted):]
 	return Encode(tp, profile)
+}
+
+// Tally counts one observation, with the bytes that its task read and wrote.
+func Tally(spec *v1alpha1.TaskProfileSpec, read, written estimator.Measure) {
+	spec.Observations++
+	spec.Read, spec.Written = addMoment(spec.Read, read), addMoment(spec.Written, written)
 }
 
 func addDay(days []v1alpha1.DailyUsage, day v1alpha1.DailyUsage) []v1alpha1.DailyUsage {

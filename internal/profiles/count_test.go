@@ -35,7 +35,7 @@ func TestProfileStopsGrowingAndRemembersPodsThatMayReturn(t *testing.T) {
 	}
 	stuck := Fingerprint(sample(0).UID)
 	for i := range 400 {
-		fresh := Uncounted(&tp.Spec, []pods.Sample{sample(0), sample(i), sample(i)})
+		fresh := Uncounted(&tp.Spec, []pods.Sample{sample(0), sample(i), sample(i)}, func(s pods.Sample) types.UID { return s.UID })
 		if err := Count(tp, profile, fresh, func(fingerprint string) bool { return fingerprint == stuck }); err != nil {
 			t.Fatal(err)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -74,15 +75,15 @@ type Application map[string]*estimator.Profile
 
 // Sizers returns a function that gives the Sizer of any task type, known or not.
 func (a Application) Sizers(policy *sizing.Policy, limits sizing.Limits) func(taskType string) *sizing.Sizer {
-	sizers, typicalUse := map[string]*sizing.Sizer{}, estimator.TypicalUse(maps.Values(a))
+	typicalUse := estimator.TypicalUse(maps.Values(a))
 	return func(taskType string) *sizing.Sizer {
-		if sizers[taskType] == nil {
-			profile := a[taskType]
-			if profile == nil {
-				profile = &estimator.Profile{}
-			}
-			sizers[taskType] = &sizing.Sizer{Policy: policy, Limits: limits, Profile: profile, TypicalUse: typicalUse}
+		profile := a[taskType]
+		if profile == nil {
+			profile = &estimator.Profile{}
 		}
-		return sizers[taskType]
+		return &sizing.Sizer{Policy: policy, Limits: limits, Profile: profile, TypicalUse: typicalUse}
 	}
 }
+
+// TaskTypes returns the names of an application's task types, in order.
+func (a Application) TaskTypes() []string { return slices.Sorted(maps.Keys(a)) }

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/sizing"
 )
@@ -64,8 +65,9 @@ func RuleSetStatus(ruleSet *v1alpha1.EstimationRuleSet, opened []Opened) v1alpha
 	}
 	noteFallbacks(&status)
 	status.TaskTypes = largestByName(status.TaskTypes)
-	sizerOf := Learned(opened).Sizers((*sizing.Policy)(&ruleSet.Spec), sizing.Limits{})
+	sizerOf := Learned(opened).Sizers(cluster.PolicyOf(&ruleSet.Spec), sizing.Limits{})
 	for i := range status.TaskTypes {
+		status.TaskTypes[i].Rules = pinnedRules(ruleSet, status.TaskTypes[i].Name)
 		Explain(&status.TaskTypes[i], sizerOf(status.TaskTypes[i].Name))
 	}
 	ready := readiness(ruleSet.Generation, status.Observations, unreadable)
@@ -104,16 +106,20 @@ func largestByName(types []v1alpha1.TaskTypeStatus) []v1alpha1.TaskTypeStatus {
 	return types
 }
 
-// Explain fills in a task type's rules, accuracy, template weights and delay bounds.
-func Explain(status *v1alpha1.TaskTypeStatus, sizer *sizing.Sizer) {
-	for _, pinned := range sizer.Policy.PinnedRules {
-		if pinned.TaskType == status.Name {
-			status.Rules = append(status.Rules, v1alpha1.Rule{
-				Target: string(pinned.Resource), Description: sizing.DescribePinned(&pinned), Kind: "pinned",
+func pinnedRules(ruleSet *v1alpha1.EstimationRuleSet, taskType string) (rules []v1alpha1.Rule) {
+	for _, pinned := range ruleSet.Spec.PinnedRules {
+		if pinned.TaskType == taskType {
+			rules = append(rules, v1alpha1.Rule{
+				Target: string(pinned.Resource), Description: cluster.DescribePinned(&pinned), Kind: "pinned",
 				InputAbove: pinned.InputAbove, InputUpTo: pinned.InputUpTo, Base: pinned.Base, PerInputByte: pinned.PerInputByte,
 			})
 		}
 	}
+	return rules
+}
+
+// Explain fills in a task type's learned rules, accuracy, template weights and delay bounds.
+func Explain(status *v1alpha1.TaskTypeStatus, sizer *sizing.Sizer) {
 	for _, target := range ruleTargets {
 		for _, rule := range sizer.Profile.Rules(target, sizer.Settings()) {
 			status.Rules = append(status.Rules, ruleOf(rule, target))

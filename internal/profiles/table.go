@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/sizing"
 )
@@ -107,7 +108,7 @@ func summariseMoments(m v1alpha1.Moments) *v1alpha1.Summary {
 }
 
 func size(bytes float64) *resource.Quantity {
-	return sizing.BytesQuantity(sizing.Whole(math.Round(bytes)))
+	return cluster.BytesQuantity(sizing.Whole(math.Round(bytes)))
 }
 
 // decimal keeps about four digits, down to the billionths that a quantity can hold.

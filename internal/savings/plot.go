@@ -82,6 +82,11 @@ func (p Plot) rulesInWords(target estimator.Target) []string {
 	status := v1alpha1.TaskTypeStatus{Name: p.Name}
 	profiles.Explain(&status, p.Sizer)
 	var lines []string
+	for _, rule := range p.Sizer.Policy.Pinned {
+		if rule.TaskType == p.Name && rule.Resource == sizing.Memory && target == estimator.Memory {
+			lines = append(lines, rule.Description)
+		}
+	}
 	for _, rule := range status.Rules {
 		if rule.Target == target.String() {
 			lines = append(lines, rule.Description)

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/graph"
 	"snug.dev/snug/internal/workflow/pods"
 )
@@ -128,7 +129,7 @@ func taskOf(wf *v1alpha1.Workflow, node *graph.Task, ended []*pods.Attempt) Task
 		// Like usage, an attempt takes at least a second.
 		shown := attempt{
 			from: since(a.Started), to: since(a.Started) + max(1, a.Elapsed(a.Finished).Seconds()),
-			succeeded: a.Outcome == v1alpha1.OutcomeSucceeded,
+			succeeded: a.Outcome == sizing.Succeeded,
 			declared:  float64(a.Note.Declared.Memory.Request), reserved: float64(a.Grant.Memory.Request),
 		}
 		if shown.succeeded && a.Report != nil {

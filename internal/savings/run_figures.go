@@ -12,6 +12,7 @@ import (
 
 var phaseKeys = map[v1alpha1.Phase]chart.Key{
 	v1alpha1.PhasePending:   {Name: "pending", Ink: chart.Muted},
+	v1alpha1.PhaseStopped:   {Name: "stopped", Ink: chart.Muted},
 	v1alpha1.PhaseRunning:   {Name: "running", Ink: chart.Third},
 	v1alpha1.PhaseSucceeded: {Name: "succeeded", Ink: chart.Accent},
 	v1alpha1.PhaseFailed:    {Name: "failed", Ink: chart.Alert},

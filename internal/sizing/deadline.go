@@ -6,7 +6,6 @@ import (
 	"math"
 	"time"
 
-	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
 )
 
@@ -26,7 +25,7 @@ func (s *Sizer) sizeDeadline(r Request, grant *Grant) string {
 	if why == "" {
 		return ""
 	}
-	if failed := r.TooSmall.DeadlineSeconds; deadlineGrowth*failed > seconds {
+	if failed := r.History.TooSmall.DeadlineSeconds; deadlineGrowth*failed > seconds {
 		seconds, why = deadlineGrowth*failed, fmt.Sprintf("more, as %ds was too little", failed)
 	}
 	if seconds >= cmp.Or(r.Declared.Deadline, math.MaxInt32) {
@@ -41,17 +40,17 @@ func (s *Sizer) deadline(task estimator.Task) (int64, string) {
 	if s.Policy.Deadline.Disabled {
 		return 0, ""
 	}
-	if rule, value := s.Policy.pinned(task, v1alpha1.ResourceDeadline); rule != nil {
-		return max(1, Whole(value)), DescribePinned(rule) + ", pinned"
+	if value, rule := s.Policy.pinned(task, Deadline); rule != "" {
+		return max(1, Whole(value)), rule
 	}
 	progress, ok := s.delayAt(task, estimator.Progress, deadlineQuantile)
 	if !ok || !progress.Trusted() {
 		return 0, ""
 	}
 	margin := deadlineMargin(progress.Samples)
-	working := max(Whole(margin*progress.Bound.Seconds()), int64(cmp.Or(s.Policy.Deadline.MinimumSeconds, defaultMinimumSeconds)))
+	working := Whole(max(margin*progress.Bound.Seconds(), cmp.Or(s.Policy.Deadline.Minimum, defaultMinimum).Seconds()))
 	// A pod's deadline also runs while its image is pulled and its inputs are staged.
-	starting := Whole(max(s.Policy.Startup(), s.StartBound(task)).Seconds())
+	starting := Whole(max(s.Policy.startup(), s.StartBound(task)).Seconds())
 	return working + starting, fmt.Sprintf("%.1f × the progress bound of %s from %d observations, at least the minimum, and %ds to start",
 		margin, progress.Bound.Round(time.Millisecond), progress.Samples, starting)
 }

@@ -1,22 +1,17 @@
-// Package sizing turns estimates into the requests, limits and deadline of a
-// container, within a rule set's policy and a namespace's limits.
 package sizing
 
 import (
 	"math"
+	"strconv"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
-
-	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
 )
 
 const (
 	// MiB is the step in which memory is granted.
 	MiB = 1 << 20
-	// maxAmount caps every amount, so that sums and products of a few cannot overflow.
-	maxAmount = 1 << 52
+	// MaxAmount caps every amount, so that sums and products of a few cannot overflow.
+	MaxAmount = 1 << 52
 )
 
 // Share is a request and a limit of one resource. Zero means none.
@@ -31,34 +26,6 @@ type Grant struct {
 	CPU      Share `json:"cpu,omitzero"`
 	Disk     Share `json:"disk,omitzero"`
 	Deadline int64 `json:"deadline,omitempty"`
-}
-
-// GrantOf reads a container's resources. As in the API server, a lone limit is also the request.
-func GrantOf(resources corev1.ResourceRequirements, deadline int64) Grant {
-	share := func(name corev1.ResourceName) Share {
-		request, ok := resources.Requests[name]
-		if !ok {
-			request = resources.Limits[name]
-		}
-		return Share{amountOf(name, request), amountOf(name, resources.Limits[name])}
-	}
-	return Grant{share(corev1.ResourceMemory), share(corev1.ResourceCPU), share(corev1.ResourceEphemeralStorage), deadline}
-}
-
-// Apply returns resources with the grant written in. Whatever already agrees with it stays as written.
-func (g Grant) Apply(resources corev1.ResourceRequirements) corev1.ResourceRequirements {
-	resources = *resources.DeepCopy()
-	written := GrantOf(resources, 0)
-	set := func(name corev1.ResourceName, from, to Share) {
-		if from != to {
-			resources.Requests = withAmount(resources.Requests, name, to.Request)
-			resources.Limits = withAmount(resources.Limits, name, to.Limit)
-		}
-	}
-	set(corev1.ResourceMemory, written.Memory, g.Memory)
-	set(corev1.ResourceCPU, written.CPU, g.CPU)
-	set(corev1.ResourceEphemeralStorage, written.Disk, g.Disk)
-	return resources
 }
 
 // Guaranteed reports whether the grant belongs to the Guaranteed QoS class.
@@ -89,11 +56,34 @@ func (g Grant) CanBecome(next Grant) bool {
 }
 
 // Exceeds reports whether the grant allows more than everything that proved too small.
-func (g Grant) Exceeds(tooSmall v1alpha1.Shortfall) bool {
+func (g Grant) Exceeds(tooSmall Shortfall) bool {
 	allows := func(limit, failed int64) bool { return limit == 0 || limit > failed }
 	return allows(g.Memory.Limit, tooSmall.MemoryBytes) && allows(g.Disk.Limit, tooSmall.DiskBytes) &&
 		allows(g.Deadline, tooSmall.DeadlineSeconds)
 }
+
+// Room returns what the grant takes up on a node.
+func (g Grant) Room() Room { return Room{g.Memory.Request, g.CPU.Request, g.Disk.Request} }
+
+// hasLessThan reports whether the grant has less of some resource than other.
+func (g Grant) hasLessThan(other Grant) bool {
+	return other.Room().Exceeds(g.Room()) || other.Memory.limitsAbove(g.Memory.Limit)
+}
+
+// limitsAbove knows that no limit is more than any limit.
+func (s Share) limitsAbove(limit int64) bool { return limit > 0 && (s.Limit == 0 || s.Limit > limit) }
+
+// AtLeast raises a share to what was declared, which may be to have no limit.
+func (s Share) AtLeast(declared Share) Share {
+	raised := Share{Request: max(declared.Request, s.Request)}
+	if declared.Limit > 0 {
+		raised.Limit = max(declared.Limit, s.Limit)
+	}
+	return raised
+}
+
+// size is the most that a share was meant to hold.
+func (s Share) size() int64 { return max(s.Request, s.Limit) }
 
 // Amounts returns the requests and the deadline in the estimator's units.
 func (g Grant) Amounts() estimator.Amounts {
@@ -110,55 +100,35 @@ func Whole(value float64) int64 {
 	if !(value > 0) {
 		return 0
 	}
-	return int64(math.Ceil(min(value, maxAmount)))
+	return int64(math.Ceil(min(value, MaxAmount)))
 }
 
-// Bytes returns a quantity's value, or zero for nil.
-func Bytes(q *resource.Quantity) int64 {
-	if q == nil {
-		return 0
-	}
-	return amountOf(corev1.ResourceMemory, *q)
-}
-
-// BytesQuantity returns a size in the form that reads best: rounded up to about three digits.
-func BytesQuantity(bytes int64) *resource.Quantity {
+// RoundBytes rounds a size up to about three digits.
+func RoundBytes(bytes int64) int64 {
 	step := int64(1)
 	for bytes >= 10*step<<10 {
 		step <<= 10
 	}
-	return resource.NewQuantity(roundUp(bytes, step), resource.BinarySI)
+	return roundUp(bytes, step)
 }
 
-func amountOf(name corev1.ResourceName, q resource.Quantity) int64 {
-	switch {
-	case q.Sign() <= 0:
-		return 0
-	case q.AsApproximateFloat64() > maxAmount:
-		return maxAmount
-	case name == corev1.ResourceCPU:
-		return min(q.MilliValue(), maxAmount)
+// FormatBytes writes a rounded size as Kubernetes would, such as "101Mi".
+func FormatBytes(bytes int64) string {
+	bytes, suffix := RoundBytes(bytes), ""
+	for _, larger := range []string{"Ki", "Mi", "Gi", "Ti", "Pi"} {
+		if bytes == 0 || bytes%1024 != 0 {
+			break
+		}
+		bytes, suffix = bytes/1024, larger
 	}
-	return q.Value()
+	return strconv.FormatInt(bytes, 10) + suffix
 }
 
-func quantityOf(name corev1.ResourceName, amount int64) *resource.Quantity {
-	if name == corev1.ResourceCPU {
-		return resource.NewMilliQuantity(amount, resource.DecimalSI)
+func formatMillicores(millicores int64) string {
+	if millicores%1000 == 0 {
+		return strconv.FormatInt(millicores/1000, 10)
 	}
-	return resource.NewQuantity(amount, resource.BinarySI)
-}
-
-func withAmount(list corev1.ResourceList, name corev1.ResourceName, amount int64) corev1.ResourceList {
-	if amount == 0 {
-		delete(list, name)
-		return list
-	}
-	if list == nil {
-		list = corev1.ResourceList{}
-	}
-	list[name] = *quantityOf(name, amount)
-	return list
+	return strconv.FormatInt(millicores, 10) + "m"
 }
 
 func roundUp(amount, step int64) int64 { return (amount + step - 1) / step * step }
@@ -171,8 +141,8 @@ func atMost(amount, bound int64) int64 {
 	return amount
 }
 
-// tighter returns the lower of two bounds, where zero is none.
-func tighter(a, b int64) int64 {
+// Tighter returns the lower of two bounds, where zero is none.
+func Tighter(a, b int64) int64 {
 	if a == 0 {
 		return b
 	}

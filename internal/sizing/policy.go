@@ -4,85 +4,94 @@ import (
 	"cmp"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/utils/ptr"
-
-	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
 )
 
 // The defaults that the API documents.
 const (
-	defaultMemoryFloor    = 32 * MiB
-	defaultCPUFloor       = 10
-	defaultMinimumSeconds = 300
-	defaultStartupSeconds = 300
-	defaultScaleUpSeconds = 60
+	defaultMemoryFloor = 32 * MiB
+	defaultCPUFloor    = 10
+	defaultMinimum     = 5 * time.Minute
+	defaultStartup     = 5 * time.Minute
 )
 
-// Policy is a rule set's spec. The zero value is the default policy.
-type Policy v1alpha1.EstimationRuleSetSpec
+// Resource is a set of the things that snug sizes.
+type Resource uint8
 
-// Enforces reports whether pods are to be changed.
-func (p *Policy) Enforces() bool { return p.Mode != v1alpha1.ModeRecommend }
+// The resources. Disk is a pod's ephemeral storage.
+const (
+	Memory Resource = 1 << iota
+	CPU
+	Disk
+	Deadline
+)
 
-// ScaleUpWait is how long a size that fits no node waits for a larger one.
-func (p *Policy) ScaleUpWait() time.Duration {
-	return time.Duration(ptr.Deref(p.ScaleUpWaitSeconds, defaultScaleUpSeconds)) * time.Second
+// Policy is what a rule set asks for. The zero value is the default policy.
+type Policy struct {
+	// RecommendOnly leaves every pod as it was declared.
+	RecommendOnly bool
+	Method        estimator.Method
+	// FailureShare is the tolerated share of tasks that outgrow their first request.
+	FailureShare float64
+	// LimitAtRequest gives a memory limit no headroom above the request.
+	LimitAtRequest    bool
+	Memory, CPU, Disk Bounds
+	Deadline          DeadlinePolicy
+	Pinned            []PinnedRule
 }
 
-// Startup is the least time that is allowed for image pulls and init containers.
-func (p *Policy) Startup() time.Duration {
-	return time.Duration(cmp.Or(p.Deadline.StartupSeconds, defaultStartupSeconds)) * time.Second
+// Bounds limit the sizes that snug chooses, in bytes or millicores. Zero means the default.
+type Bounds struct{ Floor, Ceiling int64 }
+
+// DeadlinePolicy says how deadlines are learned, and when a task counts as late.
+type DeadlinePolicy struct {
+	Disabled bool
+	// Minimum is the least time that a task gets for its work, and Startup the least for image pulls and init containers.
+	Minimum, Startup                   time.Duration
+	Distribution, Progress, Validation DelayPolicy
 }
 
-// pinned returns the first pinned rule that matches, and its value in bytes, cores or seconds.
-func (p *Policy) pinned(task estimator.Task, of v1alpha1.Resource) (*v1alpha1.PinnedRule, float64) {
-	for i := range p.PinnedRules {
-		rule := &p.PinnedRules[i]
-		if rule.TaskType == task.Type && rule.Resource == of && matchesInput(rule, task) {
-			return rule, float(rule.Base) + float(rule.PerInputByte)*task.InputBytes
+// DelayPolicy says how one delay is bounded. With no Model, the policy's method bounds it.
+type DelayPolicy struct {
+	Model    estimator.DelayModel
+	Quantile float64
+}
+
+// PinnedRule sets one resource of one task type, in bytes, cores or seconds.
+type PinnedRule struct {
+	TaskType           string
+	Resource           Resource
+	Base, PerInputByte float64
+	// A rule that NeedsInput matches only known input sizes, with Above < size <= UpTo.
+	NeedsInput  bool
+	Above, UpTo float64
+	Description string
+}
+
+func (p *Policy) startup() time.Duration { return cmp.Or(p.Deadline.Startup, defaultStartup) }
+
+// pinned returns the value of the first pinned rule that matches, and that rule in words, or else "".
+func (p *Policy) pinned(task estimator.Task, of Resource) (float64, string) {
+	for _, rule := range p.Pinned {
+		inRange := task.InputKnown && rule.Above < task.InputBytes && task.InputBytes <= rule.UpTo
+		if rule.TaskType == task.Type && rule.Resource == of && (!rule.NeedsInput || inRange) {
+			return rule.Base + rule.PerInputByte*task.InputBytes, rule.Description + ", pinned"
 		}
 	}
-	return nil, 0
+	return 0, ""
 }
 
-func matchesInput(rule *v1alpha1.PinnedRule, task estimator.Task) bool {
-	if !task.InputKnown {
-		return rule.PerInputByte == nil && rule.InputAbove == nil && rule.InputUpTo == nil
+// clamp keeps a request within the bounds and a node's room, and adds to why if that changed it.
+func (b Bounds) clamp(wanted, defaultFloor, room int64, why *string) int64 {
+	request := atMost(max(wanted, cmp.Or(b.Floor, defaultFloor), 1), Tighter(b.Ceiling, room))
+	switch request {
+	case wanted:
+	case b.Ceiling:
+		*why += ", held at the ceiling"
+	case room:
+		*why += ", lowered to fit the largest node"
+	default:
+		*why += ", raised to the floor"
 	}
-	return (rule.InputAbove == nil || task.InputBytes > float(rule.InputAbove)) &&
-		(rule.InputUpTo == nil || task.InputBytes <= float(rule.InputUpTo))
-}
-
-// DescribePinned puts a pinned rule into words.
-func DescribePinned(rule *v1alpha1.PinnedRule) string {
-	// Printing a Quantity writes to it, and the rule may be shared.
-	rule = rule.DeepCopy()
-	var where, formula string
-	switch above, upTo := rule.InputAbove, rule.InputUpTo; {
-	case above != nil && upTo != nil:
-		where = above.String() + " < input ≤ " + upTo.String() + ": "
-	case above != nil:
-		where = "input > " + above.String() + ": "
-	case upTo != nil:
-		where = "input ≤ " + upTo.String() + ": "
-	}
-	if rule.Base != nil {
-		formula = rule.Base.String()
-	}
-	if rule.PerInputByte != nil {
-		if formula != "" {
-			formula += " + "
-		}
-		formula += rule.PerInputByte.AsDec().String() + " × input"
-	}
-	return where + string(rule.Resource) + " = " + formula
-}
-
-func float(q *resource.Quantity) float64 {
-	if q == nil {
-		return 0
-	}
-	return q.AsApproximateFloat64()
+	return request
 }

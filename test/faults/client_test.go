@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,7 +22,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"snug.dev/snug/controllers"
+	"snug.dev/snug/controllers/shared"
 )
 
 // fault is what befalls one write.
@@ -90,6 +92,7 @@ func (c *faultyClient) write(verb string, object client.Object, apply func() (cl
 			return apierrors.NewForbidden(keyOf(object).resource(), object.GetName(), errors.New("by a policy"))
 		}
 		if f == deny {
+			c.denied = true
 			return apierrors.NewForbidden(keyOf(object).resource(), object.GetName(), fmt.Errorf("User %q cannot %s resource", "manager", verb))
 		}
 		if stored := c.server.objects[keyOf(object)]; f == collide && stored != nil {
@@ -116,9 +119,13 @@ func (c *faultyClient) Get(_ context.Context, name client.ObjectKey, into client
 func (c *faultyClient) List(_ context.Context, into client.ObjectList, options ...client.ListOption) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	return list(c.cache, into, options)
+}
+
+func list(from objects, into client.ObjectList, options []client.ListOption) error {
 	wanted := (&client.ListOptions{}).ApplyOptions(options)
 	var items []runtime.Object
-	for _, object := range c.cache.ofKind(strings.TrimSuffix(kindOf(into), "List")) {
+	for _, object := range from.ofKind(strings.TrimSuffix(kindOf(into), "List")) {
 		if matches(object, wanted) {
 			items = append(items, object)
 		}
@@ -126,7 +133,7 @@ func (c *faultyClient) List(_ context.Context, into client.ObjectList, options .
 	return meta.SetList(into, items)
 }
 
-var indexes = controllers.Indexes()
+var indexes = shared.Indexes()
 
 func matches(object client.Object, wanted *client.ListOptions) bool {
 	for _, index := range indexes {
@@ -141,6 +148,12 @@ func matches(object client.Object, wanted *client.ListOptions) bool {
 }
 
 func (c *faultyClient) Create(_ context.Context, object client.Object, _ ...client.CreateOption) error {
+	if review, ok := object.(*authorizationv1.SelfSubjectAccessReview); ok {
+		return c.request("review", func() error {
+			review.Status.Allowed = !c.denied
+			return nil
+		})
+	}
 	return c.write("create", object, func() (client.Object, error) { return c.server.create(object) })
 }
 
@@ -191,6 +204,16 @@ type liveReader struct{ *faultyClient }
 
 func (r liveReader) Get(_ context.Context, name client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	return r.request("get "+name.Name, func() error { return read(r.server.objects, name, into) })
+}
+
+func (r liveReader) List(_ context.Context, into client.ObjectList, options ...client.ListOption) error {
+	return r.request("list "+kindOf(into), func() error {
+		err := list(r.server.objects, into, options)
+		if quotas, ok := into.(*corev1.ResourceQuotaList); ok && len(quotas.Items) > 0 {
+			quotas.Items[0].Status.Used = r.server.quotaUsed()
+		}
+		return err
+	})
 }
 
 func read(from objects, name client.ObjectKey, into client.Object) error {

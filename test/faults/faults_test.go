@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/controllers"
+	"snug.dev/snug/controllers/workflow"
 )
 
 const (
@@ -106,7 +106,7 @@ func (c tampering) Create(ctx context.Context, object client.Object, _ ...client
 
 func tamper[T client.Object](change func(T)) func(*operator) {
 	return func(o *operator) {
-		o.plant = func(r *controllers.WorkflowReconciler) {
+		o.plant = func(r *workflow.Reconciler) {
 			r.Client = tampering{r.Client, func(object client.Object) {
 				if object, ok := object.(T); ok {
 					change(object)
@@ -136,10 +136,10 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 	}{
 		"the live reader is the cache": {func(o *operator) {
 			o.lag["Workflow"], o.lag["Pod"], o.nodes.sweeps = 2*time.Second, 0, true
-			o.plant = func(r *controllers.WorkflowReconciler) { r.Live = r.Client }
+			o.plant = func(r *workflow.Reconciler) { r.Live = r.Client }
 		}, "runs again"},
 		"a silent pod is not looked up": {func(o *operator) {
-			o.plant = func(r *controllers.WorkflowReconciler) { r.Live = podsFromCache{r.Live, r.Client} }
+			o.plant = func(r *workflow.Reconciler) { r.Live = podsFromCache{r.Live, r.Client} }
 			o.faultOf = func(int) fault { return none }
 			o.server.watchers = append(o.server.watchers, func(c change) {
 				if pod, ok := c.after.(*corev1.Pod); ok && pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/test/harness"
@@ -159,7 +160,7 @@ func (t *task) awaits(name string) bool {
 
 func (t *task) declared() sizing.Grant {
 	resources := t.template.Container.Resources
-	return sizing.GrantOf(corev1.ResourceRequirements{Requests: resources.Requests, Limits: resources.Limits}, 0)
+	return cluster.GrantOf(corev1.ResourceRequirements{Requests: resources.Requests, Limits: resources.Limits}, 0)
 }
 
 // execute returns how long an attempt runs if nothing stops it, and how it ends.

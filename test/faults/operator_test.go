@@ -7,14 +7,20 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/tools/events"
+	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 
-	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/controllers"
+	"snug.dev/snug/controllers/profilestore"
+	"snug.dev/snug/controllers/ruleset"
+	"snug.dev/snug/controllers/shared"
+	"snug.dev/snug/controllers/workflow"
+	"snug.dev/snug/internal/profiles"
 )
 
 // operator is the real reconcilers, with caches that lag and a queue that wakes it as a manager would.
@@ -25,7 +31,7 @@ type operator struct {
 	// lag is the most by which each kind's cache is behind. No cache reads the operator's own writes.
 	lag map[string]time.Duration
 	// plant may put a bug into each new reconciler.
-	plant func(*controllers.WorkflowReconciler)
+	plant func(*workflow.Reconciler)
 
 	passes, writes int
 	// rehearsing says that a pass is only being asked what it would write.
@@ -35,8 +41,8 @@ type operator struct {
 
 // process is all that a crash loses.
 type process struct {
-	reconciler *controllers.WorkflowReconciler
-	ruleSets   *controllers.RuleSetReconciler
+	reconciler *workflow.Reconciler
+	ruleSets   *ruleset.Reconciler
 	cache      objects
 	// delivered is when each kind's latest change reaches the cache.
 	delivered map[string]time.Time
@@ -44,10 +50,12 @@ type process struct {
 	queue    map[key]time.Time
 	failures map[key]int
 	crashed  bool
+	// denied says that the server has not read the roles, for the rest of this pass.
+	denied bool
 }
 
 func newOperator(w *world) *operator {
-	o := &operator{world: w, lag: map[string]time.Duration{}, plant: func(*controllers.WorkflowReconciler) {}}
+	o := &operator{world: w, lag: map[string]time.Duration{}, plant: func(*workflow.Reconciler) {}}
 	for _, kind := range []string{"Pod", "Workflow", "TaskProfile", "EstimationRuleSet"} {
 		o.lag[kind] = pick(w.dice, 0, 0, 50*time.Millisecond, 300*time.Millisecond, time.Second)
 	}
@@ -65,13 +73,13 @@ func (o *operator) start() {
 	c := &faultyClient{operator: o}
 	o.process = &process{
 		cache: objects{}, delivered: map[string]time.Time{}, queue: map[key]time.Time{}, failures: map[key]int{},
-		reconciler: &controllers.WorkflowReconciler{
+		reconciler: &workflow.Reconciler{
 			Client: c, Live: liveReader{c}, Recorder: &events.FakeRecorder{}, Clock: clock.RealClock{}, Image: "snug",
 		},
 	}
 	o.plant(o.reconciler)
-	o.reconciler.Profiles = controllers.NewProfileStore(o.reconciler.Client)
-	o.ruleSets = &controllers.RuleSetReconciler{Client: o.reconciler.Client, Profiles: o.reconciler.Profiles}
+	o.reconciler.Profiles = profilestore.New(o.reconciler.Client, profiles.NewCache(100))
+	o.ruleSets = &ruleset.Reconciler{Client: o.reconciler.Client, Profiles: o.reconciler.Profiles}
 	for _, object := range o.server.objects {
 		o.deliver(change{after: object})
 	}
@@ -100,40 +108,52 @@ func (o *operator) breakWatch(kind string, outage time.Duration) {
 	}
 }
 
-// deliver follows the caches and the watches of controllers.ManagerOptions and controllers.Setup.
+// deliver puts a change through the manager's own cache selectors, predicates and handlers.
 func (o *operator) deliver(c change) {
 	k := keyOf(c.object())
 	before, after := o.cache[k], c.after
-	if k.kind == "Pod" && after != nil && after.GetLabels()[v1alpha1.LabelTracked] == "" {
-		after = nil
+	for object, cached := range cacheOptions.ByObject {
+		if after != nil && kindOf(object) == k.kind && cached.Label != nil && !cached.Label.Matches(labels.Set(after.GetLabels())) {
+			after = nil
+		}
 	}
 	if o.cache[k] = after; after == nil {
 		delete(o.cache, k)
 	}
-	specChanged := before == nil || after == nil || before.GetGeneration() != after.GetGeneration()
-	switch object := c.object().(type) {
-	case *corev1.Pod:
-		if before != nil || after != nil {
-			o.wake(key{"Workflow", object.Labels[v1alpha1.LabelWorkflow]}, 0)
-		}
-	case *v1alpha1.Workflow:
-		if specChanged || !maps.Equal(before.GetAnnotations(), after.GetAnnotations()) {
-			o.wake(k, 0)
-		}
-	case *v1alpha1.TaskProfile:
-		if specChanged || before.GetUID() != after.GetUID() {
-			o.wake(key{"EstimationRuleSet", object.Spec.Application}, 2*time.Second)
-		}
-	case *v1alpha1.EstimationRuleSet:
-		if specChanged {
-			o.wake(k, 0)
-		}
-		for _, wf := range o.cache.ofKind("Workflow") {
-			if specChanged && !wf.(*v1alpha1.Workflow).Status.Phase.Finished() {
-				o.wake(keyOf(wf), 0)
-			}
-		}
+	for _, watch := range o.reconciler.Watches(&faultyClient{operator: o}) {
+		notify(watch, before, after, wakeUps{operator: o, kind: "Workflow"})
 	}
+	for _, watch := range o.ruleSets.Watches() {
+		notify(watch, before, after, wakeUps{operator: o, kind: "EstimationRuleSet"})
+	}
+}
+
+var cacheOptions = controllers.ManagerOptions().Cache
+
+func notify(watch shared.Watch, before, after client.Object, queue wakeUps) {
+	created, updated, deleted := event.CreateEvent{Object: after}, event.UpdateEvent{ObjectOld: before, ObjectNew: after}, event.DeleteEvent{Object: before}
+	switch ctx, object := context.Background(), cmp.Or(after, before); {
+	case object == nil || kindOf(object) != kindOf(watch.Object):
+	case before == nil && watch.Predicate.Create(created):
+		watch.Handler.Create(ctx, created, queue)
+	case after == nil && watch.Predicate.Delete(deleted):
+		watch.Handler.Delete(ctx, deleted, queue)
+	case before != nil && after != nil && watch.Predicate.Update(updated):
+		watch.Handler.Update(ctx, updated, queue)
+	}
+}
+
+// wakeUps is the part of a controller's queue that handlers use.
+type wakeUps struct {
+	workqueue.TypedRateLimitingInterface[ctrl.Request]
+	operator *operator
+	kind     string
+}
+
+func (q wakeUps) Add(request ctrl.Request) { q.AddAfter(request, 0) }
+
+func (q wakeUps) AddAfter(request ctrl.Request, delay time.Duration) {
+	q.operator.wake(key{q.kind, request.Name}, delay)
 }
 
 func (o *operator) wake(name key, delay time.Duration) {
@@ -156,7 +176,7 @@ func (o *operator) next() (name key, due time.Time, woken bool) {
 func (o *operator) pass(name key) {
 	const minBackoff, maxDoublings = 50 * time.Millisecond, 6
 	delete(o.queue, name)
-	o.passes++
+	o.passes, o.denied = o.passes+1, false
 	result, err := o.reconcile(name)
 	switch {
 	case o.crashed:

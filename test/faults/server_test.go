@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -20,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
 )
@@ -110,19 +112,24 @@ func (s *server) create(sent client.Object) (client.Object, error) {
 	return object, nil
 }
 
-// quotaIsFull counts every pod for "count/pods", and those that have not ended for "pods".
+// quotaUsed counts every pod for "count/pods", and those that have not ended for "pods".
+func (s *server) quotaUsed() corev1.ResourceList {
+	count := func(pods []client.Object) resource.Quantity {
+		return *resource.NewQuantity(int64(len(pods)), resource.DecimalSI)
+	}
+	unfinished := slices.DeleteFunc(s.objects.ofKind("Pod"), func(pod client.Object) bool { return pods.Terminal(pod.(*corev1.Pod)) })
+	return corev1.ResourceList{"count/pods": count(s.objects.ofKind("Pod")), corev1.ResourcePods: count(unfinished)}
+}
+
 func (s *server) quotaIsFull() bool {
-	quota, ok := s.objects[key{"ResourceQuota", "quota"}].(*corev1.ResourceQuota)
-	if !ok {
-		return false
+	if quota, ok := s.objects[key{"ResourceQuota", "quota"}].(*corev1.ResourceQuota); ok {
+		for name, hard := range quota.Spec.Hard {
+			if hard.Cmp(s.quotaUsed()[name]) <= 0 {
+				return true
+			}
+		}
 	}
-	counted := s.objects.ofKind("Pod")
-	hard, countsAll := quota.Spec.Hard["count/pods"]
-	if !countsAll {
-		hard = quota.Spec.Hard[corev1.ResourcePods]
-		counted = slices.DeleteFunc(counted, func(pod client.Object) bool { return pods.Terminal(pod.(*corev1.Pod)) })
-	}
-	return int64(len(counted)) >= hard.Value()
+	return false
 }
 
 // update writes the whole object, or with "status" or "resize" that part of it.
@@ -179,7 +186,7 @@ func checkPodUpdate(before, after *corev1.Pod, resize bool) error {
 }
 
 func grantOf(pod *corev1.Pod) sizing.Grant {
-	return sizing.GrantOf(pod.Spec.Containers[0].Resources, ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0))
+	return cluster.GrantOf(pod.Spec.Containers[0].Resources, ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0))
 }
 
 const gracePeriod = 30

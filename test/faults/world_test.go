@@ -15,7 +15,7 @@ type world struct {
 	dice
 	seed     uint64
 	began    time.Time
-	agenda   []event
+	agenda   []happening
 	server   *server
 	operator *operator
 	nodes    *nodes
@@ -26,7 +26,7 @@ type world struct {
 	journal []string
 }
 
-type event struct {
+type happening struct {
 	at     time.Time
 	happen func()
 }
@@ -74,7 +74,7 @@ func (w *world) run() {
 func (w *world) after(delay time.Duration, happen func()) {
 	at := time.Now().Add(delay)
 	i := sort.Search(len(w.agenda), func(i int) bool { return w.agenda[i].at.After(at) })
-	w.agenda = slices.Insert(w.agenda, i, event{at, happen})
+	w.agenda = slices.Insert(w.agenda, i, happening{at, happen})
 }
 
 // catchUp lets all that is due happen. The operator's requests call it too, so the cluster moves on during a pass.

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
 )
@@ -94,5 +95,5 @@ func (s *Space) SetStatus(pod *corev1.Pod, status corev1.PodStatus) *corev1.Pod 
 
 // GrantOf returns the requests and limits of a pod's first container.
 func GrantOf(pod *corev1.Pod) sizing.Grant {
-	return sizing.GrantOf(pod.Spec.Containers[0].Resources, 0)
+	return cluster.GrantOf(pod.Spec.Containers[0].Resources, 0)
 }

@@ -19,7 +19,6 @@ import (
 	"snug.dev/snug/internal/packed"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/profiles"
-	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/plan"
 	"snug.dev/snug/test/harness"
 )
@@ -148,7 +147,7 @@ func TestStoredPodInFlightIsAccepted(t *testing.T) {
 		v.read(t, "Workflow", wf)
 		v.read(t, "Pod", &pod)
 		pod.Spec.NodeName, pod.Status = "node", harness.Reported(reportOf(3)).Status(v1alpha1.TaskContainer, minute(4), minute(4))
-		run := plan.Open(plan.Seen{Workflow: wf, Pods: []corev1.Pod{pod}, Policy: &sizing.Policy{}, Now: minute(5)})
+		run := plan.Open(plan.Seen{Workflow: wf, Pods: []corev1.Pod{pod}, Now: minute(5)})
 		if samples := run.Settle(nil); len(samples) != 1 || samples[0].InputBytes != float64(inputMiB(3)*mib) {
 			t.Errorf("its note gives the samples %+v", samples)
 		}

@@ -33,7 +33,7 @@ type Behaviour struct {
 
 // Cluster has room for every pod, and keeps what is learned from one run to the next.
 type Cluster struct {
-	Policy  sizing.Policy
+	RuleSet v1alpha1.EstimationRuleSetSpec
 	Learned profiles.Application
 	// Behave is asked once for each pod, when it is released.
 	Behave func(order protocol.Order, grant sizing.Grant) Behaviour
@@ -97,7 +97,7 @@ func (c *Cluster) Run(spec v1alpha1.WorkflowSpec) (Result, error) {
 
 func (c *Cluster) pass(wf *v1alpha1.Workflow) plan.Next {
 	seen := plan.Seen{
-		Workflow: wf, Policy: &c.Policy, Now: c.now, Pods: make([]corev1.Pod, len(c.pods)),
+		Workflow: wf, RuleSet: c.RuleSet, Now: c.now, Pods: make([]corev1.Pod, len(c.pods)),
 		Claim: &corev1.PersistentVolumeClaim{Status: corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound}},
 	}
 	for i, p := range c.pods {

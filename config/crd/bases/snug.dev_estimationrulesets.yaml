@@ -264,7 +264,7 @@ spec:
                     x-kubernetes-int-or-string: true
                   limit:
                     description: |-
-                      Headroom, the default, sets the limit to the size that a retry would get, so most
+                      Headroom, the default, sets the limit to the next rung of the ladder, so most
                       underestimates cost nothing. Request sets the limit equal to the request, as snug
                       always does for a pod that was declared in the Guaranteed class.
                     enum:
@@ -377,7 +377,8 @@ spec:
                     description: |-
                       What snug may change. With none it only watches, and learns runtimes and memory kills.
                       Probe adds the probe, which measures memory, CPU and disk. Requests, Limits and
-                      Deadlines set those values, and have no effect in Recommend mode.
+                      Deadlines set those values, and have no effect in Recommend mode. A limit is lowered, and a
+                      deadline set, only on a pod that is certain to be run again if it fails.
                     items:
                       description: Step is one kind of change to another engine's
                         pod.
@@ -517,7 +518,7 @@ spec:
               scaleUpWaitSeconds:
                 description: |-
                   How long a size that fits no node waits for a larger node to be added, before
-                  snug lowers it. A declared size is never lowered. Defaults to 60.
+                  snug lowers it. A declared size is never lowered. Defaults to 300.
                 format: int32
                 minimum: 0
                 type: integer
@@ -794,8 +795,7 @@ spec:
                       description: Why its pods run as declared for now, if they do.
                       properties:
                         count:
-                          description: How often the task type has fallen back. Each
-                            time lasts twice as long as the last.
+                          description: How often the task type has fallen back.
                           format: int32
                           minimum: 1
                           type: integer

@@ -168,13 +168,40 @@ spec:
                       a restart, only later ones are counted.
                     format: date-time
                     type: string
+                  evidence:
+                    description: How often pods fail with snug's sizes and without,
+                      which decides when to fall back.
+                    properties:
+                      doublings:
+                        description: How often the length of a fallback has doubled.
+                        format: int32
+                        minimum: 0
+                        type: integer
+                      sized:
+                        description: How many sized pods have ended since then. Every
+                          200 undo one doubling.
+                        format: int32
+                        type: integer
+                      suspicion:
+                        description: Rises as sized pods fail more often than that,
+                          and falls as they succeed. At 5000 the task type falls back.
+                        format: int32
+                        type: integer
+                      unsized:
+                        description: How many pods have lately run as declared.
+                        format: int32
+                        type: integer
+                      unsizedFailed:
+                        description: How many of those failed.
+                        format: int32
+                        type: integer
+                    type: object
                   fallback:
                     description: The latest return to declared values. Set successesNeeded
                       to 0 to end it at once.
                     properties:
                       count:
-                        description: How often the task type has fallen back. Each
-                          time lasts twice as long as the last.
+                        description: How often the task type has fallen back.
                         format: int32
                         minimum: 1
                         type: integer
@@ -219,7 +246,7 @@ spec:
                     description: The latest failures, oldest first, by which the engine's
                       retries are sized.
                     items:
-                      description: Setback is one failed attempt at a task.
+                      description: FailedAttempt is one failed attempt at a task.
                       properties:
                         attempt:
                           description: The engine's number for the attempt, from 0,

@@ -4397,7 +4397,6 @@ spec:
                     reason:
                       description: Error, OutOfMemory, OutOfDisk, OutOfTime, Lost,
                         BadReport or NoQuorum.
-                      maxLength: 32
                       type: string
                     task:
                       description: The task's name.
@@ -4492,6 +4491,7 @@ spec:
                 - Running
                 - Succeeded
                 - Failed
+                - Stopped
                 type: string
               progress:
                 description: |-
@@ -4622,12 +4622,14 @@ spec:
                       format: byte
                       type: string
                     phase:
-                      description: Pending, Running, Succeeded or Failed.
+                      description: Pending, Running, Succeeded or Failed; or Stopped,
+                        if it had begun when the failure of another task cut it short.
                       enum:
                       - Pending
                       - Running
                       - Succeeded
                       - Failed
+                      - Stopped
                       type: string
                     retried:
                       description: The unfinished and failed items that have needed
@@ -4640,6 +4642,14 @@ spec:
                             description: True if the next attempt runs exactly as
                               declared.
                             type: boolean
+                          deadlineRaises:
+                            description: How many times the deadline was raised.
+                            format: int32
+                            type: integer
+                          diskRaises:
+                            description: How many times scratch disk was raised.
+                            format: int32
+                            type: integer
                           ended:
                             description: The attempts that have ended without an accepted
                               result, as ranges.
@@ -4661,13 +4671,16 @@ spec:
                               failure.
                             format: int32
                             type: integer
+                          noLess:
+                            description: True if the next attempt gets all that was
+                              declared, and more where that proved too small.
+                            type: boolean
                           notBefore:
                             description: The next attempt starts no earlier than this.
                             format: date-time
                             type: string
                           raises:
-                            description: How many times the size or the deadline was
-                              raised.
+                            description: How many times memory was raised.
                             format: int32
                             type: integer
                           secondInstance:

@@ -15,9 +15,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/controllers"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
+	"snug.dev/snug/internal/cluster/live"
 	"snug.dev/snug/internal/workflow/graph"
 	"snug.dev/snug/internal/workflow/pods"
 )
@@ -68,10 +68,11 @@ func (s source) factory(ctx context.Context) (pods.Factory, error) {
 	if err := c.Get(ctx, c.Key(claim), &corev1.PersistentVolumeClaim{}); apierrors.IsNotFound(err) {
 		return factory, fmt.Errorf("the results are gone: the PersistentVolumeClaim %s has been deleted", claim)
 	}
-	var err error
-	if factory.Limits, err = controllers.LimitsIn(ctx, c, c.Namespace); err != nil {
+	constraints, err := live.Constraints(ctx, c, c.Namespace)
+	if err != nil {
 		return factory, err
 	}
+	factory.Limits = constraints.Limits()
 	factory.Image, err = s.findImage(ctx)
 	return factory, err
 }

@@ -23,14 +23,14 @@ type sizedPod struct {
 	Item        string `json:"item,omitempty"`
 	InputBytes  *int64 `json:"inputBytes,omitempty"`
 	// Waiting says that the pod is still gated, so that its size may change.
-	Waiting     bool             `json:"waiting,omitempty"`
-	Declared    sizing.Grant     `json:"declared"`
-	Granted     sizing.Grant     `json:"granted"`
-	Recommended sizing.Grant     `json:"recommended"`
-	Reason      string           `json:"reason"`
-	Outcome     v1alpha1.Outcome `json:"outcome,omitempty"`
-	Message     string           `json:"message,omitempty"`
-	Used        *use             `json:"used,omitempty"`
+	Waiting     bool           `json:"waiting,omitempty"`
+	Declared    sizing.Grant   `json:"declared"`
+	Granted     sizing.Grant   `json:"granted"`
+	Recommended sizing.Grant   `json:"recommended"`
+	Reason      string         `json:"reason"`
+	Outcome     sizing.Outcome `json:"outcome,omitempty"`
+	Message     string         `json:"message,omitempty"`
+	Used        *use           `json:"used,omitempty"`
 }
 
 type use struct {

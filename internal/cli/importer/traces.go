@@ -16,6 +16,7 @@ import (
 	"snug.dev/snug/internal/engines"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/trace"
+	"snug.dev/snug/internal/warmstart"
 )
 
 const (
@@ -56,8 +57,8 @@ func (o *options) learn(ctx context.Context, paths []string) ([]change, error) {
 }
 
 // groupByProfile finds each record's TaskProfile, before anything is written.
-func (o *options) groupByProfile(traces []*trace.Trace) (map[destination][]profiles.Traced, error) {
-	attempts := map[destination][]profiles.Traced{}
+func (o *options) groupByProfile(traces []*trace.Trace) (map[destination][]warmstart.Traced, error) {
+	attempts := map[destination][]warmstart.Traced{}
 	for _, t := range traces {
 		if t.Synthetic {
 			o.streams.Warnf("%s is synthetic, and real tasks will be sized from it", t.Path)
@@ -77,7 +78,7 @@ func (o *options) groupByProfile(traces []*trace.Trace) (map[destination][]profi
 			records[to] = append(records[to], r)
 		}
 		for to := range records {
-			attempts[to] = append(attempts[to], profiles.Identify(records[to])...)
+			attempts[to] = append(attempts[to], warmstart.Identify(records[to])...)
 		}
 	}
 	return attempts, nil
@@ -100,7 +101,7 @@ func (o *options) destinationOf(t *trace.Trace, r *trace.Record) (destination, e
 }
 
 // fill imports attempts into one profile. If it is interrupted, the same command carries on from there.
-func (o *options) fill(ctx context.Context, c client.Client, empty *v1alpha1.TaskProfile, attempts []profiles.Traced, done *change) error {
+func (o *options) fill(ctx context.Context, c client.Client, empty *v1alpha1.TaskProfile, attempts []warmstart.Traced, done *change) error {
 	_, fresh, err := unimported(ctx, c, empty, attempts)
 	if err != nil {
 		return err
@@ -123,14 +124,14 @@ func (o *options) fill(ctx context.Context, c client.Client, empty *v1alpha1.Tas
 	return nil
 }
 
-func (o *options) write(ctx context.Context, c client.Client, empty *v1alpha1.TaskProfile, batch []profiles.Traced, done *change) error {
+func (o *options) write(ctx context.Context, c client.Client, empty *v1alpha1.TaskProfile, batch []warmstart.Traced, done *change) error {
 	tp, fresh, err := unimported(ctx, c, empty, batch)
 	if err != nil {
 		return err
 	}
 	existed := tp.ResourceVersion != ""
 	if len(fresh) > 0 {
-		if err := profiles.Import(tp, fresh); err != nil {
+		if err := warmstart.Import(tp, fresh); err != nil {
 			return unreadableError{err}
 		}
 		if err := o.save(ctx, c, tp); err != nil {
@@ -147,12 +148,12 @@ func (o *options) write(ctx context.Context, c client.Client, empty *v1alpha1.Ta
 }
 
 // unimported returns a profile as it is now, and the attempts that it lacks.
-func unimported(ctx context.Context, c client.Client, empty *v1alpha1.TaskProfile, attempts []profiles.Traced) (*v1alpha1.TaskProfile, []profiles.Traced, error) {
+func unimported(ctx context.Context, c client.Client, empty *v1alpha1.TaskProfile, attempts []warmstart.Traced) (*v1alpha1.TaskProfile, []warmstart.Traced, error) {
 	tp := empty.DeepCopy()
 	if err := c.Get(ctx, client.ObjectKeyFromObject(tp), tp); client.IgnoreNotFound(err) != nil {
 		return nil, nil, err
 	}
-	fresh, err := profiles.Unimported(tp, attempts)
+	fresh, err := warmstart.Unimported(tp, attempts)
 	if err = cmp.Or(profiles.Open(tp).Err, err); err != nil {
 		return nil, nil, unreadableError{err}
 	}

@@ -12,10 +12,12 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/cli/traceutil"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/eval/replay"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/trace"
+	"snug.dev/snug/internal/warmstart"
 )
 
 // The formats of engines' settings.
@@ -80,7 +82,7 @@ func (o *options) fromFiles(ctx context.Context, files []string) ([]application,
 	var apps []application
 	for _, app := range replay.Applications(traces) {
 		apps = append(apps, application{
-			Name: app.Name, Synthetic: app.Synthetic, TaskTypes: sizesOf(profiles.FromRecords(app.Records), &sizing.Policy{}),
+			Name: app.Name, Synthetic: app.Synthetic, TaskTypes: sizesOf(warmstart.FromRecords(app.Records), &sizing.Policy{}),
 		})
 	}
 	return apps, nil
@@ -95,7 +97,7 @@ func (o *options) fromCluster(ctx context.Context, names []string) ([]applicatio
 	if err != nil {
 		return nil, err
 	}
-	types := sizesOf(profiles.Learned(opened), (*sizing.Policy)(&ruleSet.Spec))
+	types := sizesOf(profiles.Learned(opened), cluster.PolicyOf(&ruleSet.Spec))
 	return []application{{Name: names[0], TaskTypes: types, labelled: true}}, nil
 }
 

@@ -7,13 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
-	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
-	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/trace"
+	"snug.dev/snug/internal/warmstart"
 )
 
 const (
@@ -98,9 +95,9 @@ func TestAPolicyApplies(t *testing.T) {
 	for i := range read.Records {
 		records = append(records, &read.Records[i])
 	}
-	policy := &sizing.Policy{Mode: v1alpha1.ModeRecommend, Deadline: v1alpha1.DeadlinePolicy{Disabled: true}}
-	policy.Memory.Ceiling = new(resource.MustParse("500Mi"))
-	s := sizesOf(profiles.FromRecords(records), policy)[0]
+	policy := &sizing.Policy{RecommendOnly: true, Deadline: sizing.DeadlinePolicy{Disabled: true}}
+	policy.Memory.Ceiling = 500 * mib
+	s := sizesOf(warmstart.FromRecords(records), policy)[0]
 	if want := []int64{500 * mib, 500 * mib, 500 * mib, declared}; !slices.Equal(s.Memory, want) || s.Deadline != nil {
 		t.Errorf("memory = %v, want %v; deadline = %v, want none", s.Memory, want, s.Deadline)
 	}

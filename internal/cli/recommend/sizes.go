@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/eval/replay"
 	"snug.dev/snug/internal/profiles"
@@ -101,7 +100,7 @@ func (a adviser) ladder(task estimator.Task) (memory, disk, deadline []int64) {
 	request := sizing.Request{Task: task, Declared: sizing.Grant{Deadline: a.declared(estimator.Runtime)}}
 	for range attempts {
 		grant := a.sizer.Size(request).Recommended
-		request.TooSmall = v1alpha1.Shortfall{MemoryBytes: grant.Memory.Request, DiskBytes: grant.Disk.Request, DeadlineSeconds: grant.Deadline}
+		request.History.TooSmall = sizing.Shortfall{MemoryBytes: grant.Memory.Request, DiskBytes: grant.Disk.Request, DeadlineSeconds: grant.Deadline}
 		memory, disk, deadline = append(memory, grant.Memory.Request), append(disk, grant.Disk.Request), append(deadline, grant.Deadline)
 	}
 	return memory, disk, deadline
@@ -157,7 +156,7 @@ func (a adviser) memoryLine() *line {
 	}
 	l := &line{
 		Base: math.MinInt64, PerInputByte: (grants[probes-1] - grants[0]) / (inputs[probes-1] - inputs[0]),
-		Floor: int64(grants[0]), Ceiling: sizing.Bytes(a.sizer.Policy.Memory.Ceiling),
+		Floor: int64(grants[0]), Ceiling: a.sizer.Policy.Memory.Ceiling,
 	}
 	for i := range probes {
 		l.Base = max(l.Base, int64(math.Ceil(grants[i]-l.PerInputByte*inputs[i])))

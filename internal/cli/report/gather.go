@@ -10,6 +10,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/kube"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/savings"
 	"snug.dev/snug/internal/sizing"
@@ -109,5 +110,5 @@ func (o *options) sizersOf(ctx context.Context, c *kube.Connection, application 
 			o.streams.Warnf("TaskProfile %s/%s is not drawn: %v", c.Namespace, profile.Object.Name, profile.Err)
 		}
 	}
-	return profiles.Learned(opened).Sizers((*sizing.Policy)(&ruleSet.Spec), sizing.Limits{}), nil
+	return profiles.Learned(opened).Sizers(cluster.PolicyOf(&ruleSet.Spec), sizing.Limits{}), nil
 }

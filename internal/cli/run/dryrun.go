@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/controllers"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
+	"snug.dev/snug/internal/cluster"
+	"snug.dev/snug/internal/cluster/live"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/plan"
@@ -61,11 +62,11 @@ func (o *options) preview(ctx context.Context, c *kube.Connection, r validated) 
 			o.streams.Warnf("TaskProfile %s: %v", profile.Object.Name, profile.Err)
 		}
 	}
-	limits, err := controllers.LimitsIn(ctx, c, c.Namespace)
+	constraints, err := live.Constraints(ctx, c, c.Namespace)
 	if err != nil {
 		return err
 	}
-	preview, err := plan.Preview(r.workflow, (*sizing.Policy)(&r.ruleSet.Spec), limits, profiles.Learned(opened))
+	preview, err := plan.Preview(r.workflow, r.ruleSet.Spec, constraints, profiles.Learned(opened))
 	if err != nil {
 		return err
 	}
@@ -98,8 +99,8 @@ func estimateOf(preview plan.RunPreview) estimate {
 		memory.Declared += area(t.Declared.Memory.Request)
 		memory.Recommended += area(t.Size.Recommended.Memory.Request)
 		memory.Reserved += area(t.Size.Grant.Memory.Request)
-		memory.Used += area(sizing.Bytes(t.Typical.Memory))
-		e.OutputBytes += sizing.Whole(float64(t.Items) * float64(sizing.Bytes(t.Typical.Output)))
+		memory.Used += area(cluster.Bytes(t.Typical.Memory))
+		e.OutputBytes += sizing.Whole(float64(t.Items) * float64(cluster.Bytes(t.Typical.Output)))
 	}
 	return e
 }

@@ -94,7 +94,7 @@ func tasksThatFit(tasks []v1alpha1.TaskStatus, room int) ([]v1alpha1.TaskStatus,
 		return tasks, ""
 	}
 	keep := map[string]bool{}
-	for _, phase := range []v1alpha1.Phase{v1alpha1.PhaseFailed, v1alpha1.PhaseRunning, v1alpha1.PhasePending, v1alpha1.PhaseSucceeded} {
+	for _, phase := range []v1alpha1.Phase{v1alpha1.PhaseFailed, v1alpha1.PhaseStopped, v1alpha1.PhaseRunning, v1alpha1.PhasePending, v1alpha1.PhaseSucceeded} {
 		for _, t := range tasks {
 			if t.Phase == phase && len(keep) < room-1 {
 				keep[t.Name] = true

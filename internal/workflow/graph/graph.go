@@ -2,6 +2,7 @@
 package graph
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -20,15 +21,15 @@ type Task struct {
 	Template *v1alpha1.Template
 	// Position is the task's place in the Graph.
 	Position int
-	// TemplatePath locates the template in the Workflow, for messages.
+	// TemplatePath locates the template in the Workflow, for messages. It is nil if Resolve has made one up.
 	TemplatePath *field.Path
 
 	// Barriers must have succeeded with all their items before any item starts.
 	Barriers []*Task
 	// Source is the task that forEach names, if any.
 	Source *Task
-	// Followers are the tasks whose Source this one is.
-	Followers []*Task
+	// Consumers are the tasks whose Source this one is.
+	Consumers []*Task
 	// Origin is the task whose forEach named the items, and nil without a fan-out.
 	Origin *Task
 	// Across holds the values that each of Origin's items is spread over in this task.
@@ -37,15 +38,18 @@ type Task struct {
 
 // Compile checks what the schema cannot. Its errors name the field and the cure.
 func Compile(spec *v1alpha1.WorkflowSpec) (Graph, error) {
-	return compileWith(spec, validateValues(spec))
+	return compiler{spec: spec, errs: validateValues(spec)}.compile()
 }
 
-// Resolve is Compile without the checks on single values. Its graph is fit to
-// judge the pods that exist, but not to make new ones.
-func Resolve(spec *v1alpha1.WorkflowSpec) (Graph, error) { return compileWith(spec, nil) }
+// Resolve is Compile without the checks on what may be edited during a run. Its graph is
+// fit to judge the pods that exist, but not to make new ones.
+func Resolve(spec *v1alpha1.WorkflowSpec) (Graph, error) {
+	return compiler{spec: spec, lenient: true}.compile()
+}
 
-func compileWith(spec *v1alpha1.WorkflowSpec, errs field.ErrorList) (Graph, error) {
-	c := compiler{spec: spec, byName: map[string]int{}, done: map[string]*Task{}, errs: errs}
+func (c compiler) compile() (Graph, error) {
+	spec := c.spec
+	c.byName, c.done = map[string]int{}, map[string]*Task{}
 	for i, task := range spec.Tasks {
 		if _, taken := c.byName[task.Name]; taken {
 			c.errs = append(c.errs, field.Duplicate(tasksPath.Index(i).Child("name"), task.Name))
@@ -68,9 +72,10 @@ var (
 )
 
 type compiler struct {
-	spec   *v1alpha1.WorkflowSpec
-	byName map[string]int
-	done   map[string]*Task
+	spec    *v1alpha1.WorkflowSpec
+	lenient bool
+	byName  map[string]int
+	done    map[string]*Task
 	// open is the chain of tasks that are being resolved, which shows a cycle.
 	open  []string
 	graph Graph
@@ -110,6 +115,11 @@ func (c *compiler) resolve(name string, path *field.Path) *Task {
 
 func (c *compiler) resolveTemplate(task *Task, path *field.Path) {
 	i := slices.IndexFunc(c.spec.Templates, func(t v1alpha1.Template) bool { return t.Name == task.Spec.Template })
+	if i < 0 && c.lenient {
+		// Its retries are not known, so no failure may be final.
+		task.Template = &v1alpha1.Template{Name: task.Spec.Template, Retries: math.MaxInt32}
+		return
+	}
 	if i < 0 {
 		c.invalid(path, task.Spec.Template, "no template has this name: add it to spec.templates or correct the name")
 		return
@@ -142,7 +152,7 @@ func (c *compiler) resolveForEach(task *Task, path *field.Path) {
 		c.invalid(path, name, problem)
 		return
 	}
-	task.Source, source.Followers = source, append(source.Followers, task)
+	task.Source, source.Consumers = source, append(source.Consumers, task)
 	if each.OutputOf == "" {
 		task.Origin = source.Origin
 	}
@@ -155,7 +165,7 @@ func (c *compiler) sourceProblem(each *v1alpha1.ForEach, source *Task) string {
 	switch {
 	case each.OutputOf != "" && source.FannedOut():
 		return "this task is fanned out itself: use itemOf, or gather its outputs in another task first"
-	case each.OutputOf != "" && c.spec.Workspace == nil:
+	case each.OutputOf != "" && c.spec.Workspace == nil && !c.lenient:
 		return "outputs are passed through the workspace: set spec.workspace"
 	case each.ItemOf != "" && !source.FannedOut():
 		return "this task has no items: give it a forEach, or use outputOf or dependsOn"

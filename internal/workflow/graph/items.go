@@ -18,7 +18,7 @@ func (t *Task) OverEntries() bool { return t.FannedOut() && t.Spec.ForEach.Outpu
 func (t *Task) ItemByItem() bool { return t.Source != nil && !t.OverEntries() }
 
 // ListsEntries reports whether another task fans out over this one's output.
-func (t *Task) ListsEntries() bool { return slices.ContainsFunc(t.Followers, (*Task).OverEntries) }
+func (t *Task) ListsEntries() bool { return slices.ContainsFunc(t.Consumers, (*Task).OverEntries) }
 
 // Parents returns the Barriers and the Source.
 func (t *Task) Parents() []*Task {

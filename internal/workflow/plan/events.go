@@ -22,11 +22,11 @@ func (r *Run) announce(e Event) {
 // count adds one to a counter in the status, and may announce why.
 func (r *Run) count(counter *int32, e Event) {
 	*counter++
-	r.sometimes(*counter, e)
+	r.announceNth(*counter, e)
 }
 
-// sometimes announces the nth decision of a kind, unless that would flood a large run.
-func (r *Run) sometimes(nth int32, e Event) {
+// announceNth announces the nth decision of a kind, unless that would flood a large run.
+func (r *Run) announceNth(nth int32, e Event) {
 	if nth <= eventsOfOneKind || bits.OnesCount32(uint32(nth)) == 1 {
 		r.announce(e)
 	}

@@ -18,7 +18,7 @@ type timeline struct {
 }
 
 // timeline takes the longer of the critical path and of all the work spread over the slots.
-func (r *Run) timeline() timeline {
+func (r oracle) timeline() timeline {
 	line := timeline{ends: make([]span, len(r.tasks))}
 	var work span
 	slots := float64(r.parallelism())
@@ -39,7 +39,7 @@ func (r *Run) timeline() timeline {
 }
 
 // workLeft returns the time that a task's remaining items still need, in sum and for the slowest.
-func (r *Run) workLeft(t *task) (sum, slowest span) {
+func (r oracle) workLeft(t *task) (sum, slowest span) {
 	o := t.outlook
 	unstarted := o.remaining
 	// Items differ in size and in age, so only some have a chance of being the slowest.
@@ -81,7 +81,7 @@ func (s span) left(elapsed float64, n int) span {
 }
 
 // forecast is nil while no remaining task has any history.
-func (r *Run) forecast() *v1alpha1.Forecast {
+func (r oracle) forecast() *v1alpha1.Forecast {
 	total := r.timeline().total
 	if total.latest == 0 {
 		return nil
@@ -99,7 +99,7 @@ func (r *Run) forecast() *v1alpha1.Forecast {
 }
 
 // reportForecast follows the passing of time, but writes for that alone only when the finish has moved noticeably.
-func (r *Run) reportForecast(statusChanged bool) {
+func (r oracle) reportForecast(statusChanged bool) {
 	const minInterval, looksPerRun = 15 * time.Second, 20
 	before := r.status.Forecast
 	r.status.Forecast = nil

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/packed"
 	"snug.dev/snug/internal/probe/protocol"
@@ -24,7 +25,7 @@ func (a amount) plus(b amount) amount { return amount{a.value + b.value, a.known
 func (a amount) times(n float64) amount { return amount{a.value * n, a.known || n == 0} }
 
 // describe returns an item's note, with real sizes for the inputs that exist and estimates for the rest.
-func (r *Run) describe(t *task, index int) pods.Note {
+func (r oracle) describe(t *task, index int) pods.Note {
 	note := r.noteOf(t)
 	shared := known(0)
 	for _, parent := range t.Barriers {
@@ -54,10 +55,10 @@ func (t *task) declaredInput(index int) (amount, bool) {
 			size = item.InputSize
 		}
 	}
-	return amount{float64(sizing.Bytes(size)), size != nil}, size != nil
+	return amount{float64(cluster.Bytes(size)), size != nil}, size != nil
 }
 
-func (r *Run) inputFromSource(t *task, index int) amount {
+func (r oracle) inputFromSource(t *task, index int) amount {
 	source := t.of(t.Source)
 	if t.OverEntries() {
 		if entries := source.status.Entries; entries != nil {
@@ -87,7 +88,7 @@ func (t *task) totalOutput() amount {
 }
 
 // order tells the probe how to prepare an attempt. A pod that is only waiting has no inputs yet.
-func (r *Run) order(it *item, number int, ready bool) protocol.Order {
+func (s *scheduler) order(it *item, number int, ready bool) protocol.Order {
 	t := it.task
 	order := protocol.Order{Attempt: it.id(number), ListEntries: t.ListsEntries(), Digest: t.replicas() > 1}
 	if t.FannedOut() {
@@ -99,10 +100,10 @@ func (r *Run) order(it *item, number int, ready bool) protocol.Order {
 			order.Item.Entry = it.index / t.Width()
 		}
 	}
-	if r.status.Workspace == nil {
+	if s.status.Workspace == nil {
 		return order
 	}
-	order.RunDir = r.status.Workspace.Path
+	order.RunDir = s.status.Workspace.Path
 	if ready {
 		order.Prune = slices.Collect(it.ended.All())
 		for _, parent := range t.Parents() {

@@ -20,7 +20,7 @@ func (r *Run) start(g graph.Graph) bool {
 				"to run it again from the start, remove the annotation %s", v1alpha1.AnnotationStarted)
 		return false
 	}
-	if r.spec.Suspend || !r.chooseWorkspace() {
+	if r.spec.Suspend || !(keeper{r}).chooseWorkspace() {
 		return false
 	}
 	r.status.StartTime, r.status.RetryRound = r.now(), r.spec.RetryRound
@@ -32,17 +32,17 @@ func (r *Run) start(g graph.Graph) bool {
 }
 
 // retry gives the failed items a fresh start when the user asks for another round.
-func (r *Run) retry() {
-	asked := r.spec.RetryRound > r.status.RetryRound
+func (s *settler) retry() {
+	asked := s.spec.RetryRound > s.status.RetryRound
 	// Attempts that are being stopped belong to the old round.
-	if asked && r.failing() && !r.status.Phase.Finished() {
+	if asked && s.failing() && !s.status.Phase.Finished() {
 		return
 	}
-	r.status.RetryRound = r.spec.RetryRound
-	if !asked || r.status.Phase == v1alpha1.PhaseSucceeded {
+	s.status.RetryRound = s.spec.RetryRound
+	if !asked || s.status.Phase == v1alpha1.PhaseSucceeded {
 		return
 	}
-	for _, t := range r.tasks {
+	for _, t := range s.tasks {
 		for _, it := range t.items {
 			it.record = v1alpha1.ItemRecord{Index: it.record.Index, TooSmall: it.record.TooSmall}
 		}
@@ -50,8 +50,8 @@ func (r *Run) retry() {
 			t.status.FinishTime = nil
 		}
 	}
-	r.status.Phase, r.status.FinishTime, r.status.Failures = v1alpha1.PhaseRunning, nil, nil
-	r.announce(Event{Reason: "Retrying", Message: "Running the failed tasks again"})
+	s.status.Phase, s.status.FinishTime, s.status.Failures = v1alpha1.PhaseRunning, nil, nil
+	s.announce(Event{Reason: "Retrying", Message: "Running the failed tasks again"})
 }
 
 func (r *Run) failedItems() int {
@@ -83,7 +83,7 @@ func (r *Run) oversized() *task {
 }
 
 // expire waits for pods to be let go, so that their samples and their pruning are not cut short.
-func (r *Run) expire() {
+func (r reporter) expire() {
 	ttl, finish := r.spec.TTLSecondsAfterFinished, r.status.FinishTime
 	if ttl == nil || finish == nil {
 		return

@@ -6,12 +6,16 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/sizing"
 )
 
 // itemsSampled is how many of a task's remaining items stand for all of them.
 const itemsSampled = 8
+
+// oracle is a Run while it estimates what has yet to happen.
+type oracle struct{ *Run }
 
 // outlook is what is expected of a task's remaining items.
 type outlook struct {
@@ -38,7 +42,7 @@ func (s span) times(n float64) span { return span{s.likely * n, s.latest * n} }
 func (s span) atLeast(o span) span { return span{max(s.likely, o.likely), max(s.latest, o.latest)} }
 
 // lookAhead lets estimates flow down the graph, starting from the outputs that exist.
-func (r *Run) lookAhead() {
+func (r oracle) lookAhead() {
 	for _, t := range r.tasks {
 		total, counted := t.total()
 		if !counted {
@@ -70,7 +74,7 @@ func (t *task) guessTotal() int {
 }
 
 // sampleItems estimates a few of the remaining items. They run in order, so those are the last, give or take a few.
-func (r *Run) sampleItems(t *task) {
+func (r oracle) sampleItems(t *task) {
 	o := &t.outlook
 	n := min(itemsSampled, o.remaining)
 	input, runtime, memory := known(0), known(0), known(0)
@@ -129,13 +133,13 @@ func (t *task) delay(task estimator.Task, target estimator.Target) span {
 func needsOf(input, memory, output amount) v1alpha1.Needs {
 	var needs v1alpha1.Needs
 	if input.known {
-		needs.Input = sizing.BytesQuantity(sizing.Whole(input.value))
+		needs.Input = cluster.BytesQuantity(sizing.Whole(input.value))
 	}
 	if memory.known {
-		needs.Memory = sizing.BytesQuantity(sizing.Whole(memory.value))
+		needs.Memory = cluster.BytesQuantity(sizing.Whole(memory.value))
 	}
 	if output.known {
-		needs.Output = sizing.BytesQuantity(sizing.Whole(output.value))
+		needs.Output = cluster.BytesQuantity(sizing.Whole(output.value))
 	}
 	return needs
 }

@@ -4,6 +4,10 @@
 // Schedule. A pass keeps nothing for the next: all that matters is in the status and the
 // pods, so the operator may stop between any two writes. Its cost follows the number
 // of tasks and of pods under way, not the number of items.
+//
+// A Run holds the state of a pass. The work is done by a settler, which records the attempts that
+// have ended; an oracle, which looks ahead; a scheduler, which makes, sizes and releases pods;
+// a keeper, which looks after the workspace; and a reporter, which writes the status.
 package plan
 
 import (
@@ -12,7 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/cluster"
 )
 
 // Seen is all that a pass reads. The pass changes none of it.
@@ -21,10 +25,10 @@ type Seen struct {
 	// Pods are the tracked pods that carry the Workflow's name, whoever made them.
 	Pods []corev1.Pod
 	// Claim is nil if it does not exist. It is not looked at once status says that it is bound.
-	Claim  *corev1.PersistentVolumeClaim
-	Nodes  []corev1.Node
-	Policy *sizing.Policy
-	Limits sizing.Limits
+	Claim       *corev1.PersistentVolumeClaim
+	Nodes       []corev1.Node
+	RuleSet     v1alpha1.EstimationRuleSetSpec
+	Constraints cluster.Constraints
 	// Image is snug's own.
 	Image string
 	Now   time.Time
@@ -42,7 +46,9 @@ type Next struct {
 	Claim *corev1.PersistentVolumeClaim
 
 	Create []Creation
-	Update []Update
+	// QuotaWillFree says that the Workflow has pods under way, so a full quota is worth waiting for.
+	QuotaWillFree bool
+	Update        []Update
 	// Stop lists pods to delete. They stay tracked until they have ended.
 	Stop    []*corev1.Pod
 	Untrack []Untrack
@@ -64,8 +70,6 @@ type Creation struct {
 	Pod *corev1.Pod
 	// AsDeclared builds the pod to create if the cluster refuses snug's size. It is nil if Pod is as declared.
 	AsDeclared func() *corev1.Pod
-	// QuotaMayFree says that the Workflow has other pods under way, so a full quota is worth waiting for.
-	QuotaMayFree bool
 }
 
 // Update changes a pod that no node has taken yet.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/packed"
 	"snug.dev/snug/internal/probe/protocol"
@@ -23,16 +24,16 @@ const mib = sizing.MiB
 
 func spec(t *testing.T, text string) v1alpha1.WorkflowSpec {
 	t.Helper()
-	spec := v1alpha1.WorkflowSpec{Application: "app", Workspace: &v1alpha1.Workspace{Size: sizing.BytesQuantity(mib)}}
+	spec := v1alpha1.WorkflowSpec{Application: "app", Workspace: &v1alpha1.Workspace{Size: cluster.BytesQuantity(mib)}}
 	if err := yaml.UnmarshalStrict([]byte(text), &spec); err != nil {
 		t.Fatal(err)
 	}
 	return spec
 }
 
-func run(t *testing.T, cluster *simulate.Cluster, text string, want v1alpha1.Phase) simulate.Result {
+func run(t *testing.T, sim *simulate.Cluster, text string, want v1alpha1.Phase) simulate.Result {
 	t.Helper()
-	result, err := cluster.Run(spec(t, text))
+	result, err := sim.Run(spec(t, text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,14 +53,14 @@ func always(behaviour simulate.Behaviour) func(protocol.Order, sizing.Grant) sim
 }
 
 func TestItemsDoNotWaitForEachOther(t *testing.T) {
-	cluster := &simulate.Cluster{Behave: func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
+	sim := &simulate.Cluster{Behave: func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
 		// Item 0 is slow in a, and item 1 in b. With a barrier between them that would take 200 s.
 		if id := order.Attempt; (id.Task == "a") == (id.Index == 0) {
 			return takes(100)
 		}
 		return takes(1)
 	}}
-	result := run(t, cluster, `
+	result := run(t, sim, `
 templates: [{name: t}]
 tasks: [{name: a, template: t, forEach: {count: 2}}, {name: b, template: t, forEach: {itemOf: a}}]`, v1alpha1.PhaseSucceeded)
 	if result.Makespan != 101*time.Second {
@@ -68,12 +69,12 @@ tasks: [{name: a, template: t, forEach: {count: 2}}, {name: b, template: t, forE
 }
 
 func TestRealSizesFlowDownAndSharedInputsStayApart(t *testing.T) {
-	cluster := &simulate.Cluster{Behave: func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
+	sim := &simulate.Cluster{Behave: func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
 		behaviour := takes(1)
 		*behaviour.Report.OutputBytes = map[string]int64{"reference": 1000, "read": 10, "call": 100}[order.Attempt.Task] * int64(order.Attempt.Index+1)
 		return behaviour
 	}}
-	result := run(t, cluster, `
+	result := run(t, sim, `
 parallelism: 1
 templates: [{name: other}, {name: call}, {name: join}, {name: all}]
 tasks:
@@ -87,7 +88,7 @@ tasks:
 		"call": {"10+1000", "10+1000", "20+1000", "20+1000"}, "join": {"300+0", "700+0"}, "all": {"2000+0"},
 	} {
 		var got []string
-		for _, o := range cluster.Learned[taskType].Observations() {
+		for _, o := range sim.Learned[taskType].Observations() {
 			got = append(got, fmt.Sprintf("%.0f+%.0f", o.InputBytes, o.SharedBytes))
 		}
 		if !slices.Equal(got, want) {
@@ -103,8 +104,8 @@ func TestTenThousandEntriesKeepTheStatusSmallAndTheEventsFew(t *testing.T) {
 	const entries = 10_000
 	var gathered protocol.Input
 	largest, events := 0, 0
-	cluster := &simulate.Cluster{
-		Policy: sizing.Policy{Mode: v1alpha1.ModeRecommend},
+	sim := &simulate.Cluster{
+		RuleSet: v1alpha1.EstimationRuleSetSpec{Mode: v1alpha1.ModeRecommend},
 		Behave: func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
 			behaviour := takes(1)
 			switch id := order.Attempt; {
@@ -122,7 +123,7 @@ func TestTenThousandEntriesKeepTheStatusSmallAndTheEventsFew(t *testing.T) {
 			largest, events = max(largest, len(text)), events+len(next.Events)
 		},
 	}
-	result := run(t, cluster, `
+	result := run(t, sim, `
 parallelism: 500
 templates: [{name: t, retries: 1}]
 tasks:
@@ -141,15 +142,15 @@ tasks:
 
 func TestHungTaskGetsMoreTimeAndThenWhatWasDeclared(t *testing.T) {
 	const workflow = "templates: [{name: t, activeDeadlineSeconds: 86400}]\ntasks: [{name: a, template: t, forEach: {count: %d}}]"
-	cluster := &simulate.Cluster{Behave: always(takes(10))}
-	run(t, cluster, fmt.Sprintf(workflow, 20), v1alpha1.PhaseSucceeded)
+	sim := &simulate.Cluster{Behave: always(takes(10))}
+	run(t, sim, fmt.Sprintf(workflow, 20), v1alpha1.PhaseSucceeded)
 
 	var deadlines []int64
-	cluster.Behave = func(_ protocol.Order, grant sizing.Grant) simulate.Behaviour {
+	sim.Behave = func(_ protocol.Order, grant sizing.Grant) simulate.Behaviour {
 		deadlines = append(deadlines, grant.Deadline)
 		return takes(1_000_000)
 	}
-	result := run(t, cluster, fmt.Sprintf(workflow, 1), v1alpha1.PhaseFailed)
+	result := run(t, sim, fmt.Sprintf(workflow, 1), v1alpha1.PhaseFailed)
 	// The first is the default minimum plus the default time to start.
 	if len(deadlines) != 4 || deadlines[0] != 600 || deadlines[1] < 2400 || deadlines[2] < 9600 || deadlines[3] != 86400 {
 		t.Errorf("the deadlines were %v", deadlines)
@@ -159,15 +160,15 @@ func TestHungTaskGetsMoreTimeAndThenWhatWasDeclared(t *testing.T) {
 
 func TestRetriesCountOnlyFailuresAsDeclared(t *testing.T) {
 	const workflow = "templates: [{name: t, retries: 2, container: {resources: {requests: {memory: 1Gi}}}}]\ntasks: [{name: a, template: t}]"
-	cluster := &simulate.Cluster{Behave: always(takes(10))}
-	run(t, cluster, workflow, v1alpha1.PhaseSucceeded)
+	sim := &simulate.Cluster{Behave: always(takes(10))}
+	run(t, sim, workflow, v1alpha1.PhaseSucceeded)
 
 	var asDeclared []bool
-	cluster.Behave = func(_ protocol.Order, grant sizing.Grant) simulate.Behaviour {
+	sim.Behave = func(_ protocol.Order, grant sizing.Grant) simulate.Behaviour {
 		asDeclared = append(asDeclared, grant == sizing.Grant{Memory: sizing.Share{Request: 1024 * mib}})
 		return simulate.Behaviour{Report: protocol.Report{ExitCode: 1, RuntimeMillis: 1000}}
 	}
-	run(t, cluster, workflow, v1alpha1.PhaseFailed)
+	run(t, sim, workflow, v1alpha1.PhaseFailed)
 	if !slices.Equal(asDeclared, []bool{false, true, true, true}) {
 		t.Errorf("the attempts were as declared: %v", asDeclared)
 	}
@@ -175,24 +176,24 @@ func TestRetriesCountOnlyFailuresAsDeclared(t *testing.T) {
 
 func TestProgramThatSizesItsHeapFromTheGrantDoesNotRunAway(t *testing.T) {
 	var largest int64
-	cluster := &simulate.Cluster{Behave: func(_ protocol.Order, grant sizing.Grant) simulate.Behaviour {
+	sim := &simulate.Cluster{Behave: func(_ protocol.Order, grant sizing.Grant) simulate.Behaviour {
 		largest = max(largest, grant.Memory.Request)
 		behaviour := takes(10)
 		behaviour.Report.PeakMemoryBytes = max(100*mib, grant.Memory.Request*97/100)
 		return behaviour
 	}}
-	run(t, cluster, `
+	run(t, sim, `
 parallelism: 1
 templates: [{name: t, container: {resources: {requests: {memory: 1Gi}}}}]
 tasks: [{name: a, template: t, forEach: {count: 150}}]`, v1alpha1.PhaseSucceeded)
 	if largest > 8*1024*mib {
-		t.Errorf("a declared 1Gi grew to %s", sizing.BytesQuantity(largest))
+		t.Errorf("a declared 1Gi grew to %s", cluster.BytesQuantity(largest))
 	}
 }
 
 func TestMassFailureEndsAWorkflowThatShouldContinue(t *testing.T) {
-	cluster := &simulate.Cluster{Behave: always(simulate.Behaviour{Report: protocol.Report{ExitCode: 1, RuntimeMillis: 1000}})}
-	status := run(t, cluster, `
+	sim := &simulate.Cluster{Behave: always(simulate.Behaviour{Report: protocol.Report{ExitCode: 1, RuntimeMillis: 1000}})}
+	status := run(t, sim, `
 failurePolicy: Continue
 parallelism: 100
 templates: [{name: t}]
@@ -202,12 +203,14 @@ tasks: [{name: a, template: t, forEach: {count: 100000}}]`, v1alpha1.PhaseFailed
 	}
 }
 
-func TestTooManyItemsFailAtOnce(t *testing.T) {
-	status := run(t, &simulate.Cluster{}, `
+const tooManyItems = `
 templates: [{name: t}]
 tasks:
 - {name: a, template: t, forEach: {count: 100000}}
-- {name: b, template: t, forEach: {itemOf: a, across: [a, b, c, d, e, f, g, h, i, j, k]}}`, v1alpha1.PhaseFailed).Status
+- {name: b, template: t, forEach: {itemOf: a, across: [a, b, c, d, e, f, g, h, i, j, k]}}`
+
+func TestTooManyItemsFailAtOnce(t *testing.T) {
+	status := run(t, &simulate.Cluster{}, tooManyItems, v1alpha1.PhaseFailed).Status
 	harness.Contains(t, status.Conditions[0].Message, "task b", "1000000 items")
 }
 
@@ -243,8 +246,8 @@ func TestQuorum(t *testing.T) {
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {
 			issued := 0
-			cluster := &simulate.Cluster{Policy: sizing.Policy{Mode: v1alpha1.ModeRecommend}}
-			cluster.Behave = func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
+			sim := &simulate.Cluster{RuleSet: v1alpha1.EstimationRuleSetSpec{Mode: v1alpha1.ModeRecommend}}
+			sim.Behave = func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
 				issued++
 				this := tc.instances[order.Attempt.Number]
 				behaviour := takes(this.seconds)
@@ -259,7 +262,7 @@ func TestQuorum(t *testing.T) {
 			if tc.winner < 0 {
 				phase = v1alpha1.PhaseFailed
 			}
-			status := run(t, cluster, "templates: [{name: t, "+tc.settings+"}]\ntasks: [{name: a, template: t}]", phase).Status
+			status := run(t, sim, "templates: [{name: t, "+tc.settings+"}]\ntasks: [{name: a, template: t}]", phase).Status
 
 			winners, _ := packed.Decode(status.Tasks[0].Winners)
 			if issued != len(tc.instances) || winners[0] != max(0, tc.winner) || status.Interventions != tc.want {
@@ -274,7 +277,7 @@ func TestQuorum(t *testing.T) {
 
 func TestTimeSpentSuspendedIsNotLearnedAsADelay(t *testing.T) {
 	// The second instance disagrees after an hour, and the third, which waits for the end of the suspension, takes 10 s.
-	cluster := &simulate.Cluster{Behave: func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
+	sim := &simulate.Cluster{Behave: func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
 		behaviour := takes(10)
 		if order.Attempt.Task == "clock" {
 			behaviour = takes(3600)
@@ -282,18 +285,18 @@ func TestTimeSpentSuspendedIsNotLearnedAsADelay(t *testing.T) {
 		behaviour.Report.Digest = fmt.Sprintf("%064x", order.Attempt.Number%2)
 		return behaviour
 	}}
-	cluster.Watch = func(wf *v1alpha1.Workflow, _ *plan.Next, elapsed time.Duration) {
+	sim.Watch = func(wf *v1alpha1.Workflow, _ *plan.Next, elapsed time.Duration) {
 		if suspend := elapsed < time.Hour; wf.Spec.Suspend != suspend {
 			wf.Spec.Suspend = suspend
 			wf.Generation++
 		}
 	}
-	run(t, cluster, `
+	run(t, sim, `
 templates: [{name: t, replicas: 2}, {name: clock}]
 tasks: [{name: a, template: t}, {name: clock, template: clock}]`, v1alpha1.PhaseSucceeded)
 
 	var validations []float64
-	for _, o := range cluster.Learned["t"].Observations() {
+	for _, o := range sim.Learned["t"].Observations() {
 		validations = append(validations, o.Measures[estimator.Validation].Value+o.Measures[estimator.Distribution].Value)
 	}
 	if !slices.Equal(validations, []float64{10, 10, 0}) {
@@ -303,13 +306,13 @@ tasks: [{name: a, template: t}, {name: clock, template: clock}]`, v1alpha1.Phase
 
 func TestSecondInstancesHaveABudget(t *testing.T) {
 	const workflow = "parallelism: 50\ntemplates: [{name: t, idempotent: true, fixed: [deadline]}]\ntasks: [{name: a, template: t, forEach: {count: 50}}]"
-	cluster := &simulate.Cluster{Behave: always(takes(10))}
-	if got := run(t, cluster, workflow, v1alpha1.PhaseSucceeded).Status.Interventions; got != (v1alpha1.Interventions{}) {
+	sim := &simulate.Cluster{Behave: always(takes(10))}
+	if got := run(t, sim, workflow, v1alpha1.PhaseSucceeded).Status.Interventions; got != (v1alpha1.Interventions{}) {
 		t.Errorf("a healthy run had %+v", got)
 	}
 
-	cluster.Behave = always(takes(200))
-	if got := run(t, cluster, workflow, v1alpha1.PhaseSucceeded).Status.Interventions; got != (v1alpha1.Interventions{SecondInstances: 6}) {
+	sim.Behave = always(takes(200))
+	if got := run(t, sim, workflow, v1alpha1.PhaseSucceeded).Status.Interventions; got != (v1alpha1.Interventions{SecondInstances: 6}) {
 		t.Errorf("a cluster that is slow all over had %+v, want one second instance in ten and one more", got)
 	}
 }
@@ -324,14 +327,14 @@ tasks:
 - {name: last, template: quick, dependsOn: [short, long]}`
 
 func TestPreviewAndForecastMatchARepeatedRun(t *testing.T) {
-	cluster := &simulate.Cluster{Behave: func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
+	sim := &simulate.Cluster{Behave: func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
 		if order.Attempt.Task == "long" {
 			return takes(1000)
 		}
 		return takes(100)
 	}}
 	preview := func() plan.RunPreview {
-		preview, err := plan.Preview(&v1alpha1.Workflow{Spec: spec(t, diamond)}, &cluster.Policy, sizing.Limits{}, cluster.Learned)
+		preview, err := plan.Preview(&v1alpha1.Workflow{Spec: spec(t, diamond)}, sim.RuleSet, cluster.Constraints{}, sim.Learned)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -341,7 +344,7 @@ func TestPreviewAndForecastMatchARepeatedRun(t *testing.T) {
 		t.Errorf("with no history: %+v", cold)
 	}
 	for range 10 {
-		run(t, cluster, diamond, v1alpha1.PhaseSucceeded)
+		run(t, sim, diamond, v1alpha1.PhaseSucceeded)
 	}
 
 	const length = 1200 * time.Second
@@ -350,13 +353,36 @@ func TestPreviewAndForecastMatchARepeatedRun(t *testing.T) {
 		t.Errorf("a run of %s is previewed as %+v", length, warm)
 	}
 	var forecast *v1alpha1.Forecast
-	cluster.Watch = func(wf *v1alpha1.Workflow, _ *plan.Next, elapsed time.Duration) {
+	sim.Watch = func(wf *v1alpha1.Workflow, _ *plan.Next, elapsed time.Duration) {
 		if elapsed < length/2 {
 			forecast = wf.Status.Forecast
 		}
 	}
-	status := run(t, cluster, diamond, v1alpha1.PhaseSucceeded).Status
+	status := run(t, sim, diamond, v1alpha1.PhaseSucceeded).Status
 	if forecast.FinishTime.Sub(status.FinishTime.Time).Abs() > length/10 || forecast.LatestFinishTime.Before(status.FinishTime) || status.Forecast != nil {
 		t.Errorf("a run that ended at %s was forecast as %+v", status.FinishTime, forecast)
 	}
+}
+
+func TestATaskThatAnotherFailureCutShortIsStopped(t *testing.T) {
+	sim := &simulate.Cluster{Behave: func(order protocol.Order, _ sizing.Grant) simulate.Behaviour {
+		if order.Attempt.Task == "bad" {
+			return simulate.Behaviour{Report: protocol.Report{ExitCode: 1, RuntimeMillis: 5000}}
+		}
+		return takes(100)
+	}}
+	var phases []v1alpha1.Phase
+	for _, task := range run(t, sim, `
+templates: [{name: t}]
+tasks: [{name: bad, template: t}, {name: slow, template: t}, {name: last, template: t, dependsOn: [slow]}]`, v1alpha1.PhaseFailed).Status.Tasks {
+		phases = append(phases, task.Phase)
+	}
+	if want := []v1alpha1.Phase{v1alpha1.PhaseFailed, v1alpha1.PhaseStopped, v1alpha1.PhasePending}; !slices.Equal(phases, want) {
+		t.Errorf("the tasks are %v, want %v", phases, want)
+	}
+}
+
+func TestAPreviewRefusesTooManyItems(t *testing.T) {
+	_, err := plan.Preview(&v1alpha1.Workflow{Spec: spec(t, tooManyItems)}, v1alpha1.EstimationRuleSetSpec{}, cluster.Constraints{}, nil)
+	harness.Contains(t, fmt.Sprint(err), "task b", "1000000 items")
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/graph"
@@ -40,16 +41,19 @@ type TaskPreview struct {
 }
 
 // Preview plans a Workflow from its spec alone, with the code that would run it.
-func Preview(wf *v1alpha1.Workflow, policy *sizing.Policy, limits sizing.Limits, learned profiles.Application) (RunPreview, error) {
+func Preview(wf *v1alpha1.Workflow, ruleSet v1alpha1.EstimationRuleSetSpec, constraints cluster.Constraints, learned profiles.Application) (RunPreview, error) {
 	fresh := &v1alpha1.Workflow{Spec: wf.Spec}
 	fresh.Spec.Suspend = false
 	if fresh.Spec.Workspace != nil {
 		// Whether the user's claim exists makes no difference to the estimates.
-		fresh.Spec.Workspace = &v1alpha1.Workspace{Size: sizing.BytesQuantity(1)}
+		fresh.Spec.Workspace = &v1alpha1.Workspace{Size: cluster.BytesQuantity(1)}
 	}
-	r := Open(Seen{Workflow: fresh, Policy: policy, Limits: limits})
+	r := oracle{Open(Seen{Workflow: fresh, RuleSet: ruleSet, Constraints: constraints})}
 	if len(r.tasks) == 0 {
 		return RunPreview{}, errors.New(cmp.Or(r.stall, &Stall{Message: "spec.tasks is empty"}).Message)
+	}
+	if t := r.oversized(); t != nil {
+		return RunPreview{}, errors.New(tooManyItems(t.Name))
 	}
 	r.learn(learned)
 	r.lookAhead()
@@ -72,7 +76,7 @@ func Preview(wf *v1alpha1.Workflow, policy *sizing.Policy, limits sizing.Limits,
 }
 
 // criticalPath walks back from the task that ends last, each time to the parent that ends last.
-func (r *Run) criticalPath(line timeline) []string {
+func (r oracle) criticalPath(line timeline) []string {
 	var candidates []*graph.Task
 	for _, t := range r.tasks {
 		candidates = append(candidates, t.Task)

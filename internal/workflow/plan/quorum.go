@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/sizing"
 )
 
 // maxLoweredShown bounds the list of items that were accepted by a lowered quorum.
@@ -23,7 +23,7 @@ func (t *task) maxVotes() int { return 2*t.replicas() + 1 }
 
 // votes returns the attempts that have succeeded, in the order in which they finished.
 func (it *item) votes() []*attempt {
-	return slices.DeleteFunc(slices.Clone(it.attempts), func(a *attempt) bool { return a.Outcome != v1alpha1.OutcomeSucceeded })
+	return slices.DeleteFunc(slices.Clone(it.attempts), func(a *attempt) bool { return a.Outcome != sizing.Succeeded })
 }
 
 // agreeing returns the votes for the first output to have quorum of them, or else for the leading one.
@@ -68,19 +68,19 @@ func (it *item) rejectVotes() []*attempt {
 	message := fmt.Sprintf("no %d of %d instances left the same output: make the task's output repeatable, or lower its quorum",
 		it.task.quorum(), len(votes))
 	for _, vote := range votes {
-		vote.Outcome, vote.Message = v1alpha1.OutcomeNoQuorum, message
+		vote.Outcome, vote.Message = sizing.NoQuorum, message
 	}
 	return votes
 }
 
 // elect returns the attempt whose output is accepted, if there is one yet.
-func (r *Run) elect(it *item) *attempt {
+func (s *settler) elect(it *item) *attempt {
 	votes := it.votes()
 	if len(votes) == 0 {
 		return nil
 	}
-	t, counts := it.task, &r.status.Interventions
-	quorum, late := r.presentQuorum(it)
+	t, counts := it.task, &s.status.Interventions
+	quorum, late := s.presentQuorum(it)
 	elected := agreeing(votes, t.quorum())
 	// A lowered quorum must still be a majority of the votes cast.
 	if len(elected) < t.quorum() && (len(elected) < quorum || 2*len(elected) <= len(votes)) {
@@ -95,19 +95,19 @@ func (r *Run) elect(it *item) *attempt {
 		if t.loweredQuorum.Len() < maxLoweredShown {
 			t.loweredQuorum.Add(it.index)
 		}
-		r.count(&counts.LoweredQuorums, event.saying("QuorumLowered", fmt.Sprintf("the quorum was lowered from %d, as %s", t.quorum(), late)))
+		s.count(&counts.LoweredQuorums, event.saying("QuorumLowered", fmt.Sprintf("the quorum was lowered from %d, as %s", t.quorum(), late)))
 	} else {
 		timeValidation(votes, elected[len(elected)-1])
 	}
 	if i := slices.IndexFunc(votes, func(a *attempt) bool { return a.Report.Digest != winner.Report.Digest }); i >= 0 {
-		r.count(&counts.Disagreements, event.saying("Outvoted", fmt.Sprintf("pod %s on node %s left another output", votes[i].Pod.Name, votes[i].Pod.Spec.NodeName)))
+		s.count(&counts.Disagreements, event.saying("Outvoted", fmt.Sprintf("pod %s on node %s left another output", votes[i].Pod.Name, votes[i].Pod.Spec.NodeName)))
 	}
 	return winner
 }
 
 // presentQuorum leaves out the instances that have not started within the
 // distribution bound, as far as minQuorum allows. It also says why.
-func (r *Run) presentQuorum(it *item) (int, string) {
+func (s *settler) presentQuorum(it *item) (int, string) {
 	t := it.task
 	if t.Template.MinQuorum == 0 {
 		return t.quorum(), ""
@@ -119,7 +119,7 @@ func (r *Run) presentQuorum(it *item) (int, string) {
 			continue
 		}
 		// Times are stored in whole seconds, so one is added for the rounding.
-		if bound = t.sizer.StartBound(a.Note.Task()); r.due(a.Note.Released.Add(bound + time.Second)) {
+		if bound = t.sizer.StartBound(a.Note.Task()); s.due(a.Note.Released.Add(bound + time.Second)) {
 			late++
 		}
 	}

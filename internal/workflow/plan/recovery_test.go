@@ -11,7 +11,6 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/probe/protocol"
-	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/plan"
 	"snug.dev/snug/test/harness"
 )
@@ -28,7 +27,7 @@ func pass(seen plan.Seen) plan.Next {
 }
 
 func passOver(wf *v1alpha1.Workflow, now time.Time, pods ...corev1.Pod) plan.Next {
-	return pass(plan.Seen{Workflow: wf, Pods: pods, Policy: &sizing.Policy{}, Now: now})
+	return pass(plan.Seen{Workflow: wf, Pods: pods, Now: now})
 }
 
 // startChain returns a Workflow whose first pod is on a node, and whose second waits behind the gate.
@@ -70,22 +69,36 @@ tasks: [{name: a, template: t}]`)}
 	}
 }
 
-func TestHeldWorkflowLetsGoOnlyOfThePodsOfItsPredecessor(t *testing.T) {
+func TestHeldWorkflowLetsGoOnlyOfPodsThatOthersWaitFor(t *testing.T) {
 	wf, first, waiting := startChain(t)
 	successor := &v1alpha1.Workflow{ObjectMeta: metav1.ObjectMeta{Name: "run", UID: "2"}, Spec: wf.Spec}
 	successor.Spec.Suspend = true
 	if released := passOver(successor, noon, first, waiting).Untrack; len(released) != 2 {
 		t.Errorf("the successor releases %d pods", len(released))
 	}
-	wf.Spec.Templates = nil
+	wf.Status.Tasks = nil
 	if released := passOver(wf, noon, first, waiting).Untrack; len(released) != 0 {
-		t.Errorf("a Workflow with a mistake in its spec releases %d of its own pods", len(released))
+		t.Errorf("a Workflow with a damaged status releases %d of its own pods", len(released))
+	}
+	first.DeletionTimestamp = &metav1.Time{Time: noon}
+	if released := passOver(wf, noon, first, waiting).Untrack; len(released) != 1 {
+		t.Errorf("it releases %d pods when one is drained", len(released))
 	}
 }
 
 func TestMistakeInARunningSpecHoldsNewTasksButNoFinalizer(t *testing.T) {
+	for name, mistake := range map[string]func(*v1alpha1.Template){
+		"a reserved label":   func(template *v1alpha1.Template) { template.Labels = map[string]string{v1alpha1.LabelTask: "reserved"} },
+		"a missing template": func(template *v1alpha1.Template) { template.Name = "renamed" },
+	} {
+		t.Run(name, func(t *testing.T) { checkMistake(t, mistake) })
+	}
+}
+
+func checkMistake(t *testing.T, mistake func(*v1alpha1.Template)) {
 	wf, first, waiting := startChain(t)
-	wf.Spec.Templates[0].Labels = map[string]string{v1alpha1.LabelTask: "reserved"}
+	correct := wf.Spec.Templates[0]
+	mistake(&wf.Spec.Templates[0])
 	first.Status = harness.Reported(protocol.Report{OutputBytes: new(int64(1))}).Status(v1alpha1.TaskContainer, noon, noon)
 	next := passOver(wf, noon, first, waiting)
 	if len(next.Untrack) != 1 || len(next.Create)+len(next.Update) > 0 || wf.Status.Progress != "1/2" {
@@ -94,7 +107,7 @@ func TestMistakeInARunningSpecHoldsNewTasksButNoFinalizer(t *testing.T) {
 	if stalled := meta.FindStatusCondition(wf.Status.Conditions, v1alpha1.ConditionStalled); stalled == nil || wf.Status.Phase != v1alpha1.PhaseRunning {
 		t.Errorf("the Workflow is %s with the conditions %v", wf.Status.Phase, wf.Status.Conditions)
 	}
-	wf.Spec.Templates[0].Labels = nil
+	wf.Spec.Templates[0] = correct
 	if made := passOver(wf, noon).Create; len(made) != 1 || made[0].Pod.Name != waiting.Name {
 		t.Errorf("once corrected, it makes %v", made)
 	}
@@ -106,11 +119,11 @@ templates: [{name: t}]
 tasks: [{name: a, template: t}]`)}
 	seen := plan.Seen{
 		Workflow: wf, Now: noon,
-		Nodes:  []corev1.Node{{Status: corev1.NodeStatus{Allocatable: corev1.ResourceList{"memory": resource.MustParse("1Gi")}}}},
-		Policy: &sizing.Policy{PinnedRules: []v1alpha1.PinnedRule{{TaskType: "t", Resource: "memory", Base: new(resource.MustParse("8Gi"))}}},
+		Nodes:   []corev1.Node{{Status: corev1.NodeStatus{Allocatable: corev1.ResourceList{"memory": resource.MustParse("1Gi")}}}},
+		RuleSet: v1alpha1.EstimationRuleSetSpec{PinnedRules: []v1alpha1.PinnedRule{{TaskType: "t", Resource: "memory", Base: new(resource.MustParse("8Gi"))}}},
 	}
 	seen.Pods = []corev1.Pod{*pass(seen).Create[0].Pod}
-	seen.Policy.Mode, seen.Now = v1alpha1.ModeRecommend, noon.Add(time.Hour)
+	seen.RuleSet.Mode, seen.Now = v1alpha1.ModeRecommend, noon.Add(time.Hour)
 	if stop := pass(seen).Stop; len(stop) != 1 {
 		t.Errorf("after an hour, %d pods are withdrawn", len(stop))
 	}

@@ -1,20 +1,16 @@
 package plan
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/packed"
+	"snug.dev/snug/internal/cluster"
+	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/graph"
-	"snug.dev/snug/internal/workflow/indexset"
 	"snug.dev/snug/internal/workflow/pods"
 )
 
@@ -23,6 +19,7 @@ type Run struct {
 	seen    Seen
 	spec    *v1alpha1.WorkflowSpec
 	status  *v1alpha1.WorkflowStatus
+	policy  *sizing.Policy
 	factory pods.Factory
 	// tasks is in the graph's order. It is empty if the Workflow is held.
 	tasks []*task
@@ -31,9 +28,8 @@ type Run struct {
 	// pruner is the pod that removes the files of instances that lost.
 	pruner *corev1.Pod
 
-	samples []pods.Sample
-	stall   *Stall
-	next    Next
+	stall *Stall
+	next  Next
 }
 
 // Open reads a Workflow's status and pods.
@@ -43,14 +39,14 @@ func Open(seen Seen) *Run {
 	wf.Status = *wf.Status.DeepCopy()
 	r := &Run{
 		seen: seen, spec: &wf.Spec, status: &wf.Status,
-		factory: pods.Factory{Workflow: &wf, Image: seen.Image, Limits: seen.Limits},
+		policy: cluster.PolicyOf(&seen.RuleSet), factory: pods.Factory{Workflow: &wf, Image: seen.Image, Limits: seen.Constraints.Limits()},
 	}
 	if !r.openGraph() {
 		r.untrackStrays()
 		return r
 	}
 	r.next.MarkStarted = wf.Annotations[v1alpha1.AnnotationStarted] == ""
-	r.checkWorkspace()
+	keeper{r}.checkWorkspace()
 	r.readPods()
 	return r
 }
@@ -75,10 +71,11 @@ func (r *Run) openGraph() bool {
 	return err == nil
 }
 
-// untrackStrays spares the pods of an earlier Workflow of this name from waiting for one that is held.
+// untrackStrays keeps a Workflow that is held from holding up others: the pods of an earlier
+// Workflow of this name are let go, and so are its own once someone, such as a drain, deletes them.
 func (r *Run) untrackStrays() {
 	for i := range r.seen.Pods {
-		if pod := &r.seen.Pods[i]; !metav1.IsControlledBy(pod, r.seen.Workflow) {
+		if pod := &r.seen.Pods[i]; !metav1.IsControlledBy(pod, r.seen.Workflow) || pod.DeletionTimestamp != nil {
 			r.next.Untrack = append(r.next.Untrack, UntrackStray(pod))
 		}
 	}
@@ -139,62 +136,4 @@ func (r *Run) due(at time.Time) bool {
 		r.next.WakeAfter = wait
 	}
 	return wait <= 0
-}
-
-func openTasks(g graph.Graph, statuses []v1alpha1.TaskStatus) ([]*task, error) {
-	if len(statuses) != len(g) {
-		return nil, fmt.Errorf("it has %d tasks and the spec has %d", len(statuses), len(g))
-	}
-	byName := make(map[string]*v1alpha1.TaskStatus, len(g))
-	for i := range statuses {
-		byName[statuses[i].Name] = &statuses[i]
-	}
-	tasks := make([]*task, len(g))
-	for i, node := range g {
-		t := &task{Task: node, status: byName[node.Name], items: map[int]*item{}, all: tasks}
-		if t.status == nil {
-			return nil, fmt.Errorf("task %s is missing", node.Name)
-		}
-		if err := t.load(); err != nil {
-			return nil, fmt.Errorf("task %s: %w", node.Name, err)
-		}
-		tasks[i] = t
-	}
-	return tasks, nil
-}
-
-// load decodes the task's record. save is its inverse.
-func (t *task) load() error {
-	var errs [4]error
-	t.succeeded, errs[0] = indexset.Parse(t.status.SucceededIndexes)
-	t.loweredQuorum, errs[1] = indexset.Parse(t.status.LoweredQuorumIndexes)
-	t.winners, errs[2] = packed.Decode(t.status.Winners)
-	t.outputSizes, errs[3] = packed.Decode(t.status.OutputSizes)
-	for _, record := range t.status.Retried {
-		ended, err := indexset.Parse(record.Ended)
-		if err != nil || record.Index < 0 {
-			return cmp.Or(err, errors.New("an index is negative"))
-		}
-		it := t.item(int(record.Index))
-		it.record, it.ended = record, ended
-	}
-	return errors.Join(errs[:]...)
-}
-
-func (t *task) save() {
-	t.status.SucceededIndexes, t.status.LoweredQuorumIndexes = t.succeeded.String(), t.loweredQuorum.String()
-	if t.tablesChanged {
-		t.status.Winners, t.status.OutputSizes = t.winners.Encode(), t.outputSizes.Encode()
-	}
-	t.status.Retried = nil
-	for _, it := range t.itemsInOrder() {
-		it.record.Ended = it.ended.String()
-		if it.hasHistory() && !t.succeeded.Has(it.index) {
-			t.status.Retried = append(t.status.Retried, it.record)
-		}
-	}
-}
-
-func (t *task) itemsInOrder() []*item {
-	return slices.SortedFunc(maps.Values(t.items), func(a, b *item) int { return cmp.Compare(a.index, b.index) })
 }

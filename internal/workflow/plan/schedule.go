@@ -28,7 +28,7 @@ type scheduler struct {
 // Schedule decides which pods to make, resize and release, with the samples from Settle learned.
 func (r *Run) Schedule(learned profiles.Application) Next {
 	r.learn(learned)
-	r.lookAhead()
+	oracle{r}.lookAhead()
 	s := &scheduler{Run: r, served: map[*item]bool{}}
 	s.takeStock()
 	switch {
@@ -40,12 +40,12 @@ func (r *Run) Schedule(learned profiles.Application) Next {
 		s.fillSlots()
 		s.prepareWaiting()
 	}
-	s.report()
+	reporter{r, s.served}.report()
 	return r.next
 }
 
 func (r *Run) learn(learned profiles.Application) {
-	sizerOf := learned.Sizers(r.seen.Policy, r.seen.Limits)
+	sizerOf := learned.Sizers(r.policy, r.factory.Limits)
 	for _, t := range r.tasks {
 		t.sizer = sizerOf(t.Template.Name)
 	}
@@ -72,6 +72,7 @@ func (s *scheduler) takeStock() {
 		}
 		for _, a := range it.live() {
 			s.onNodes = s.onNodes || a.Bound()
+			s.next.QuotaWillFree = s.next.QuotaWillFree || !pods.Gated(a.Pod)
 			if a.Deleted() {
 				s.due(a.Pod.DeletionTimestamp.Add(pods.LostAfter))
 			}
@@ -182,5 +183,5 @@ func (s *scheduler) prepareWaiting() {
 
 // mayWait is false once something has failed, since a waiting pod's inputs may then never come.
 func (s *scheduler) mayWait(t *task) bool {
-	return !s.seen.Limits.Quota && !pods.Queued(t.Template) && len(s.status.Failures) == 0
+	return len(s.seen.Constraints.Quotas) == 0 && !pods.Queued(t.Template) && len(s.status.Failures) == 0
 }

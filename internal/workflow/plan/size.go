@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
 )
@@ -15,25 +15,27 @@ import (
 const waitsBeforeFallback = 3
 
 func (it *item) request(note pods.Note) sizing.Request {
-	return sizing.Request{Task: note.Task(), Declared: note.Declared, Fixed: it.task.Template.Fixed, TooSmall: it.record.TooSmall}
+	request := sizing.Request{Task: note.Task(), Declared: note.Declared, Fixed: cluster.ResourcesOf(it.task.Template.Fixed), History: it.history()}
+	// The probe does not measure a template's own volumes.
+	if slices.ContainsFunc(it.task.Template.Volumes, cluster.UsesNodeDisk) && request.History.TooSmall.DiskBytes == 0 {
+		request.Fixed |= sizing.Disk
+	}
+	return request
 }
 
 // blueprint sizes an attempt by all that is known now. Unless it is ready, its pod is gated.
 func (s *scheduler) blueprint(it *item, number int, ready bool, room sizing.Room) pods.Blueprint {
 	t := it.task
-	b := pods.Blueprint{Task: t.Task, Order: s.order(it, number, ready), Note: s.describe(t, it.index)}
+	b := pods.Blueprint{Task: t.Task, Order: s.order(it, number, ready), Note: oracle{s.Run}.describe(t, it.index)}
 	if ready {
 		b.Note.Released = *s.now()
 	}
-	if it.record.AsDeclared {
-		b.Note.Fallback, b.Note.SuspectMemoryBytes = true, it.record.SuspectMemoryBytes
-		return withSize(b, sizing.AsDeclared(b.Note.Declared, "an earlier attempt did not succeed with snug's size"))
-	}
-	fixed := t.Template.Fixed
-	b.Note.Resizable = s.seen.Policy.Enforces() && !pods.Queued(t.Template) &&
-		(!slices.Contains(fixed, v1alpha1.ResourceMemory) || !slices.Contains(fixed, v1alpha1.ResourceCPU))
 	request := it.request(b.Note)
 	request.Room = room
+	if b.Note.Fallback = request.History.AsDeclared; b.Note.Fallback {
+		b.Note.SuspectMemoryBytes = request.History.SuspectMemoryBytes
+	}
+	b.Note.Resizable = !b.Note.Fallback && !s.policy.RecommendOnly && !pods.Queued(t.Template) && (sizing.Memory|sizing.CPU)&^request.Fixed != 0
 	return withSize(b, t.sizer.Size(request))
 }
 
@@ -45,7 +47,7 @@ func withSize(b pods.Blueprint, size sizing.Decision) pods.Blueprint {
 func (s *scheduler) create(it *item, number int, ready bool, avoidNode string) {
 	b := s.blueprint(it, number, ready, sizing.Room{})
 	b.AvoidNode = avoidNode
-	creation := Creation{Pod: s.factory.Task(b), QuotaMayFree: s.underWay > 1}
+	creation := Creation{Pod: s.factory.Task(b)}
 	if b.Note.Granted != b.Note.Declared {
 		creation.AsDeclared = func() *corev1.Pod {
 			b.Note.Resizable = false
@@ -93,12 +95,12 @@ func (s *scheduler) tendGated(it *item, a *attempt, ready bool) {
 // tendReleased resizes a pod that no node has taken yet, and lowers a size that none can take.
 func (s *scheduler) tendReleased(it *item, a *attempt) {
 	var room sizing.Room
-	wait := s.seen.Policy.ScaleUpWait()
+	wait := cluster.ScaleUpWait(&s.seen.RuleSet)
 	b := s.blueprint(it, a.number, true, room)
 	// The pod may still have snug's size when snug no longer wants to give it one.
 	declared := b.Note.Declared.Untimed()
 	if (b.Note.Granted.Untimed() != declared || a.Grant.Untimed() != declared) && s.due(a.Note.Released.Add(wait)) {
-		rooms := sizing.RoomsFor(a.Pod, s.seen.Nodes)
+		rooms := cluster.RoomsFor(a.Pod, s.seen.Nodes)
 		if !rooms.Hold(b.Note.Granted) {
 			room = rooms.Largest()
 			b = s.blueprint(it, a.number, true, room)
@@ -110,7 +112,7 @@ func (s *scheduler) tendReleased(it *item, a *attempt) {
 	}
 	// Neither its deadline nor its disk can change any more.
 	b.Note.Released, b.Note.Granted.Deadline, b.Note.Granted.Disk = a.Note.Released, a.Note.Granted.Deadline, a.Note.Granted.Disk
-	lowered := room.Crowds(b.Note.Granted) && a.Note.Granted != b.Note.Granted
+	lowered := room.FilledBy(b.Note.Granted) && a.Note.Granted != b.Note.Granted
 	if a.Note.Resizable && b.Note.Resizable && (lowered || !a.Note.Granted.Near(b.Note.Granted)) && a.Grant.CanBecome(b.Note.Granted) {
 		s.update(a, b)
 	}
@@ -118,14 +120,14 @@ func (s *scheduler) tendReleased(it *item, a *attempt) {
 
 // fitsNowhere reports whether snug's size keeps a pod off every node, and no pod of the Workflow will make room.
 func (s *scheduler) fitsNowhere(a *attempt, largest sizing.Room) bool {
-	return a.Sized() && !s.onNodes && largest.Crowds(a.Grant) && !largest.Crowds(a.Note.Declared)
+	return a.Sized() && !s.onNodes && largest.FilledBy(a.Grant) && !largest.FilledBy(a.Note.Declared)
 }
 
 // giveUpSize ends the attempt in the status, so that the decision outlives its pod.
 func (s *scheduler) giveUpSize(it *item, a *attempt) {
 	it.record.AsDeclared = true
 	s.next.Confirm = append(s.next.Confirm, a.Pod)
-	s.end(it, a)
+	(&settler{Run: s.Run}).end(it, a)
 	s.count(&s.status.Interventions.Fallbacks, Event{
 		Warning: true, Reason: "FallingBack", Pod: a.Pod.Name,
 		Message: fmt.Sprintf("%s: no node has taken snug's size; running it exactly as declared", it),
@@ -144,6 +146,6 @@ func (s *scheduler) update(a *attempt, b pods.Blueprint) {
 func (s *scheduler) noteRelease(it *item, b pods.Blueprint, pod string) {
 	if t := it.task; t.status.StartTime == nil {
 		t.status.StartTime = s.now()
-		s.sometimes(int32(t.Position+1), Event{Reason: "Sized", Pod: pod, Message: fmt.Sprintf("%s: %s", it, b.Reason)})
+		s.announceNth(int32(t.Position+1), Event{Reason: "Sized", Pod: pod, Message: fmt.Sprintf("%s: %s", it, b.Reason)})
 	}
 }

@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/cluster"
 )
 
 // schedulingTimeout is how long a pod may find no node before that is reported.
@@ -48,7 +48,7 @@ func (s *scheduler) diagnoseScheduling(it *item, a *attempt) {
 		return
 	}
 	path := it.task.TemplatePath
-	if rooms := sizing.RoomsFor(a.Pod, s.seen.Nodes); len(rooms) > 0 && !rooms.Hold(a.Grant) && !rooms.Hold(a.Note.Declared) {
+	if rooms := cluster.RoomsFor(a.Pod, s.seen.Nodes); len(rooms) > 0 && !rooms.Hold(a.Grant) && !rooms.Hold(a.Note.Declared) {
 		s.stalled(v1alpha1.ReasonUnschedulable, "%s: no node can hold what is declared for %s: lower the requests, or add a larger node",
 			path.Child("container", "resources"), it)
 		return

@@ -63,15 +63,15 @@ func (s *scheduler) mayOvertake() bool {
 }
 
 // noteRace announces which of a straggler's two instances has won.
-func (r *Run) noteRace(it *item, winner *attempt) {
+func (s *settler) noteRace(it *item, winner *attempt) {
 	if it.record.SecondInstance == 0 {
 		return
 	}
-	counts := &r.status.Interventions
-	event := Event{Pod: winner.Pod.Name, Message: fmt.Sprintf("%s: finished after %s", it, winner.Elapsed(r.seen.Now))}
+	counts := &s.status.Interventions
+	event := Event{Pod: winner.Pod.Name, Message: fmt.Sprintf("%s: finished after %s", it, winner.Elapsed(s.seen.Now))}
 	if winner.number == int(it.record.SecondInstance) {
-		r.count(&counts.SecondInstanceWins, event.saying("SecondInstanceWon", "stopping the straggler"))
+		s.count(&counts.SecondInstanceWins, event.saying("SecondInstanceWon", "stopping the straggler"))
 	} else {
-		r.sometimes(counts.SecondInstances-counts.SecondInstanceWins, event.saying("SecondInstanceLost", "stopping the second instance"))
+		s.announceNth(counts.SecondInstances-counts.SecondInstanceWins, event.saying("SecondInstanceLost", "stopping the second instance"))
 	}
 }

@@ -59,7 +59,7 @@ type attempt struct {
 	validation *time.Duration
 }
 
-func (a *attempt) failed() bool { return a.Ended() && a.Outcome != v1alpha1.OutcomeSucceeded }
+func (a *attempt) failed() bool { return a.Ended() && a.Outcome != sizing.Succeeded }
 
 func (t *task) of(node *graph.Task) *task { return t.all[node.Position] }
 

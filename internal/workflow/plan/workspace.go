@@ -22,23 +22,26 @@ const (
 	pruningTimeout = 10 * time.Minute
 )
 
+// keeper is a Run while it looks after the workspace.
+type keeper struct{ *Run }
+
 // chooseWorkspace reports false while the user's own claim is missing.
-func (r *Run) chooseWorkspace() bool {
-	wf := r.seen.Workflow
-	if r.spec.Workspace == nil {
+func (k keeper) chooseWorkspace() bool {
+	wf := k.seen.Workflow
+	if k.spec.Workspace == nil {
 		return true
 	}
-	claim := r.seen.Claim
-	if r.spec.Workspace.ClaimName == "" {
+	claim := k.seen.Claim
+	if k.spec.Workspace.ClaimName == "" {
 		claim = pods.Claim(wf)
 	}
 	if claim == nil {
-		r.stalled(v1alpha1.ReasonWorkspaceUnavailable,
-			"spec.workspace.claimName: there is no PersistentVolumeClaim %q: create it, or correct the name", r.spec.Workspace.ClaimName)
-		r.due(r.seen.Now.Add(claimPollInterval))
+		k.stalled(v1alpha1.ReasonWorkspaceUnavailable,
+			"spec.workspace.claimName: there is no PersistentVolumeClaim %q: create it, or correct the name", k.spec.Workspace.ClaimName)
+		k.due(k.seen.Now.Add(claimPollInterval))
 		return false
 	}
-	r.status.Workspace = &v1alpha1.WorkspaceStatus{
+	k.status.Workspace = &v1alpha1.WorkspaceStatus{
 		ClaimName: claim.Name, Path: path.Join("snug", pods.RunName(wf)), SingleNode: pods.SingleNode(claim),
 	}
 	return true
@@ -46,24 +49,24 @@ func (r *Run) chooseWorkspace() bool {
 
 // checkWorkspace follows the claim until it is bound. Pods are made meanwhile, since
 // many storage classes wait for the first of them.
-func (r *Run) checkWorkspace() {
-	workspace, claim := r.status.Workspace, r.seen.Claim
-	if workspace == nil || workspace.Bound || r.status.Phase.Finished() {
+func (k keeper) checkWorkspace() {
+	workspace, claim := k.status.Workspace, k.seen.Claim
+	if workspace == nil || workspace.Bound || k.status.Phase.Finished() {
 		return
 	}
 	if claim != nil && claim.Status.Phase == corev1.ClaimBound {
 		workspace.Bound = true
 		return
 	}
-	r.due(r.seen.Now.Add(claimPollInterval))
+	k.due(k.seen.Now.Add(claimPollInterval))
 	switch {
-	case claim == nil && r.spec.Workspace != nil && r.spec.Workspace.Size != nil:
-		r.next.Claim = pods.Claim(r.factory.Workflow)
+	case claim == nil && k.spec.Workspace != nil && k.spec.Workspace.Size != nil:
+		k.next.Claim = pods.Claim(k.factory.Workflow)
 	case claim == nil:
-		r.stalled(v1alpha1.ReasonWorkspaceUnavailable,
+		k.stalled(v1alpha1.ReasonWorkspaceUnavailable,
 			"spec.workspace.claimName: the PersistentVolumeClaim %q is gone: create it again", workspace.ClaimName)
-	case r.due(r.status.StartTime.Add(bindingTimeout)):
-		r.stalled(v1alpha1.ReasonWorkspaceUnavailable,
+	case k.due(k.status.StartTime.Add(bindingTimeout)):
+		k.stalled(v1alpha1.ReasonWorkspaceUnavailable,
 			"spec.workspace: the PersistentVolumeClaim %q has no volume: its storage class %q must exist and offer its size and access modes; "+
 				"provide one, or create a new Workflow with another storageClassName or claimName",
 			claim.Name, ptr.Deref(claim.Spec.StorageClassName, ""))
@@ -78,28 +81,28 @@ func (r *Run) isPruner(pod *corev1.Pod) bool {
 
 // prune removes the files of instances that finished and lost, once the last task's pod has gone.
 // Attempts that fail are pruned by the probe and by the next attempt.
-func (r *Run) prune() {
-	workspace := r.status.Workspace
-	wanted := workspace != nil && workspace.NeedsPruning && r.status.Phase.Finished()
+func (k keeper) prune() {
+	workspace := k.status.Workspace
+	wanted := workspace != nil && workspace.NeedsPruning && k.status.Phase.Finished()
 	switch {
-	case r.pruner == nil && wanted && len(r.seen.Pods) == 0:
-		r.next.Create = append(r.next.Create, Creation{Pod: r.newPruner()})
-	case r.pruner == nil || r.pruner.DeletionTimestamp != nil:
+	case k.pruner == nil && wanted && len(k.seen.Pods) == 0:
+		k.next.Create = append(k.next.Create, Creation{Pod: k.newPruner()})
+	case k.pruner == nil || k.pruner.DeletionTimestamp != nil:
 	case !wanted:
-		r.next.Untrack = append(r.next.Untrack, Untrack{Pod: r.pruner})
-	case pods.Terminal(r.pruner) || r.due(r.pruner.CreationTimestamp.Add(pruningTimeout)):
-		if r.pruner.Status.Phase != corev1.PodSucceeded {
-			r.announce(Event{Warning: true, Reason: "NotPruned", Message: "The files of instances that lost are still in the workspace"})
+		k.next.Untrack = append(k.next.Untrack, Untrack{Pod: k.pruner})
+	case pods.Terminal(k.pruner) || k.due(k.pruner.CreationTimestamp.Add(pruningTimeout)):
+		if k.pruner.Status.Phase != corev1.PodSucceeded {
+			k.announce(Event{Warning: true, Reason: "NotPruned", Message: "The files of instances that lost are still in the workspace"})
 		}
 		workspace.NeedsPruning = false
-		r.next.Untrack = append(r.next.Untrack, Untrack{Pod: r.pruner})
+		k.next.Untrack = append(k.next.Untrack, Untrack{Pod: k.pruner})
 	}
 }
 
-func (r *Run) newPruner() *corev1.Pod {
-	order := protocol.Order{RunDir: r.status.Workspace.Path}
-	template := r.tasks[0].Template
-	for _, t := range r.tasks {
+func (k keeper) newPruner() *corev1.Pod {
+	order := protocol.Order{RunDir: k.status.Workspace.Path}
+	template := k.tasks[0].Template
+	for _, t := range k.tasks {
 		if t.Template.Replicas <= 1 && !t.Template.Idempotent {
 			continue
 		}
@@ -108,7 +111,7 @@ func (r *Run) newPruner() *corev1.Pod {
 			order.Inputs = append(order.Inputs, t.accepted(first, count))
 		}
 	}
-	pod := r.factory.ProbePod(r.prunerName(), protocol.Prune, template, order)
+	pod := k.factory.ProbePod(k.prunerName(), protocol.Prune, template, order)
 	pod.Labels[v1alpha1.LabelTracked] = "true"
 	return pod
 }

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
 )
@@ -23,13 +23,13 @@ type Attempt struct {
 	Started, Finished time.Time
 
 	// Outcome is empty until the attempt has ended.
-	Outcome v1alpha1.Outcome
+	Outcome sizing.Outcome
 	// Message gives the cause of a failure.
 	Message string
 	// Report is nil unless the probe left a sound one.
 	Report *protocol.Report
 	// TooSmall is what the attempt ran out of.
-	TooSmall v1alpha1.Shortfall
+	TooSmall sizing.Shortfall
 	// ReasonDue is set while the outcome waits for the pod's reason, and says until when.
 	ReasonDue time.Time
 
@@ -40,7 +40,7 @@ type Attempt struct {
 func Read(pod *corev1.Pod, note Note, container string, now time.Time) *Attempt {
 	a := &Attempt{Pod: pod, Note: note, container: container}
 	if spec := ContainerNamed(pod, container); spec != nil {
-		a.Grant = sizing.GrantOf(spec.Resources, ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0))
+		a.Grant = cluster.GrantOf(spec.Resources, ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0))
 	}
 	state := stateOf(pod.Status.ContainerStatuses, container)
 	if state.Running != nil {
@@ -79,12 +79,17 @@ func (a *Attempt) Deleted() bool { return a.Pod.DeletionTimestamp != nil }
 
 // Withdrawn reports whether the pod was deleted before any node took it, so that nothing was tried.
 func (a *Attempt) Withdrawn() bool {
-	return a.Outcome == v1alpha1.OutcomeLost && a.Deleted() && !a.Bound()
+	return a.Outcome == sizing.Lost && a.Deleted() && !a.Bound()
 }
 
 // Sized reports whether the attempt has a size or a deadline that snug chose.
 func (a *Attempt) Sized() bool {
 	return a.Note.Granted != a.Note.Declared || a.Note.Resizable && a.Grant.Untimed() != a.Note.Declared.Untimed()
+}
+
+// Ending is how the attempt ended, for the sizing policy.
+func (a *Attempt) Ending() sizing.Ending {
+	return sizing.Ending{Outcome: a.Outcome, Declared: a.Note.Declared, Granted: a.Grant, Sized: a.Sized(), TooSmall: a.TooSmall}
 }
 
 // Elapsed is how long the working container has run, or ran. Clock skew cannot make it negative.

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/graph"
@@ -49,8 +50,10 @@ func (f Factory) Note(template *v1alpha1.Template) Note {
 		Run:         RunID(f.Workflow),
 		User:        cmp.Or(template.ServiceAccountName, "default"),
 		Variant:     Digest([]string{container.Image, encode(container.Command), encode(container.Args), encode(parameters)}),
+		Image:       Digest(container.Image),
+		Script:      Digest([][]string{container.Command, container.Args}),
 		Queue:       cmp.Or(template.Labels[kueueLabel], template.PriorityClassName),
-		Declared:    f.Limits.Default(sizing.GrantOf(resourcesOf(template), int64(template.ActiveDeadlineSeconds))),
+		Declared:    f.Limits.Default(cluster.GrantOf(resourcesOf(template), int64(template.ActiveDeadlineSeconds))),
 		Revision:    Digest([]string{encode(template), encode(parameters)}),
 	}
 	if len(template.NodeSelector) > 0 {
@@ -91,7 +94,7 @@ func (f Factory) Task(b Blueprint) *corev1.Pod {
 // Resize writes the blueprint's requests and limits into a pod.
 func (b Blueprint) Resize(pod *corev1.Pod) {
 	if container := ContainerNamed(pod, v1alpha1.TaskContainer); container != nil {
-		container.Resources = b.Note.Granted.Apply(container.Resources)
+		container.Resources = cluster.Apply(b.Note.Granted, container.Resources)
 	}
 }
 

@@ -27,6 +27,9 @@ type Note struct {
 	InputRough  bool   `json:"inputRough,omitempty"`
 	SharedBytes int64  `json:"sharedBytes,omitempty"`
 	User        string `json:"user,omitempty"`
+	// Image and Script are digests of the image, and of the command with its arguments.
+	Image  string `json:"image,omitempty"`
+	Script string `json:"script,omitempty"`
 	// Variant is a digest of the program and its parameters, which may hold secrets.
 	Variant string `json:"variant,omitempty"`
 	// Pool is a digest of the node selector.
@@ -63,6 +66,9 @@ type EngineNote struct {
 	Task    string `json:"task"`
 	Attempt int32  `json:"attempt,omitempty"`
 	Probed  bool   `json:"probed,omitempty"`
+	// Retry says that the pod was sized as a retry, and SharedID that Task is the same for several tasks.
+	Retry    bool `json:"retry,omitempty"`
+	SharedID bool `json:"sharedID,omitempty"`
 	// HidesFailure says that the pod of a failed task may succeed.
 	HidesFailure bool `json:"hidesFailure,omitempty"`
 	// Template says that the note was written for a Job's template, and not for this pod.
@@ -100,7 +106,7 @@ func (n Note) Annotate(meta *metav1.ObjectMeta, reason string) {
 func (n Note) Task() estimator.Task {
 	task := estimator.Task{
 		Type: n.TaskType, Run: n.Run, SharedBytes: float64(n.SharedBytes),
-		User: n.User, Parameters: n.Variant, Site: n.Pool, Queue: n.Queue,
+		Image: n.Image, Script: n.Script, User: n.User, Parameters: n.Variant, Site: n.Pool, Queue: n.Queue,
 		Declared: n.Declared.Amounts(),
 	}
 	task.Cores = task.Declared[estimator.CPU]

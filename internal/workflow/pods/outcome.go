@@ -23,7 +23,7 @@ const reasonLag = 30 * time.Second
 const ExitKilled = 137
 
 // judge weighs all the evidence, since no single field of a pod can be trusted to tell the outcome.
-func (a *Attempt) judge(ended *corev1.ContainerStateTerminated, now time.Time) (v1alpha1.Outcome, string) {
+func (a *Attempt) judge(ended *corev1.ContainerStateTerminated, now time.Time) (sizing.Outcome, string) {
 	stage := stateOf(a.Pod.Status.InitContainerStatuses, v1alpha1.StageContainer).Terminated
 	stageFailed := stage != nil && stage.ExitCode != 0
 	if ended == nil && !stageFailed && !Terminal(a.Pod) && !a.abandoned(now) {
@@ -41,8 +41,8 @@ func (a *Attempt) judge(ended *corev1.ContainerStateTerminated, now time.Time) (
 		if ended.Reason == "OOMKilled" || report.MemoryKills > 0 {
 			return a.outOfMemory(cmp.Or(a.Grant.Memory.Limit, a.Grant.Memory.Request))
 		}
-		if ended.ExitCode == 0 && a.vouchedFor() {
-			return v1alpha1.OutcomeSucceeded, ""
+		if ended.ExitCode == 0 && a.exitIsCredible() {
+			return sizing.Succeeded, ""
 		}
 	}
 	if outcome, message := a.interruption(ended); outcome != "" {
@@ -52,19 +52,19 @@ func (a *Attempt) judge(ended *corev1.ContainerStateTerminated, now time.Time) (
 	case stageFailed && a.awaitsReason(stage, now), ended != nil && ended.ExitCode > 128 && a.awaitsReason(ended, now):
 		return "", ""
 	case stageFailed:
-		return v1alpha1.OutcomeError, "its inputs could not be prepared: " + cmp.Or(strings.TrimSpace(stage.Message), stage.Reason)
+		return sizing.Error, "its inputs could not be prepared: " + cmp.Or(strings.TrimSpace(stage.Message), stage.Reason)
 	case ended == nil && a.Pod.Status.Phase == corev1.PodFailed, ended != nil && ended.Reason == "ContainerStatusUnknown":
-		return v1alpha1.OutcomeLost, "its node gave it up: " + cmp.Or(a.Pod.Status.Message, a.Pod.Status.Reason, "no reason was given")
+		return sizing.Lost, "its node gave it up: " + cmp.Or(a.Pod.Status.Message, a.Pod.Status.Reason, "no reason was given")
 	case ended == nil, ended.ExitCode == 0 && a.Report == nil:
-		return v1alpha1.OutcomeBadReport, fmt.Sprintf("it ended, but its output cannot be accepted without the probe's report: %v; "+
+		return sizing.BadReport, fmt.Sprintf("it ended, but its output cannot be accepted without the probe's report: %v; "+
 			"make sure that nothing else writes to %s", reportErr, protocol.ReportFile)
 	}
 	return a.commandFailure(ended)
 }
 
-// vouchedFor reports whether an exit code of zero can be believed. Only in snug's
+// exitIsCredible reports whether an exit code of zero can be believed. Only in snug's
 // own pods does the probe tell a command that finished from one that was told to stop.
-func (a *Attempt) vouchedFor() bool {
+func (a *Attempt) exitIsCredible() bool {
 	if a.Note.Engine != nil && (a.Deleted() || a.Pod.Status.Reason != "") {
 		return false
 	}
@@ -84,22 +84,23 @@ func (a *Attempt) abandoned(now time.Time) bool {
 }
 
 // interruption finds the cause when something outside the task has stopped it.
-func (a *Attempt) interruption(ended *corev1.ContainerStateTerminated) (v1alpha1.Outcome, string) {
+func (a *Attempt) interruption(ended *corev1.ContainerStateTerminated) (sizing.Outcome, string) {
 	status := a.Pod.Status
 	disruption := a.Condition(corev1.DisruptionTarget)
 	switch evicted := status.Reason == "Evicted"; {
 	case status.Reason == "DeadlineExceeded" || a.pastDeadline(ended):
 		a.TooSmall.DeadlineSeconds = a.Grant.Deadline
-		return v1alpha1.OutcomeOutOfTime, fmt.Sprintf("stopped by its deadline of %ds", a.Grant.Deadline)
+		return sizing.OutOfTime, fmt.Sprintf("stopped by its deadline of %ds", a.Grant.Deadline)
 	case evicted && a.Grant.Disk.Limit > 0 && strings.Contains(status.Message, "ephemeral") && !strings.Contains(status.Message, "low on resource"):
-		a.TooSmall.DiskBytes = a.Grant.Disk.Limit
-		return v1alpha1.OutcomeOutOfDisk, "evicted for scratch disk at " + sizing.BytesQuantity(a.Grant.Disk.Limit).String()
+		return a.outOfDisk(a.Grant.Disk.Limit)
+	case evicted && a.Grant.Disk.Request != a.Note.Declared.Disk.Request && a.evictedOverRequest("ephemeral-storage"):
+		return a.outOfDisk(a.Grant.Disk.Request)
 	case evicted && a.Sized() && a.evictedOverRequest("memory"):
 		return a.outOfMemory(a.Grant.Memory.Request)
 	case evicted && strings.Contains(status.Message, "exceeds the limit"):
-		return v1alpha1.OutcomeError, "evicted: " + status.Message
+		return sizing.Error, "evicted: " + status.Message
 	case evicted || disruption.Status == corev1.ConditionTrue || a.Deleted():
-		return v1alpha1.OutcomeLost, "its pod was lost: " + cmp.Or(status.Message, disruption.Message, "it was deleted")
+		return sizing.Lost, "its pod was lost: " + cmp.Or(status.Message, disruption.Message, "it was deleted")
 	}
 	return "", ""
 }
@@ -117,7 +118,7 @@ func (a *Attempt) evictedOverRequest(resource string) bool {
 	return strings.Contains(message, "low on resource: "+resource) && strings.Contains(message, "Container "+a.container+" was using")
 }
 
-func (a *Attempt) commandFailure(ended *corev1.ContainerStateTerminated) (v1alpha1.Outcome, string) {
+func (a *Attempt) commandFailure(ended *corev1.ContainerStateTerminated) (sizing.Outcome, string) {
 	// Some runtimes give a memory kill the reason "Error". On cgroup v2 the kill takes the
 	// probe too; where the probe survives, the peak tells this kill from others.
 	if limit := a.Grant.Memory.Limit; ended.ExitCode == ExitKilled && limit > 0 {
@@ -132,13 +133,18 @@ func (a *Attempt) commandFailure(ended *corev1.ContainerStateTerminated) (v1alph
 	case a.Report == nil && ended.Message != "":
 		message += ": " + strings.TrimSpace(ended.Message)
 	}
-	return v1alpha1.OutcomeError, message
+	return sizing.Error, message
 }
 
-func (a *Attempt) outOfMemory(level int64) (v1alpha1.Outcome, string) {
+func (a *Attempt) outOfMemory(level int64) (sizing.Outcome, string) {
 	a.TooSmall.MemoryBytes = level
 	if level == 0 {
-		return v1alpha1.OutcomeOutOfMemory, "killed when its node ran out of memory"
+		return sizing.OutOfMemory, "killed when its node ran out of memory"
 	}
-	return v1alpha1.OutcomeOutOfMemory, "killed for memory at " + sizing.BytesQuantity(level).String()
+	return sizing.OutOfMemory, "killed for memory at " + sizing.FormatBytes(level)
+}
+
+func (a *Attempt) outOfDisk(level int64) (sizing.Outcome, string) {
+	a.TooSmall.DiskBytes = level
+	return sizing.OutOfDisk, "evicted for scratch disk at " + sizing.FormatBytes(level)
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
@@ -32,7 +33,7 @@ var (
 func podThat(exit harness.Exit, changes ...func(*corev1.Pod)) *corev1.Pod {
 	pod := &corev1.Pod{
 		Spec: corev1.PodSpec{NodeName: "node", ActiveDeadlineSeconds: new(granted.Deadline), Containers: []corev1.Container{
-			{Name: "injected"}, {Name: "main", Resources: granted.Apply(corev1.ResourceRequirements{})},
+			{Name: "injected"}, {Name: "main", Resources: cluster.Apply(granted, corev1.ResourceRequirements{})},
 		}},
 		Status: exit.Status("main", started, finished),
 	}
@@ -64,58 +65,61 @@ func deletedAt(at time.Time) func(*corev1.Pod) {
 func TestOutcomeWeighsAllTheEvidence(t *testing.T) {
 	report := harness.Reported
 	success, terminated := report(protocol.Report{}), harness.Exit{Code: 143, Reason: "Error"}
-	atLimit := v1alpha1.Shortfall{MemoryBytes: 200 * mib}
+	atLimit := sizing.Shortfall{MemoryBytes: 200 * mib}
 	cases := map[string]struct {
 		pod      *corev1.Pod
-		want     v1alpha1.Outcome
-		tooSmall v1alpha1.Shortfall
+		want     sizing.Outcome
+		tooSmall sizing.Shortfall
 	}{
 		"running": {pod: podThat(success, stillRunning)},
-		"success": {pod: podThat(success), want: v1alpha1.OutcomeSucceeded},
+		"success": {pod: podThat(success), want: sizing.Succeeded},
 		"success after the task's own long message": {
-			pod: podThat(harness.Exit{Message: (strings.Repeat("x", 5000) + "\n" + success.Message)[2000:]}), want: v1alpha1.OutcomeSucceeded},
-		"success in a pod that was then deleted": {pod: podThat(success, deletedAt(finished)), want: v1alpha1.OutcomeSucceeded},
+			pod: podThat(harness.Exit{Message: (strings.Repeat("x", 5000) + "\n" + success.Message)[2000:]}), want: sizing.Succeeded},
+		"success in a pod that was then deleted": {pod: podThat(success, deletedAt(finished)), want: sizing.Succeeded},
 		"a child is killed and the runtime says so": {
-			podThat(harness.Exit{Reason: "OOMKilled", Message: success.Message}), v1alpha1.OutcomeOutOfMemory, atLimit},
+			podThat(harness.Exit{Reason: "OOMKilled", Message: success.Message}), sizing.OutOfMemory, atLimit},
 		"a child is killed and only the cgroup's count says so": {
-			podThat(report(protocol.Report{MemoryKills: 1})), v1alpha1.OutcomeOutOfMemory, atLimit},
-		"the kill takes the probe too": {podThat(harness.OOMKilled), v1alpha1.OutcomeOutOfMemory, atLimit},
+			podThat(report(protocol.Report{MemoryKills: 1})), sizing.OutOfMemory, atLimit},
+		"the kill takes the probe too": {podThat(harness.OOMKilled), sizing.OutOfMemory, atLimit},
 		"the pod stays Running after the kill": {
-			podThat(harness.OOMKilled, func(pod *corev1.Pod) { pod.Status.Phase = corev1.PodRunning }), v1alpha1.OutcomeOutOfMemory, atLimit},
+			podThat(harness.OOMKilled, func(pod *corev1.Pod) { pod.Status.Phase = corev1.PodRunning }), sizing.OutOfMemory, atLimit},
 		"a signal, and the pod's reason may follow": {pod: podThat(terminated, windingDown)},
 		"a kill, and the pod's reason may follow":   {pod: podThat(harness.Exit{Code: 137, Reason: "Error"}, windingDown)},
-		"a memory kill needs no other reason":       {podThat(harness.OOMKilled, windingDown), v1alpha1.OutcomeOutOfMemory, atLimit},
-		"nor does the task's own failure":           {pod: podThat(report(protocol.Report{ExitCode: 1}), windingDown), want: v1alpha1.OutcomeError},
+		"a memory kill needs no other reason":       {podThat(harness.OOMKilled, windingDown), sizing.OutOfMemory, atLimit},
+		"nor does the task's own failure":           {pod: podThat(report(protocol.Report{ExitCode: 1}), windingDown), want: sizing.Error},
 		"a signal in a pod that goes on running": {
-			pod: podThat(terminated, func(pod *corev1.Pod) { pod.Status.Phase = corev1.PodRunning }), want: v1alpha1.OutcomeError},
-		"a kill with the reason Error": {podThat(harness.Exit{Code: 137, Reason: "Error"}), v1alpha1.OutcomeOutOfMemory, atLimit},
+			pod: podThat(terminated, func(pod *corev1.Pod) { pod.Status.Phase = corev1.PodRunning }), want: sizing.Error},
+		"a kill with the reason Error": {podThat(harness.Exit{Code: 137, Reason: "Error"}), sizing.OutOfMemory, atLimit},
 		"exit 137 near the limit": {
-			podThat(report(protocol.Report{ExitCode: 137, PeakMemoryBytes: 195 * mib})), v1alpha1.OutcomeOutOfMemory, atLimit},
-		"exit 137 far below the limit": {pod: podThat(report(protocol.Report{ExitCode: 137, PeakMemoryBytes: mib})), want: v1alpha1.OutcomeError},
-		"exit 137 from a deletion":     {pod: podThat(harness.Exit{Code: 137}, deletedAt(finished)), want: v1alpha1.OutcomeLost},
+			podThat(report(protocol.Report{ExitCode: 137, PeakMemoryBytes: 195 * mib})), sizing.OutOfMemory, atLimit},
+		"exit 137 far below the limit": {pod: podThat(report(protocol.Report{ExitCode: 137, PeakMemoryBytes: mib})), want: sizing.Error},
+		"exit 137 from a deletion":     {pod: podThat(harness.Exit{Code: 137}, deletedAt(finished)), want: sizing.Lost},
 		"exit 137 from a deadline": {
-			podThat(harness.Exit{Code: 137}, because("DeadlineExceeded", "")), v1alpha1.OutcomeOutOfTime, v1alpha1.Shortfall{DeadlineSeconds: 60}},
+			podThat(harness.Exit{Code: 137}, because("DeadlineExceeded", "")), sizing.OutOfTime, sizing.Shortfall{DeadlineSeconds: 60}},
 		"a deadline before the pod has its reason": {
 			podThat(terminated, func(pod *corev1.Pod) { pod.Status.StartTime.Time = finished.Add(-time.Minute) }),
-			v1alpha1.OutcomeOutOfTime, v1alpha1.Shortfall{DeadlineSeconds: 60}},
+			sizing.OutOfTime, sizing.Shortfall{DeadlineSeconds: 60}},
 		"eviction for its own disk limit": {
 			podThat(terminated, because("Evicted", "Pod ephemeral local storage usage exceeds the total limit of containers 64Mi. ")),
-			v1alpha1.OutcomeOutOfDisk, v1alpha1.Shortfall{DiskBytes: 64 * mib}},
+			sizing.OutOfDisk, sizing.Shortfall{DiskBytes: 64 * mib}},
 		"eviction for memory above its request": {
 			podThat(terminated, because("Evicted", "The node was low on resource: memory. Container main was using 150Mi, request is 100Mi")),
-			v1alpha1.OutcomeOutOfMemory, v1alpha1.Shortfall{MemoryBytes: 100 * mib}},
+			sizing.OutOfMemory, sizing.Shortfall{MemoryBytes: 100 * mib}},
+		"eviction for disk above a request that snug chose": {
+			podThat(terminated, because("Evicted", "The node was low on resource: ephemeral-storage. Container main was using 9Gi, request is 64Mi")),
+			sizing.OutOfDisk, sizing.Shortfall{DiskBytes: 64 * mib}},
 		"eviction for others' disk": {
-			pod: podThat(terminated, because("Evicted", "The node was low on resource: ephemeral-storage. ")), want: v1alpha1.OutcomeLost},
+			pod: podThat(terminated, because("Evicted", "The node was low on resource: ephemeral-storage. ")), want: sizing.Lost},
 		"preemption": {
 			pod: podThat(terminated, func(pod *corev1.Pod) {
 				pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue}}
-			}), want: v1alpha1.OutcomeLost},
+			}), want: sizing.Lost},
 		"turned away by its node": {
-			pod: podThat(success, func(pod *corev1.Pod) { pod.Status = corev1.PodStatus{} }, because("OutOfcpu", "")), want: v1alpha1.OutcomeLost},
+			pod: podThat(success, func(pod *corev1.Pod) { pod.Status = corev1.PodStatus{} }, because("OutOfcpu", "")), want: sizing.Lost},
 		"deleted, and within its grace period": {pod: podThat(success, stillRunning, deletedAt(finished))},
-		"deleted, on a node that is silent":    {pod: podThat(success, stillRunning, deletedAt(started)), want: v1alpha1.OutcomeLost},
-		"no report":                            {pod: podThat(harness.Exit{}), want: v1alpha1.OutcomeBadReport},
-		"an absurd report":                     {pod: podThat(report(protocol.Report{PeakMemoryBytes: -1})), want: v1alpha1.OutcomeBadReport},
+		"deleted, on a node that is silent":    {pod: podThat(success, stillRunning, deletedAt(started)), want: sizing.Lost},
+		"no report":                            {pod: podThat(harness.Exit{}), want: sizing.BadReport},
+		"an absurd report":                     {pod: podThat(report(protocol.Report{PeakMemoryBytes: -1})), want: sizing.BadReport},
 		"staging was stopped, and the pod's reason may follow": {
 			pod: podThat(success, func(pod *corev1.Pod) {
 				pod.Spec.InitContainers = []corev1.Container{{Name: v1alpha1.StageContainer}}
@@ -126,7 +130,7 @@ func TestOutcomeWeighsAllTheEvidence(t *testing.T) {
 			pod: podThat(success, func(pod *corev1.Pod) {
 				failed := harness.Exit{Code: 1}.Status(v1alpha1.StageContainer, started, started)
 				pod.Status = corev1.PodStatus{Phase: corev1.PodFailed, InitContainerStatuses: failed.ContainerStatuses}
-			}), want: v1alpha1.OutcomeError},
+			}), want: sizing.Error},
 	}
 	for name, tc := range cases {
 		t.Run(name, func(t *testing.T) {

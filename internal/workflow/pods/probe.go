@@ -8,8 +8,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/probe/protocol"
-	"snug.dev/snug/internal/sizing"
 )
 
 // imageUser is the user of snug's own image.
@@ -27,14 +27,14 @@ func (f Factory) ProbePod(name, subcommand string, template *v1alpha1.Template, 
 }
 
 func (f Factory) probeContainer(name, subcommand string, template *v1alpha1.Template) corev1.Container {
-	declared := f.Limits.Default(sizing.GrantOf(resourcesOf(template), 0))
+	declared := f.Limits.Default(cluster.GrantOf(resourcesOf(template), 0))
 	return corev1.Container{
 		Name:            name,
 		Image:           f.Image,
 		ImagePullPolicy: corev1.PullIfNotPresent,
 		Command:         []string{protocol.ImageProbe, subcommand},
 		Env:             []corev1.EnvVar{orderEnv()},
-		Resources:       f.Limits.Helper(declared).Apply(corev1.ResourceRequirements{}),
+		Resources:       cluster.Apply(f.Limits.Helper(declared), corev1.ResourceRequirements{}),
 		VolumeMounts:    f.probeMounts(),
 		SecurityContext: f.probeSecurity(template),
 	}

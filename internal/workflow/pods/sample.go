@@ -16,7 +16,7 @@ type Sample struct {
 	estimator.Observation
 	// UID is the pod's, and keeps it from being counted twice.
 	UID     types.UID
-	Outcome v1alpha1.Outcome
+	Outcome sizing.Outcome
 	Ended   time.Time
 	Usage   v1alpha1.Usage
 	// Sized says that snug chose the size or the deadline, and Caused that the attempt ran out of it.
@@ -31,9 +31,9 @@ func (a *Attempt) Sample() (Sample, bool) {
 		return Sample{}, false
 	}
 	s := Sample{
-		Observation: estimator.Observation{Task: a.Note.Task(), Granted: a.Grant.Amounts()},
+		Observation: a.Ending().Observation(a.Note.Task(), a.Elapsed(a.Finished).Seconds()),
 		UID:         a.Pod.UID, Outcome: a.Outcome, Ended: a.Finished, Usage: a.Usage(a.Finished),
-		Sized: a.Sized(), Caused: a.ranOutOfSizing(),
+		Sized: a.Sized(), Caused: a.Ending().Blame() == sizing.Caused,
 	}
 	if input := a.InputBytes(); input != nil {
 		s.InputBytes, s.InputKnown = float64(*input), true
@@ -41,21 +41,8 @@ func (a *Attempt) Sample() (Sample, bool) {
 	released := cmp.Or(a.Note.Released.Time, a.Pod.CreationTimestamp.Time)
 	s.Submitted = float64(released.Unix())
 	s.Measures[estimator.Distribution] = estimator.Exactly(max(0, a.Started.Sub(released).Seconds()))
-	elapsed := a.Elapsed(a.Finished).Seconds()
-	switch a.Outcome {
-	case v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeNoQuorum:
-		s.Measures[estimator.Progress] = estimator.Exactly(elapsed)
-		s.Measures[estimator.Runtime] = estimator.Exactly(elapsed)
+	if a.Outcome == sizing.Succeeded || a.Outcome == sizing.NoQuorum {
 		a.addReport(&s)
-	case v1alpha1.OutcomeOutOfTime:
-		s.Measures[estimator.Progress] = estimator.NoLessThan(elapsed)
-		s.Measures[estimator.Runtime] = estimator.NoLessThan(elapsed)
-	}
-	if level := a.TooSmall.MemoryBytes; level > 0 {
-		s.Measures[estimator.Memory] = estimator.NoLessThan(float64(level))
-	}
-	if level := a.TooSmall.DiskBytes; level > 0 {
-		s.Measures[estimator.Disk] = estimator.NoLessThan(float64(level))
 	}
 	return s, true
 }
@@ -108,12 +95,6 @@ func (a *Attempt) meanCores() float64 {
 	return min(float64(a.Report.CPUMillis)/float64(max(a.Report.RuntimeMillis, minMillis)), maxCores)
 }
 
-// ranOutOfSizing reports whether the attempt ran out of something that was smaller than declared.
-func (a *Attempt) ranOutOfSizing() bool {
-	tooSmall := a.TooSmall != v1alpha1.Shortfall{}
-	return tooSmall && a.Sized() && a.Note.Declared.Exceeds(a.TooSmall)
-}
-
 // Usage is size × time for the attempt so far.
 func (a *Attempt) Usage(now time.Time) v1alpha1.Usage {
 	if a.Started.IsZero() {
@@ -121,11 +102,11 @@ func (a *Attempt) Usage(now time.Time) v1alpha1.Usage {
 	}
 	seconds := float64(max(1, sizing.Whole(a.Elapsed(now).Seconds())))
 	declared, recommended := a.Note.Declared, a.Note.Recommended
-	if a.Outcome != v1alpha1.OutcomeSucceeded && a.Outcome != v1alpha1.OutcomeLost && a.Sized() {
+	if a.Outcome != sizing.Succeeded && a.Outcome != sizing.Lost && a.Sized() {
 		declared = sizing.Grant{}
 	}
 	var peak, millicores float64
-	if a.Outcome == v1alpha1.OutcomeSucceeded && a.Report != nil {
+	if a.Outcome == sizing.Succeeded && a.Report != nil {
 		peak, millicores = float64(a.PeakMemory()), 1000*a.meanCores()
 	}
 	totals := func(unit float64, declared, recommended, reserved sizing.Share, used float64) v1alpha1.Totals {

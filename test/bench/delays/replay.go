@@ -36,7 +36,7 @@ type forecastAt struct {
 
 func replay(runs []*recordedRun, policy v1alpha1.DeadlinePolicy) (replayed, error) {
 	var r replayed
-	cluster := simulate.Cluster{Policy: sizing.Policy{Deadline: policy}}
+	cluster := simulate.Cluster{RuleSet: v1alpha1.EstimationRuleSetSpec{Deadline: policy}}
 	for i, run := range runs {
 		cluster.Behave = func(order protocol.Order, grant sizing.Grant) simulate.Behaviour {
 			behaviour := run.behave(order)

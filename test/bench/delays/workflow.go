@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
@@ -37,7 +38,7 @@ type recordedRun struct {
 
 func newRecordedRun(records []trace.Record, parallelism int32) *recordedRun {
 	run := &recordedRun{
-		spec:   v1alpha1.WorkflowSpec{Application: "replay", Parallelism: parallelism, Workspace: &v1alpha1.Workspace{Size: sizing.BytesQuantity(1)}},
+		spec:   v1alpha1.WorkflowSpec{Application: "replay", Parallelism: parallelism, Workspace: &v1alpha1.Workspace{Size: cluster.BytesQuantity(1)}},
 		stages: map[string]*stage{},
 	}
 	stageOf := run.group(records)
@@ -91,12 +92,12 @@ func (s *stage) link(stageOf map[string]*stage) {
 	}
 	switch {
 	case len(s.records) == 1 && len(parents) == 0:
-		s.task.InputSize = sizing.BytesQuantity(int64(s.records[0].InputBytes))
+		s.task.InputSize = cluster.BytesQuantity(int64(s.records[0].InputBytes))
 	case len(s.records) == 1:
 	case len(parents) == 0:
 		s.task.ForEach = &v1alpha1.ForEach{}
 		for i, r := range s.records {
-			s.task.ForEach.Items = append(s.task.ForEach.Items, v1alpha1.Item{Name: fmt.Sprint(i), InputSize: sizing.BytesQuantity(int64(r.InputBytes))})
+			s.task.ForEach.Items = append(s.task.ForEach.Items, v1alpha1.Item{Name: fmt.Sprint(i), InputSize: cluster.BytesQuantity(int64(r.InputBytes))})
 		}
 	case slices.ContainsFunc(parents, s.follow):
 	case len(parents) == 1 && len(parents[0].records) == 1 && parents[0].entries == nil:

@@ -1,4 +1,4 @@
-package controllers
+package workflow
 
 import (
 	"context"
@@ -11,7 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/controllers/shared"
+	"snug.dev/snug/internal/cluster/live"
 	"snug.dev/snug/internal/workflow/plan"
 	"snug.dev/snug/internal/workflow/pods"
 )
@@ -20,16 +21,16 @@ import (
 // +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;create
 
 // observe does all of a pass's reading.
-func (r *WorkflowReconciler) observe(ctx context.Context, wf *v1alpha1.Workflow) (plan.Seen, error) {
+func (r *Reconciler) observe(ctx context.Context, wf *v1alpha1.Workflow) (plan.Seen, error) {
 	seen := plan.Seen{Workflow: wf, Image: r.Image}
 	var err error
 	if seen.Pods, err = r.trackedPods(ctx, client.ObjectKeyFromObject(wf)); err != nil {
 		return seen, err
 	}
-	if seen.Policy, err = r.policy(ctx, wf); err != nil {
+	if seen.RuleSet, err = r.ruleSet(ctx, wf); err != nil {
 		return seen, err
 	}
-	if seen.Limits, err = LimitsIn(ctx, r.Client, wf.Namespace); err != nil {
+	if seen.Constraints, err = live.Constraints(ctx, r.Client, wf.Namespace); err != nil {
 		return seen, err
 	}
 	if seen.Claim, err = r.unboundClaim(ctx, wf); err != nil {
@@ -44,18 +45,18 @@ func (r *WorkflowReconciler) observe(ctx context.Context, wf *v1alpha1.Workflow)
 }
 
 // trackedPods returns the cache's own objects, which must be copied before any change.
-func (r *WorkflowReconciler) trackedPods(ctx context.Context, workflow client.ObjectKey) ([]corev1.Pod, error) {
+func (r *Reconciler) trackedPods(ctx context.Context, workflow client.ObjectKey) ([]corev1.Pod, error) {
 	var list corev1.PodList
 	err := r.Client.List(ctx, &list, client.InNamespace(workflow.Namespace),
-		client.MatchingFields{byWorkflow: workflow.Name}, client.UnsafeDisableDeepCopy)
+		client.MatchingFields{shared.ByWorkflow: workflow.Name}, client.UnsafeDisableDeepCopy)
 	if err != nil {
 		return nil, fmt.Errorf("listing pods: %w", err)
 	}
 	return list.Items, nil
 }
 
-// policy returns the application's rule set, and makes the default one if there is none.
-func (r *WorkflowReconciler) policy(ctx context.Context, wf *v1alpha1.Workflow) (*sizing.Policy, error) {
+// ruleSet returns the application's rule set, and makes the default one if there is none.
+func (r *Reconciler) ruleSet(ctx context.Context, wf *v1alpha1.Workflow) (v1alpha1.EstimationRuleSetSpec, error) {
 	ruleSet := &v1alpha1.EstimationRuleSet{ObjectMeta: metav1.ObjectMeta{Namespace: wf.Namespace, Name: wf.Spec.Application}}
 	err := r.Client.Get(ctx, client.ObjectKeyFromObject(ruleSet), ruleSet)
 	if apierrors.IsNotFound(err) {
@@ -67,30 +68,17 @@ func (r *WorkflowReconciler) policy(ctx context.Context, wf *v1alpha1.Workflow) 
 	switch {
 	case apierrors.IsAlreadyExists(err):
 		// The user's own may say Recommend, so it has to be waited for.
-		return nil, errStale
-	case refused(err):
+		return ruleSet.Spec, shared.ErrStale
+	case shared.Refused(ctx, r.Client, err, shared.Access{Namespace: wf.Namespace, Verb: "create", Group: v1alpha1.GroupVersion.Group, Resource: "estimationrulesets"}):
 		log.FromContext(ctx).Error(err, "Using the default policy without a rule set")
 	case err != nil:
-		return nil, fmt.Errorf("getting the rule set: %w", err)
+		return ruleSet.Spec, fmt.Errorf("getting the rule set: %w", err)
 	}
-	return (*sizing.Policy)(&ruleSet.Spec), nil
-}
-
-// LimitsIn reads what a namespace's LimitRanges and quotas allow.
-func LimitsIn(ctx context.Context, reader client.Reader, namespace string) (sizing.Limits, error) {
-	var ranges corev1.LimitRangeList
-	if err := reader.List(ctx, &ranges, client.InNamespace(namespace)); err != nil {
-		return sizing.Limits{}, fmt.Errorf("listing LimitRanges: %w", err)
-	}
-	var quotas corev1.ResourceQuotaList
-	if err := reader.List(ctx, &quotas, client.InNamespace(namespace)); err != nil {
-		return sizing.Limits{}, fmt.Errorf("listing ResourceQuotas: %w", err)
-	}
-	return sizing.LimitsOf(ranges.Items, quotas.Items), nil
+	return ruleSet.Spec, nil
 }
 
 // unboundClaim returns nil if the claim does not exist, or no longer needs to be looked at.
-func (r *WorkflowReconciler) unboundClaim(ctx context.Context, wf *v1alpha1.Workflow) (*corev1.PersistentVolumeClaim, error) {
+func (r *Reconciler) unboundClaim(ctx context.Context, wf *v1alpha1.Workflow) (*corev1.PersistentVolumeClaim, error) {
 	name := pods.ClaimName(wf)
 	if name == "" || wf.Status.Workspace != nil && wf.Status.Workspace.Bound {
 		return nil, nil

@@ -1,4 +1,4 @@
-package profiles
+package warmstart
 
 import (
 	"slices"
@@ -9,6 +9,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/trace"
 )
 
@@ -36,7 +37,7 @@ func importInto(t rapid.TB, tp *v1alpha1.TaskProfile, traces ...[]Traced) int {
 // A task that is alike n times in some trace counts n times, whatever else was imported.
 func TestEachTaskIsImportedOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		tp, most := New("lab", "rna", "align"), map[int]int64{}
+		tp, most := profiles.New("lab", "rna", "align"), map[int]int64{}
 		for range rapid.IntRange(1, 5).Draw(t, "imports") {
 			var traces [][]Traced
 			for _, numbers := range rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 6), 0, 8), 1, 3).Draw(t, "traces") {
@@ -64,7 +65,7 @@ func TestATraceLongerThanTheLedgerMayGrow(t *testing.T) {
 	for i := range numbers {
 		numbers[i] = i
 	}
-	tp := New("lab", "rna", "align")
+	tp := profiles.New("lab", "rna", "align")
 	got := []int{
 		importInto(t, tp, traceOf("a", numbers...)),
 		importInto(t, tp, traceOf("b", numbers...)),
@@ -80,7 +81,7 @@ func TestATraceLongerThanTheLedgerMayGrow(t *testing.T) {
 
 func TestAnUnknownLedgerIsNotGuessedAt(t *testing.T) {
 	for _, text := range []string{"", "v2::", "v1:AAAA:", "v1:?:"} {
-		tp := New("lab", "rna", "align")
+		tp := profiles.New("lab", "rna", "align")
 		tp.Annotations = map[string]string{v1alpha1.AnnotationImported: text}
 		if _, err := Unimported(tp, traceOf("a", 1)); err == nil || !strings.Contains(err.Error(), v1alpha1.AnnotationImported) {
 			t.Errorf("%q: error = %v", text, err)

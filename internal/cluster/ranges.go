@@ -1,4 +1,4 @@
-package engines
+package cluster
 
 import (
 	"fmt"
@@ -7,37 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	podresource "k8s.io/component-helpers/resource"
 )
-
-// checkLimits foresees whether the namespace would reject the changed pod for what snug did to it.
-// The Sizer keeps one container in range, but knows neither the rest of the pod nor the steps.
-func (n *Namespace) checkLimits(written, changed *corev1.Pod) error {
-	if len(n.ranges) == 0 && len(n.quotas) == 0 {
-		return nil
-	}
-	before, after := totalOf(written), totalOf(changed)
-	for _, limitRange := range n.ranges {
-		for _, item := range limitRange.Spec.Limits {
-			if err := checkRange(item, changed, after); err != nil {
-				return fmt.Errorf("LimitRange %s would reject snug's size: %w", limitRange.Name, err)
-			}
-		}
-	}
-	for i := range n.quotas {
-		if name := overrun(&n.quotas[i], before, after); name != "" {
-			return fmt.Errorf("ResourceQuota %s has too little %s left for snug's size", n.quotas[i].Name, name)
-		}
-	}
-	return nil
-}
-
-func totalOf(pod *corev1.Pod) corev1.ResourceRequirements {
-	return corev1.ResourceRequirements{
-		Requests: podresource.PodRequests(pod, podresource.PodResourcesOptions{}),
-		Limits:   podresource.PodLimits(pod, podresource.PodResourcesOptions{}),
-	}
-}
 
 func checkRange(item corev1.LimitRangeItem, pod *corev1.Pod, total corev1.ResourceRequirements) error {
 	switch item.Type {
@@ -87,25 +57,4 @@ func checkItem(item corev1.LimitRangeItem, resources corev1.ResourceRequirements
 		}
 	}
 	return nil
-}
-
-// overrun names what the pod would take more of than it was written to, and than the quota has left.
-func overrun(quota *corev1.ResourceQuota, before, after corev1.ResourceRequirements) corev1.ResourceName {
-	for _, name := range sizedResources {
-		for _, charge := range []struct {
-			key           corev1.ResourceName
-			before, after resource.Quantity
-		}{
-			{name, before.Requests[name], after.Requests[name]},
-			{"requests." + name, before.Requests[name], after.Requests[name]},
-			{"limits." + name, before.Limits[name], after.Limits[name]},
-		} {
-			used := quota.Status.Used[charge.key].DeepCopy()
-			used.Add(charge.after)
-			if hard, ok := quota.Spec.Hard[charge.key]; ok && charge.after.Cmp(charge.before) > 0 && used.Cmp(hard) > 0 {
-				return charge.key
-			}
-		}
-	}
-	return ""
 }

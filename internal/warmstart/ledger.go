@@ -1,4 +1,4 @@
-package profiles
+package warmstart
 
 import (
 	"crypto/sha256"

@@ -11,26 +11,26 @@ const (
 	followRises = 3.0
 )
 
-// follower detects a program that uses whatever it is given, such as one that sizes
+// runaway detects a program that uses whatever it is given, such as one that sizes
 // its heap from the grant. A margin on top of such use would compound without end.
-type follower struct {
+type runaway struct {
 	// grant, use and input describe the attempt that later ones are compared with.
 	grant, use, input float64
 	// rises counts the rises of the grant that use has followed, and enough is the grant before them.
 	rises, enough float64
 }
 
-func (f *follower) observe(r *record, target Target) {
+func (f *runaway) observe(r *record, target Target) {
 	grant, use := r.granted[target], r.values[target]
 	if r.certainty[target] == AtLeast && target != CPU {
-		*f = follower{} // a kill shows a real need
+		*f = runaway{} // a kill shows a real need
 		return
 	}
 	if grant == 0 || use == 0 {
 		return
 	}
 	if f.grant == 0 || f.use == 0 {
-		*f = follower{grant: grant, use: use, input: r.input}
+		*f = runaway{grant: grant, use: use, input: r.input}
 		return
 	}
 	granted, used := math.Log(grant/f.grant), math.Log(use/f.use)
@@ -51,7 +51,7 @@ func (f *follower) observe(r *record, target Target) {
 }
 
 // ceiling is the most that is worth granting at first.
-func (f *follower) ceiling() float64 {
+func (f *runaway) ceiling() float64 {
 	if f.rises < followRises || f.enough == 0 {
 		return math.Inf(1)
 	}

@@ -1,13 +1,14 @@
-package profiles
+// Package warmstart teaches TaskProfiles from traces.
+package warmstart
 
 import (
 	"encoding/binary"
-	"maps"
 	"math"
 	"slices"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/trace"
 	"snug.dev/snug/internal/workflow/pods"
 )
@@ -78,7 +79,7 @@ func Unimported(tp *v1alpha1.TaskProfile, traced []Traced) ([]Traced, error) {
 // Import adds attempts that Unimported returned to a TaskProfile. The attempts and their digests
 // are saved in one write, so each counts once. They add no usage, since snug did not run them.
 func Import(tp *v1alpha1.TaskProfile, fresh []Traced) error {
-	profile, err := Decode(tp)
+	profile, err := profiles.Decode(tp)
 	if err != nil {
 		return err
 	}
@@ -89,9 +90,10 @@ func Import(tp *v1alpha1.TaskProfile, fresh []Traced) error {
 	spec := &tp.Spec
 	for i, t := range fresh {
 		profile.Observe(observationOf(t.record, spec.TaskType))
-		spec.Observations++
 		if t.record.Outcome == trace.Succeeded {
-			spec.Read, spec.Written = addMoment(spec.Read, t.record.ReadBytes), addMoment(spec.Written, t.record.WrittenBytes)
+			profiles.Tally(spec, t.record.ReadBytes, t.record.WrittenBytes)
+		} else {
+			profiles.Tally(spec, estimator.Measure{}, estimator.Measure{})
 		}
 		l.tasks = append(l.tasks, t.task)
 		if i == len(fresh)-1 || fresh[i+1].trace != t.trace {
@@ -99,12 +101,12 @@ func Import(tp *v1alpha1.TaskProfile, fresh []Traced) error {
 		}
 	}
 	l.writeTo(tp)
-	return Encode(tp, profile)
+	return profiles.Encode(tp, profile)
 }
 
 // FromRecords returns what a cluster would have learned from an application's records.
-func FromRecords(records []*trace.Record) Application {
-	application := Application{}
+func FromRecords(records []*trace.Record) profiles.Application {
+	application := profiles.Application{}
 	for _, r := range records {
 		if application[r.Type] == nil {
 			application[r.Type] = &estimator.Profile{}
@@ -113,9 +115,6 @@ func FromRecords(records []*trace.Record) Application {
 	}
 	return application
 }
-
-// TaskTypes returns the names of an application's task types, in order.
-func (a Application) TaskTypes() []string { return slices.Sorted(maps.Keys(a)) }
 
 // observationOf gives a record the form that a pod's observation has.
 func observationOf(r *trace.Record, taskType string) estimator.Observation {

@@ -1,7 +1,9 @@
-package webhook
+// Package learner holds the controllers that learn from other engines' pods as they end.
+package learner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -19,9 +21,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/controllers"
+	"snug.dev/snug/controllers/profilestore"
+	"snug.dev/snug/controllers/shared"
 	"snug.dev/snug/internal/engines"
 	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/sizing"
 )
 
 const (
@@ -34,10 +38,10 @@ const (
 // learner counts endings into TaskProfiles. No finalizer holds these pods, so it holds
 // their endings instead. A crash can lose some; nothing can make one count twice.
 type learner struct {
-	client   client.Client
-	profiles *controllers.ProfileStore
-	catalog  *catalog
-	recorder events.EventRecorder
+	client    client.Client
+	profiles  *profilestore.Store
+	namespace func(name string) *engines.Namespace
+	recorder  events.EventRecorder
 
 	mutex   sync.Mutex
 	waiting map[engines.Key]backlog
@@ -48,11 +52,15 @@ type backlog struct{ witnessed, found []engines.Ending }
 
 type keyQueue = workqueue.TypedRateLimitingInterface[engines.Key]
 
-func newLearner(mgr ctrl.Manager, namespaces *catalog) *learner {
-	return &learner{
-		client: mgr.GetClient(), profiles: controllers.NewProfileStore(mgr.GetClient()), catalog: namespaces,
+// Setup adds the controllers to a manager whose cache holds the watched pods.
+func Setup(mgr ctrl.Manager, cache *profiles.Cache, namespace func(name string) *engines.Namespace) error {
+	l := &learner{
+		client: mgr.GetClient(), profiles: profilestore.New(mgr.GetClient(), cache), namespace: namespace,
 		recorder: mgr.GetEventRecorder("snug-webhook"), waiting: map[engines.Key]backlog{},
 	}
+	return errors.Join(l.setup(mgr), shared.Register(mgr, "children", 1, &children{mgr.GetClient()}, []shared.Watch{
+		{Object: &v1alpha1.EstimationRuleSet{}, Handler: handler.EnqueueRequestsFromMapFunc(parentOf), Predicate: shared.SpecChanged},
+	}))
 }
 
 // setup relies on workers starting only when all existing pods have been handled. Those that
@@ -65,12 +73,12 @@ func (l *learner) setup(mgr ctrl.Manager) error {
 				l.see(ctx, e.ObjectOld.(*corev1.Pod), e.ObjectNew.(*corev1.Pod), q)
 			},
 		}).
-		WithOptions(controllerOptions[engines.Key](true)).
+		WithOptions(shared.Options[engines.Key](1)).
 		Complete(l)
 }
 
 func (l *learner) see(ctx context.Context, before, pod *corev1.Pod, queue keyQueue) {
-	endings, err := newEndings(before, pod)
+	endings, err := engines.NewEndings(before, pod, time.Now())
 	if err != nil {
 		l.recorder.Eventf(pod, nil, corev1.EventTypeWarning, "BadAnnotation", "Learn", "Nothing is learned from %.500s", err)
 	}
@@ -87,10 +95,10 @@ func (l *learner) see(ctx context.Context, before, pod *corev1.Pod, queue keyQue
 
 func (l *learner) announce(pod *corev1.Pod, e engines.Ending) {
 	switch {
-	case e.Outcome == v1alpha1.OutcomeBadReport:
+	case e.Outcome == sizing.BadReport:
 		l.recorder.Eventf(pod, nil, corev1.EventTypeWarning, "BadReport", "Learn",
 			"Its use of resources is not learned: its termination message does not end with a sound report from the probe")
-	case e.SizeSuspect || e.ProbeSuspect:
+	case e.Blame == sizing.Caused:
 		l.recorder.Eventf(pod, nil, corev1.EventTypeWarning, "FallingBack", "Learn",
 			"Task type %.100s now runs as declared, since snug may have caused this failure: %.150s", e.TaskType, e.Message)
 	}
@@ -141,23 +149,23 @@ func (l *learner) record(ctx context.Context, key engines.Key, held backlog) err
 		return client.IgnoreNotFound(err)
 	}
 	recorded := false
-	_, err = l.profiles.Add(ctx, profiles.New(key.Namespace, key.Application, key.TaskType), func(spec *v1alpha1.TaskProfileSpec) (*controllers.Batch, error) {
+	_, err = l.profiles.Add(ctx, profiles.New(key.Namespace, key.Application, key.TaskType), func(spec *v1alpha1.TaskProfileSpec) (*profilestore.Batch, error) {
 		fresh := engines.Uncounted(spec, held.witnessed, held.found)
 		if recorded = len(fresh) > 0; !recorded {
 			return nil, nil
 		}
 		samples := engines.Record(spec, fresh)
 		for i := range samples {
-			samples[i].TypicalUse = l.catalog.namespace(key.Namespace).TypicalUse(key.Application)
+			samples[i].TypicalUse = l.namespace(key.Namespace).TypicalUse(key.Application)
 		}
 		// An old pod that returns is known by its date, so its fingerprint can go.
-		return &controllers.Batch{Samples: samples, MayReturn: func(string) bool { return false }}, nil
+		return &profilestore.Batch{Samples: samples, MayReturn: func(string) bool { return false }}, nil
 	})
 	if err != nil {
 		return fmt.Errorf("recording task type %s: %w", key.TaskType, err)
 	}
 	if recorded {
-		ensureFollower(ctx, l.client, key.Application, covering)
+		ensureChild(ctx, l.client, key.Application, covering)
 	}
 	return nil
 }

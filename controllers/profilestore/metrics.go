@@ -1,4 +1,4 @@
-package controllers
+package profilestore
 
 import (
 	"strconv"

@@ -1,0 +1,63 @@
+package estimator
+
+import "slices"
+
+const (
+	// versionSamples is how many tasks of a new version must finish before history counts for it.
+	versionSamples = 2
+	// A trait that takes varyingValues values among the latest recentTasks differs from task to task.
+	varyingValues, recentTasks = 4, 16
+)
+
+// Changed names what makes a task a new version of its type: "image", "command" or "declared memory".
+// It is empty if the task is like earlier ones, or if the version of those is not known.
+func (p *Profile) Changed(t Task) string {
+	task := newRecord(Observation{Task: t}).common
+	if task.Image == "" {
+		return ""
+	}
+	image := func(t *Task) string { return t.Image }
+	script := func(t *Task) string { return t.Script }
+	declared := func(t *Task) float64 { return t.Declared[Memory] }
+	switch {
+	case isNew(p.kept, task, image):
+		return "image"
+	case isNew(p.kept, task, script) && !varies(p.kept, script):
+		return "command"
+	case isNew(p.kept, task, declared) && !varies(p.kept, declared):
+		return "declared memory"
+	}
+	return ""
+}
+
+// versioned lists the tasks that finished and whose version is known, newest first.
+func (s store) versioned(yield func(*Task) bool) {
+	for _, r := range slices.Backward(s) {
+		if r.common.Image != "" && (r.certainty[Runtime] == Exact || r.certainty[Memory] == Exact) && !yield(r.common) {
+			return
+		}
+	}
+}
+
+func isNew[T comparable](kept store, task *Task, trait func(*Task) T) bool {
+	alike, unlike := 0, 0
+	for past := range kept.versioned {
+		if trait(past) != trait(task) {
+			unlike++
+		} else if alike++; alike == versionSamples {
+			return false
+		}
+	}
+	return unlike > 0
+}
+
+func varies[T comparable](kept store, trait func(*Task) T) bool {
+	values, seen := map[T]bool{}, 0
+	for past := range kept.versioned {
+		values[trait(past)] = true
+		if seen++; seen == recentTasks {
+			break
+		}
+	}
+	return len(values) >= varyingValues
+}
