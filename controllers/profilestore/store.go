@@ -123,7 +123,11 @@ func (s *Store) Add(ctx context.Context, tp *v1alpha1.TaskProfile, pick func(*v1
 	if tp.ResourceVersion == "" {
 		access.Verb = "create"
 	}
-	switch err := s.save(ctx, tp); {
+	// A server that has just started may have read snug's role only between the write and the question.
+	if err = s.save(ctx, tp); shared.Refused(ctx, s.client, err, access) {
+		err = s.save(ctx, tp)
+	}
+	switch {
 	case shared.Refused(ctx, s.client, err, access):
 		log.FromContext(ctx).Error(err, "Dropping samples that cannot be stored", "profile", tp.Name, "samples", len(samples))
 		return nil, nil

@@ -140,7 +140,7 @@ func TestKueueIsChargedTheSmallerSize(t *testing.T) {
 	s, written := learning(t, pinned), podOf(t, "job")
 	job := &batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: "report-", Labels: map[string]string{"kueue.x-k8s.io/queue-name": "team-a"}},
-		Spec:       batchv1.JobSpec{Suspend: new(true), Template: corev1.PodTemplateSpec{Spec: written.Spec}},
+		Spec:       batchv1.JobSpec{Suspend: new(true), Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Annotations: written.Annotations}, Spec: written.Spec}},
 	}
 	unqueued := job.DeepCopy()
 	unqueued.Labels = nil

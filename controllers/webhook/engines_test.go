@@ -42,6 +42,7 @@ func TestEngines(t *testing.T) {
 		t.Run(tc.engine, func(t *testing.T) {
 			t.Parallel()
 			s, written := learning(t, everything), podOf(t, tc.engine)
+			metav1.SetMetaDataAnnotation(&written.ObjectMeta, v1alpha1.AnnotationRetries, "1")
 			declaredRequest, declaredLimit := s.memory(s.admit(written, client.DryRunAll))
 			s.teach(written)
 			s.Profile(tc.application, tc.taskType, 5)
@@ -101,7 +102,7 @@ func TestTekton(t *testing.T) {
 	s.checkOwnership(written, retried)
 
 	ruleSet := harness.Await(s.Space, "ci", func(r *v1alpha1.EstimationRuleSet) bool { return len(r.Status.TaskTypes) == 1 })
-	if shown := ruleSet.Status.TaskTypes[0]; shown.Engine != v1alpha1.EngineTekton || len(shown.Withheld) != 2 || shown.Withheld[0].Step != v1alpha1.StepProbe {
+	if shown := ruleSet.Status.TaskTypes[0]; shown.Engine != v1alpha1.EngineTekton || len(shown.Withheld) != 3 || shown.Withheld[0].Step != v1alpha1.StepProbe {
 		t.Errorf("status = %+v", shown)
 	}
 }

@@ -117,8 +117,8 @@ func TestAPipelineFollowsUntilItIsEdited(t *testing.T) {
 	s.await(podOf(t, "job"), because("only recommends memory 700Mi"))
 	s.Must(harness.Edit(s.Space, "all", func(r *v1alpha1.EstimationRuleSet) { r.Spec.Mode = v1alpha1.ModeEnforce }))
 	harness.Await(s.Space, "train", inMode(v1alpha1.ModeEnforce))
-	if request, _ := s.memory(s.await(podOf(t, "jobset"), func(pod *corev1.Pod) bool { return !because("as declared")(pod) })); request != 200*mib {
-		t.Errorf("the follower's pod requests %d", request)
+	if request, _ := s.memory(s.await(podOf(t, "jobset"), func(pod *corev1.Pod) bool { return !because("only recommends")(pod) })); request != 200*mib {
+		t.Errorf("the child's pod requests %d", request)
 	}
 	harness.Contains(t, reason(s.admit(podOf(t, "job"))), "only recommends memory 700Mi")
 }

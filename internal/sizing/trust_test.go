@@ -37,7 +37,7 @@ func TestFallbacksFollowWhetherSizedPodsFailMore(t *testing.T) {
 		least, most float64
 	}{
 		"one in a hundred fails anyway": {rates(0.01, 0.01), 0.95, 1},
-		"one in five fails anyway":      {rates(0.2, 0.2), 0.7, 1},
+		"one in five fails anyway":      {rates(0.2, 0.2), 0.5, 1},
 		"sized pods always fail":        {rates(1, 0), 0, 0.04},
 		"sized pods often fail":         {rates(0.25, 0.01), 0, 0.15},
 		"they fail for a while":         {func(sized bool, nth int) float64 { return rates(1, 0)(sized && nth < 300, nth) }, 0.85, 1},

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -74,6 +75,25 @@ func TestAPassingDenialLosesNoSample(t *testing.T) {
 	if !denying.denied.Load() {
 		t.Error("nothing was denied")
 	}
+}
+
+func TestAMissingPermissionShowsAsAStall(t *testing.T) {
+	c, key := newCluster(t), client.ObjectKey{Name: "snug-manager"}
+	setVerbs := func(verbs ...string) {
+		var role rbacv1.ClusterRole
+		c.Must(c.Client.Get(t.Context(), key, &role))
+		role.Rules[slices.IndexFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, "pods") })].Verbs = verbs
+		c.Must(c.Client.Update(t.Context(), &role))
+	}
+	allButCreate := []string{"get", "list", "watch", "patch", "delete"}
+	setVerbs(allButCreate...)
+	startOperator(t)
+	c.startWork(1)
+	message := c.Stalled("run", v1alpha1.ReasonPermissionDenied)
+	setVerbs(append(allButCreate, "create")...)
+	harness.Contains(t, message, `cannot create resource "pods"`)
+	c.work(0, 1)
+	c.wantEachOnce(1)
 }
 
 func TestStandbyTakesOverMidRun(t *testing.T) {
