@@ -33,7 +33,7 @@ linters:
         estimator:
           list-mode: strict
           files: ["**/internal/estimator/**", "!$test"]
-          allow: [$gostd, gonum.org/v1/gonum, snug.dev/snug/internal/estimator, snug.dev/snug/internal/units]
+          allow: [$gostd, github.com/fxamacker/cbor/v2, gonum.org/v1/gonum, snug.dev/snug/internal/estimator, snug.dev/snug/internal/units]
           deny:
           - {pkg: os, desc: the estimator does no I/O}
           - {pkg: net, desc: the estimator does no I/O}

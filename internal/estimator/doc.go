@@ -10,7 +10,7 @@
 //	rule.go                the reason for a number, in words
 //	profile*.go            the Profile, and how each [Method] answers from it
 //	record.go, store.go    which observations are kept
-//	encoding.go, coder.go  the stored format
+//	facts.go, encoding*.go the stored format
 //
 // An estimate by [Auto] passes through these files, in order:
 //

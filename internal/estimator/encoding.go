@@ -5,15 +5,22 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
-	"math"
 	"slices"
+
+	"github.com/fxamacker/cbor/v2"
 )
 
 // StoreFormat names the encoding that MarshalBinary writes.
-const StoreFormat = "v1"
+const StoreFormat = "v2"
+
+// StoreFormats lists the encodings that UnmarshalBinary reads.
+func StoreFormats() []string { return []string{"v1", StoreFormat} }
 
 const (
-	storeHeader = "snug" + StoreFormat + "\n"
+	storeHeader, v1Header = "snug" + StoreFormat + "\n", "snugv1\n"
+	// scoresMethod names the layout and the meaning of learner.scoreFields. Change it with either,
+	// and stored profiles work their scores out again.
+	scoresMethod = "views-1"
 	// maxStoredBytes is above the size of a full store in which no two labels are alike.
 	maxStoredBytes = 512 << 10
 	// maxSum is above any sum of products of amounts.
@@ -22,131 +29,124 @@ const (
 	maxCount = 1 << 53
 )
 
-// MarshalBinary encodes the Profile in StoreFormat: a header, the records, what each
-// target has learned, and a CRC-32. Equal histories give equal bytes.
+var errDamagedProfile = errors.New("the stored profile is damaged")
+
+// storedProfile is the body of StoreFormat, in CBOR (RFC 8949).
+type storedProfile struct {
+	Facts facts `cbor:"facts"`
+	// Derived only saves time and the scores of attempts that are no longer kept. Method says how to read it.
+	Method  string          `cbor:"method"`
+	Derived cbor.RawMessage `cbor:"derived"`
+}
+
+// These options are valid, so there is no error. Labels from traces need not be UTF-8.
+var (
+	encoder, _ = cbor.CoreDetEncOptions().EncMode()
+	decoder, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode()
+)
+
+// MarshalBinary encodes the Profile as a header, a storedProfile and a CRC-32. Equal histories give equal bytes.
 func (p *Profile) MarshalBinary() ([]byte, error) {
-	c := coder{data: []byte(storeHeader), numbers: map[string]uint64{}}
-	p.Clone().code(&c) // the walk assigns to the fields that it visits, and others may be reading p
-	return binary.LittleEndian.AppendUint32(c.data, crc32.ChecksumIEEE(c.data)), c.err
+	stored := storedProfile{Facts: facts{Observed: p.observed, MemorySeconds: p.use, Timed: p.timed}, Method: scoresMethod}
+	stored.Facts.setRecords(p.kept)
+	var scores [NumTargets][]*float64
+	for target := range NumTargets {
+		if l := &p.learners[target]; *l != (learner{}) {
+			scores[target] = l.scoreFields()
+		}
+	}
+	var err error
+	if stored.Derived, err = encoder.Marshal(scores); err != nil {
+		return nil, err
+	}
+	body, err := encoder.Marshal(stored)
+	return withChecksum(storeHeader, body), err
 }
 
-// UnmarshalBinary decodes StoreFormat. It refuses damaged data, and then leaves the Profile as it was.
+func withChecksum(header string, body []byte) []byte {
+	data := slices.Concat([]byte(header), body)
+	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
+}
+
+// UnmarshalBinary decodes any of StoreFormats. It refuses damaged data, and then leaves the Profile as it was.
 func (p *Profile) UnmarshalBinary(data []byte) error {
-	if !bytes.HasPrefix(data, []byte(storeHeader)) {
-		return errors.New("the stored profile is not in format " + StoreFormat)
+	stored, err := decodeStored(data)
+	if err != nil {
+		return err
 	}
-	end := len(data) - crc32.Size
-	if end < len(storeHeader) || end > maxStoredBytes || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
-		return errDamagedProfile
+	kept, err := stored.Facts.records()
+	if err != nil {
+		return err
 	}
-	loaded := Profile{built: new(built)}
-	c := coder{data: data[len(storeHeader):end], reading: true}
-	loaded.code(&c)
-	c.require(len(c.data) == 0)
-	if c.err == nil {
-		*p = loaded
+	*p = Profile{kept: kept, observed: stored.Facts.Observed, use: stored.Facts.MemorySeconds, timed: stored.Facts.Timed, built: new(built)}
+	if stored.Method != scoresMethod || !p.loadScores(stored.Derived) {
+		p.rescore()
 	}
-	return c.err
+	return nil
 }
 
-func (p *Profile) code(c *coder) {
-	p.observed = c.count(p.observed, maxCount)
-	c.amounts(maxSum, &p.use, &p.timed)
-	p.kept = p.kept.code(c, p.observed)
+func decodeStored(data []byte) (stored storedProfile, err error) {
+	start, end := len(storeHeader), len(data)-crc32.Size
+	switch {
+	case end < start || end > maxStoredBytes || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]):
+		err = errDamagedProfile
+	case bytes.HasPrefix(data, []byte(v1Header)):
+		stored.Facts, err = readV1(data[start:end])
+	case bytes.HasPrefix(data, []byte(storeHeader)):
+		err = decoder.Unmarshal(data[start:end], &stored)
+	default:
+		err = errors.New("the stored profile is in an unknown format")
+	}
+	return stored, err
+}
+
+// loadScores reports false if the scores cannot belong to the facts.
+func (p *Profile) loadScores(derived []byte) bool {
+	var scores [NumTargets][]float64
+	if decoder.Unmarshal(derived, &scores) != nil {
+		return false
+	}
 	for target := range NumTargets {
 		l := &p.learners[target]
-		f := &l.runaway
-		c.amounts(maxAmount, &f.grant, &f.use, &f.input, &f.rises, &f.enough)
-		l.samples = float64(c.count(uint64(l.samples), p.observed))
-		if l.samples > 0 {
-			l.code(c)
-		} else {
-			c.require(!slices.ContainsFunc(p.kept, func(r *record) bool { return r.certainty[target] == Exact }))
+		for i, field := range l.scoreFields() {
+			if *field = cell(scores[target], i); !isSum(*field) {
+				return false
+			}
+		}
+		if l.samples < float64(p.Samples(target)) || l.samples > float64(p.observed) {
+			return false
 		}
 	}
+	return true
 }
 
-func (s store) code(c *coder, observed uint64) store {
-	coded := make(store, c.count(uint64(len(s)), min(observed, storeCapacity)))
-	// Serials are coded as gaps, and each shared Task once, then by its number.
-	var commons []*Task
-	var next uint64
-	for i := range coded {
-		r := record{serial: next, common: &Task{}}
-		if !c.reading {
-			r = *s[i]
-		}
-		r.serial = next + c.count(r.serial-next, maxCount)
-		c.require(r.serial < observed)
-		next = r.serial + 1
-
-		number := slices.Index(commons, r.common)
-		if number < 0 {
-			number = len(commons)
-		}
-		if number = int(c.count(uint64(number), uint64(len(commons)))); number == len(commons) {
-			r.common.code(c)
-			commons = append(commons, r.common)
-		}
-		r.common = commons[number]
-		r.code(c)
-		coded[i] = &r
+// rescore works out the scores from the kept observations alone.
+func (p *Profile) rescore() {
+	var replayed Profile
+	for _, r := range p.kept {
+		replayed.Observe(r.observation())
 	}
-	return coded
+	p.learners = replayed.learners
 }
 
-func (t *Task) code(c *coder) {
-	c.text(&t.Type, &t.Run, &t.User, &t.Parameters, &t.Site, &t.Queue)
-	c.amounts(maxAmount, &t.Cores, &t.SharedBytes)
-	c.list(maxAmount, t.Declared[:])
-}
+func isSum(v float64) bool { return v >= 0 && v <= maxSum }
 
-func (r *record) code(c *coder) {
-	// Two bits say how certain each target is, and two more hold the flags.
-	var bits uint64
-	for target, certainty := range r.certainty {
-		bits |= uint64(certainty) << (2*target + 2)
-	}
-	for i, flag := range []bool{r.inputKnown, r.settled} {
-		if flag {
-			bits |= 1 << i
-		}
-	}
-	bits = c.count(bits, 1<<(2*NumTargets+2)-1)
-	r.inputKnown, r.settled = bits&1 != 0, bits&2 != 0
-	c.amounts(maxAmount, &r.submitted)
-	r.size, r.sharedSize = unknownSize, logSize(r.common.SharedBytes)
-	if r.inputKnown {
-		c.amounts(maxAmount, &r.input)
-		r.size = logSize(r.input)
-	}
-	for target := range r.certainty {
-		r.certainty[target] = Certainty(bits >> (2*target + 2) & 3)
-		c.require(r.certainty[target] <= AtLeast)
-		if r.certainty[target] != Missing {
-			c.amounts(maxAmount, &r.values[target])
-		}
-		c.require(r.values[target] == amountOrZero(r.values[target]))
-	}
-	c.list(maxAmount, r.granted[:])
-}
-
-func (l *learner) code(c *coder) {
+// scoreFields lists all that a learner holds.
+func (l *learner) scoreFields() []*float64 {
+	f := &l.runaway
+	fields := []*float64{&l.samples, &f.grant, &f.use, &f.input, &f.rises, &f.enough}
 	for i := range l.scores {
 		s := &l.scores[i]
-		c.amounts(maxSum, &s.pointLoss, &s.boundLoss, &s.overshoot, &s.overshoots, &s.surprises)
+		fields = append(fields, &s.pointLoss, &s.boundLoss, &s.overshoot, &s.overshoots, &s.surprises)
 	}
-	for i, level := range l.levels {
-		l.levels[i] = uint32(c.count(uint64(level), math.MaxUint32))
+	for i := range l.levels {
+		fields = append(fields, &l.levels[i])
 	}
-	l.auto.code(c)
-	l.weighted.code(c)
-}
-
-func (t *tally) code(c *coder) {
-	t.scored = c.count(t.scored, math.MaxInt64)
-	c.amounts(maxSum, &t.weight, &t.errors, &t.actual, &t.defaultGrant)
-	c.list(t.weight, t.upper[:])
-	c.list(t.weight, t.grant[:])
-	c.require(t.scored == 0 || t.weight >= 1)
+	for _, t := range []*tally{&l.auto, &l.weighted} {
+		fields = append(fields, &t.scored, &t.weight, &t.errors, &t.actual, &t.defaultGrant)
+		for i := range tallyRisks {
+			fields = append(fields, &t.upper[i], &t.grant[i])
+		}
+	}
+	return fields
 }

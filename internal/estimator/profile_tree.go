@@ -70,5 +70,5 @@ func (p *Profile) treeAccuracy(target Target, s Settings) Accuracy {
 		}
 		scored, missed, total = scored+1, missed+math.Abs(e.Point-actual), total+actual
 	}
-	return newAccuracy(uint64(scored), missed, total, covered/max(scored, 1))
+	return newAccuracy(scored, missed, total, covered/max(scored, 1))
 }

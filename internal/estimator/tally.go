@@ -14,7 +14,7 @@ type misses [len(tallyRisks)]float64
 
 // tally records how a method's estimates fared on tasks that it had not seen.
 type tally struct {
-	scored uint64
+	scored float64
 	// weight is scored, less what has been forgotten. errors sums the points' absolute
 	// errors, and actual the true values, forgetting alike.
 	weight, errors, actual float64
@@ -72,7 +72,7 @@ func (t *tally) accuracy(target Target, s Settings) Accuracy {
 	return newAccuracy(t.scored, t.errors, t.actual, max(0, 1-missed/t.weight))
 }
 
-func newAccuracy(scored uint64, errors, actual, covered float64) Accuracy {
+func newAccuracy(scored, errors, actual, covered float64) Accuracy {
 	a := Accuracy{Scored: int(min(scored, math.MaxInt32)), Covered: covered}
 	if actual > 0 {
 		a.Error = errors / actual

@@ -50,9 +50,9 @@ func Decode(tp *v1alpha1.TaskProfile) (*estimator.Profile, error) {
 		return nil, fmt.Errorf("metadata.name must be %q for this application and task type", name)
 	case store.Format == "" && len(store.Data) == 0:
 		return profile, nil
-	case store.Format != estimator.StoreFormat:
-		return nil, fmt.Errorf("spec.store.format %q is unknown to this version, which reads %q: upgrade snug, or delete the profile to start afresh",
-			store.Format, estimator.StoreFormat)
+	case !slices.Contains(estimator.StoreFormats(), store.Format):
+		return nil, fmt.Errorf("spec.store.format %q is unknown to this version, which reads %s: upgrade snug, or delete the profile to start afresh",
+			store.Format, strings.Join(estimator.StoreFormats(), " and "))
 	}
 	if err := profile.UnmarshalBinary(store.Data); err != nil {
 		return nil, fmt.Errorf("spec.store.data is damaged (%w): restore it from a backup, or delete the profile to start afresh", err)

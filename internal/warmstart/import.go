@@ -2,9 +2,13 @@
 package warmstart
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
@@ -105,15 +109,26 @@ func Import(tp *v1alpha1.TaskProfile, fresh []Traced) error {
 }
 
 // FromRecords returns what a cluster would have learned from an application's records.
-func FromRecords(records []*trace.Record) profiles.Application {
-	application := profiles.Application{}
+// It works on all cores, and fails only if the context ends.
+func FromRecords(ctx context.Context, records []*trace.Record) (profiles.Application, error) {
+	byType := map[string][]*trace.Record{}
 	for _, r := range records {
-		if application[r.Type] == nil {
-			application[r.Type] = &estimator.Profile{}
-		}
-		application[r.Type].Observe(observationOf(r, r.Type))
+		byType[r.Type] = append(byType[r.Type], r)
 	}
-	return application
+	application := profiles.Application{}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for taskType, records := range byType {
+		profile := &estimator.Profile{}
+		application[taskType] = profile
+		group.Go(func() error {
+			for i := 0; i < len(records) && ctx.Err() == nil; i++ {
+				profile.Observe(observationOf(records[i], taskType))
+			}
+			return ctx.Err()
+		})
+	}
+	return application, group.Wait()
 }
 
 // observationOf gives a record the form that a pod's observation has.

@@ -81,9 +81,11 @@ func (o *options) fromFiles(ctx context.Context, files []string) ([]application,
 	}
 	var apps []application
 	for _, app := range replay.Applications(traces) {
-		apps = append(apps, application{
-			Name: app.Name, Synthetic: app.Synthetic, TaskTypes: sizesOf(warmstart.FromRecords(app.Records), &sizing.Policy{}),
-		})
+		learned, err := warmstart.FromRecords(ctx, app.Records)
+		if err != nil {
+			return nil, err
+		}
+		apps = append(apps, application{Name: app.Name, Synthetic: app.Synthetic, TaskTypes: sizesOf(learned, &sizing.Policy{})})
 	}
 	return apps, nil
 }

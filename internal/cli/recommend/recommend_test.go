@@ -97,7 +97,11 @@ func TestAPolicyApplies(t *testing.T) {
 	}
 	policy := &sizing.Policy{RecommendOnly: true, Deadline: sizing.DeadlinePolicy{Disabled: true}}
 	policy.Memory.Ceiling = 500 * mib
-	s := sizesOf(warmstart.FromRecords(records), policy)[0]
+	learned, err := warmstart.FromRecords(t.Context(), records)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := sizesOf(learned, policy)[0]
 	if want := []int64{500 * mib, 500 * mib, 500 * mib, declared}; !slices.Equal(s.Memory, want) || s.Deadline != nil {
 		t.Errorf("memory = %v, want %v; deadline = %v, want none", s.Memory, want, s.Deadline)
 	}

@@ -4,7 +4,7 @@ import "math"
 
 // Levels holds the accuracy level of each non-empty template of the first
 // set: how often its mean was the closest. The zero value is ready to use.
-type Levels [firstSet]uint32
+type Levels [firstSet]float64
 
 // Weight is a template's accuracy level.
 type Weight struct {
@@ -26,7 +26,7 @@ func (l *Levels) Weights() []Weight {
 // Choose is the paper's prediction phase: the first-set template with the highest
 // level, or on a tie the narrowest of the tied ones' extensions by the second set.
 func (l *Levels) Choose(all *PeersByTemplate) (Template, bool) {
-	var top uint32
+	var top float64
 	var leaders []Template
 	for t := Template(1); t <= firstSet; t++ {
 		switch level := l[t-1]; {
@@ -70,7 +70,7 @@ func (l *Levels) Credit(guesses Guesses, actual float64) {
 		}
 	}
 	for i, guess := range guesses {
-		if math.Abs(guess-actual) <= least+tieTolerance*(least+actual) && l[i] < math.MaxUint32 {
+		if math.Abs(guess-actual) <= least+tieTolerance*(least+actual) {
 			l[i]++
 		}
 	}
