@@ -20,17 +20,19 @@ each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-16s%s\n", $$1, $$2}' Makefile
 
-demo: build deploy ## Start a cluster, install snug, run a workflow twice, and show what was learned
+demo: cluster build deploy ## Start a cluster, install snug, run a workflow twice, and show what was learned
 	@hack/demo.sh
 
 test: ## Run every test that needs no node, on a real API server
-	@hack/tool.sh envtest >/dev/null
-	@$(call each_module,SNUG_E2E_KUBECONFIG= go test -timeout 20m ./...)
+	@hack/setup.sh test
+	@bash -c 'source hack/lib.sh && $(call each_module,SNUG_E2E_KUBECONFIG= with_progress "Testing $$module" go test -timeout 20m ./...)'
 
-# The tests of peak memory are left out, as they would measure the detector's own.
-race: ## Run the tests under the race detector, which needs a C compiler
+# These are the packages in which goroutines share state.
+RACE = ./controllers/... ./internal/engines ./internal/profiles ./internal/estimator ./internal/eval/replay ./internal/warmstart
+
+race: ## Run the race detector, which needs a C compiler, on the packages in RACE
 	@hack/tool.sh envtest >/dev/null
-	CGO_ENABLED=1 SNUG_E2E_KUBECONFIG= go test -race -timeout 30m -skip 'TestPeakMemoryIsWithinFivePercent|TestPageCacheIsNotCounted' ./...
+	CGO_ENABLED=1 go test -race -short -timeout 20m $(RACE)
 
 build: ## Build bin/snug
 	@bash -c 'source hack/lib.sh && build_program bin/snug ./cmd/snug'
@@ -44,7 +46,7 @@ cluster-down: ## Stop the local cluster
 deploy: ## Install snug in the local cluster; or push to IMAGE and install in CONTEXT. WEBHOOK=true adds the webhook
 	@hack/deploy.sh $(if $(IMAGE),--image '$(IMAGE)') $(if $(CONTEXT),--context '$(CONTEXT)') $(if $(filter true,$(WEBHOOK)),--webhook)
 
-e2e: build deploy ## Run real programs on the local cluster
+e2e: cluster build deploy ## Run real programs on the local cluster
 	@hack/e2e.sh
 
 vet: ## Compile and vet every module

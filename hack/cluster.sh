@@ -19,10 +19,6 @@ use_node() {
 
 running() { [[ -f $cluster_dir/node ]] && use_node "$(<"$cluster_dir/node")" && node_running; }
 
-default_node() {
-	if have docker && docker info &>/dev/null; then echo kind; else echo local; fi
-}
-
 link_tools() {
 	local kubectl
 	kubectl=$(tool kubectl)
@@ -39,6 +35,7 @@ up() {
 		return
 	fi
 	use_node "${NODE:-$(default_node)}"
+	NODE=$node "$root/hack/setup.sh" cluster
 	[[ -f $cluster_dir/node || -z $(ls -A "$cluster_dir" 2>/dev/null) ]] ||
 		die "$cluster_dir holds something other than a cluster. Set SNUG_CLUSTER_DIR to an empty folder"
 	chmod -R u+rwX "$cluster_dir" 2>/dev/null || true # A container may have left read-only folders.

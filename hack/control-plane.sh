@@ -18,8 +18,7 @@ gather_programs() {
 		path=$(tool $program)
 		ln -s "$path" "$programs/"
 	done
-	say "Building the local cluster's programs"
-	go build -C "$root/test/standin" -ldflags "-s -w" -o "$root/bin/standin/" . "$@"
+	with_progress "Building the local cluster's programs" go build -C "$root/test/standin" -ldflags "-s -w" -o "$root/bin/standin/" . "$@"
 	cp "$root"/bin/standin/* "$programs/"
 }
 

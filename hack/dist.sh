@@ -27,7 +27,6 @@ pack() {
 
 command_archive() {
 	local os=${1%/*} architecture=${1#*/} folder=$work/$1
-	say "Building snug for $1"
 	GOOS=$os GOARCH=$architecture build_program "$root/bin/$1/snug" ./cmd/snug
 	mkdir -p "$folder"
 	cp "$root/bin/$1/snug" "$root/LICENSE" "$folder/"

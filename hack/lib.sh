@@ -8,6 +8,10 @@ cache=${SNUG_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/snug}
 # One setting for every build, so that no package is compiled twice.
 export CGO_ENABLED=0
 
+# hack/setup.sh unpacks here what the machine lacks.
+fetched=$cache/host
+export PATH=$PATH:$fetched
+
 say() { echo "$*" >&2; }
 
 die() {
@@ -16,6 +20,17 @@ die() {
 }
 
 have() { command -v "$1" >/dev/null; }
+
+# with_progress TITLE COMMAND... shows that a command is still at work, for as long as it is.
+with_progress() (
+	say "$1"
+	(
+		SECONDS=0
+		while sleep 15 </dev/null &>/dev/null; do say "  $1: ${SECONDS} s so far"; done
+	) >/dev/null &
+	trap 'kill $! 2>/dev/null' EXIT
+	"${@:2}"
+)
 
 # need PROGRAM HOW_TO_INSTALL_IT
 need() { have "$1" || die "$1 is not installed. To install it: $2"; }
@@ -39,6 +54,10 @@ tool() { "$root/hack/tool.sh" "$1"; }
 
 need go "see https://go.dev/doc/install"
 
+default_node() {
+	if have docker && docker info &>/dev/null; then echo kind; else echo local; fi
+}
+
 # The local cluster's state. Checkouts that name the same folder share one cluster.
 cluster_dir=${SNUG_CLUSTER_DIR:-$root/bin/_cluster}
 [[ $cluster_dir == /* ]] || cluster_dir=$PWD/$cluster_dir
@@ -50,7 +69,7 @@ local_kubectl() {
 
 # build_program OUTPUT PACKAGE builds one of snug's programs, for $GOOS and $GOARCH if they are set.
 build_program() {
-	go build -C "$root" -ldflags "-s -w -X snug.dev/snug/internal/version.Version=${VERSION:-dev}" -o "$1" "$2"
+	with_progress "Building ${1#"$root"/}" go build -C "$root" -ldflags "-s -w -X snug.dev/snug/internal/version.Version=${VERSION:-dev}" -o "$1" "$2"
 }
 
 # build_for_image ARCHITECTURE prints a folder that holds what goes into snug's image.

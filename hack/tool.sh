@@ -18,9 +18,8 @@ envtest_releases=https://github.com/kubernetes-sigs/controller-tools/releases/do
 
 build_go_tool() {
 	local module=$root/hack/tools/$1 package
-	say "Building $1"
 	package=$(go list -C "$module" -f '{{.ImportPath}}' tool)
-	go build -C "$module" -o "$scratch/$1" "$package"
+	with_progress "Building $1" go build -C "$module" -o "$scratch/$1" "$package"
 	mv "$scratch/$1" "$2"
 }
 
@@ -32,9 +31,8 @@ go_tool() {
 }
 
 download() {
-	need curl "sudo apt-get install curl"
-	curl --fail --silent --show-error --location --retry 2 "$@" ||
-		die "cannot download ${*: -1}. Put micromamba on the PATH, or set KUBEBUILDER_ASSETS to a folder that holds Kubernetes' programs"
+	go run "$root/hack/fetch/main.go" "$1" ||
+		die "cannot download $1. Put micromamba on the PATH, or set KUBEBUILDER_ASSETS to a folder that holds Kubernetes' programs"
 }
 
 from_conda_forge() {
@@ -48,7 +46,7 @@ from_conda_forge() {
 from_kubernetes_release() {
 	local url want
 	url=$kubernetes_releases/v$kubernetes_version/bin/linux/$(go env GOHOSTARCH)/$1
-	download --output "$scratch/bin/$1" "$url"
+	download "$url" >"$scratch/bin/$1"
 	want=$(download "$url.sha256")
 	[[ $(sha256 "$scratch/bin/$1") == "${want:0:64} "* ]] || die "$url does not match its checksum"
 	chmod +x "$scratch/bin/$1"
@@ -61,14 +59,13 @@ from_envtest_release() {
 }
 
 fetch_kubernetes() {
-	say "Fetching $1"
 	mkdir "$scratch/bin"
 	if [[ $(uname) == Darwin ]]; then
-		from_envtest_release
+		with_progress "Fetching $1" from_envtest_release
 	elif have micromamba; then
-		from_conda_forge
+		with_progress "Fetching Kubernetes" from_conda_forge
 	else
-		from_kubernetes_release "$1"
+		with_progress "Fetching $1" from_kubernetes_release "$1"
 	fi
 	[[ -x $scratch/bin/$1 ]] || die "there is no $1 for $(uname). Start Docker, and use NODE=kind"
 	mv "$scratch"/bin/* "$2"
@@ -82,6 +79,7 @@ kubernetes_tool() {
 # etcd is always built, because Debian and conda-forge have 3.4, which breaks client-go's watches.
 envtest_folder() {
 	local etcd path folder
+	tool kube-apiserver >/dev/null # A download that fails should do so before a long build.
 	etcd=$(tool etcd)
 	folder=$cache/envtest-$kubernetes_version-$(basename "$(dirname "$etcd")")
 	mkdir -p "$folder"

@@ -1,4 +1,4 @@
-# `make dist` adds the version, and writes the other templates from the manifests in config.
+# `make dist` adds the version, and the manifests in files/.
 apiVersion: v2
 name: snug
 description: Sizes each pod of a workflow from what earlier tasks used

@@ -1,7 +1,7 @@
 # Every task's pod also runs this image, to get the probe, so every namespace must be able to pull it.
 image:
-  repository: snug
-  # The chart's appVersion if empty.
+  # Where these are empty, the chart uses the image that it was built with.
+  repository: ""
   tag: ""
 
 # These three apply to snug's own pods.

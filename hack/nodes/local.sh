@@ -3,20 +3,8 @@
 # shellcheck source=hack/control-plane.sh
 source "$root/hack/control-plane.sh"
 
-check_host() {
-	[[ $(uname) == Linux ]] || die "NODE=local needs Linux. Start Docker, and use NODE=kind"
-	need bwrap "sudo apt-get install bubblewrap"
-	need nsenter "sudo apt-get install util-linux"
-	need busybox "sudo apt-get install busybox-static"
-	local user=(--user --map-current-user)
-	((EUID != 0)) || user=()
-	unshare "${user[@]}" --net bwrap --unshare-pid --ro-bind / / --proc /proc --size 4096 --tmpfs /dev true ||
-		die "the stand-in kubelet needs bubblewrap 0.7 or later, and the right to make namespaces. Use NODE=kind, or on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
-}
-
 node_up() {
 	local busybox
-	check_host
 	gather_programs ./standin-shim
 	busybox=$("$root/hack/image.sh" busybox)
 	node_load "$busybox"
