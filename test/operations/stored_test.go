@@ -1,8 +1,8 @@
 package operations
 
 import (
+	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,14 +16,14 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/backup"
+	"snug.dev/snug/internal/engines"
 	"snug.dev/snug/internal/packed"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/workflow/plan"
 	"snug.dev/snug/test/harness"
 )
-
-var update = flag.String("update", "", "write what this version stores to the named folder under testdata; never overwrite a released version's")
 
 const storedSpec = `application: app
 parallelism: 1
@@ -39,42 +39,6 @@ tasks:
 // The stored run has five items of work. Items 0 to 2 have succeeded, item 1 at its
 // second attempt. Item 3 has been killed for memory, and its second attempt is under way.
 const storedItems, storedObservations = 5, 5
-
-func TestWriteStoredObjects(t *testing.T) {
-	if *update == "" {
-		t.Skip("needs -update")
-	}
-	c, o := newCluster(t), startOperator(t)
-	c.Create(harness.Manifest("EstimationRuleSet", "app",
-		"memory: {floor: 64Mi, ceiling: 8Gi, failureShare: 2%}\npinnedRules: [{taskType: other, resource: cpu, base: 250m}]"))
-	c.Start("run", storedSpec)
-	split := reportOf(9)
-	split.Entries = new(protocol.SummariseEntries(storedItems, func(i int) int64 { return inputMiB(i) * mib }))
-	c.end(c.released("split", 0, 0), 0, harness.Reported(split))
-	c.work(0, 1)
-	c.end(c.released("work", 1, 0), 1, harness.Reported(protocol.Report{ExitCode: 1}))
-	c.end(c.released("work", 1, 1), 1, harness.Reported(reportOf(1)))
-	c.work(2, 3)
-	c.end(c.released("work", 3, 0), 3, harness.OOMKilled)
-	inFlight := c.released("work", 3, 1)
-	harness.Await(c.Space, "app", func(r *v1alpha1.EstimationRuleSet) bool { return r.Status.Observations == storedObservations+1 })
-	harness.Await(c.Space, "app.work", func(tp *v1alpha1.TaskProfile) bool { return tp.Status.ObservedGeneration == tp.Generation })
-	o.stop()
-
-	folder := filepath.Join("testdata", *update)
-	c.Must(os.MkdirAll(folder, 0o755))
-	for kind, name := range map[string]string{"Workflow": "run", "TaskProfile": "app.work", "EstimationRuleSet": "app", "Pod": inFlight.Name} {
-		object := &unstructured.Unstructured{}
-		if object.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(kind)); kind == "Pod" {
-			object.SetAPIVersion("v1")
-		}
-		c.Must(c.Client.Get(t.Context(), client.ObjectKey{Name: name}, object))
-		object.SetManagedFields(nil)
-		text, err := yaml.Marshal(object)
-		c.Must(err)
-		c.Must(os.WriteFile(filepath.Join(folder, kind+".yaml"), text, 0o644))
-	}
-}
 
 // version is a folder of objects as some version of snug stored them.
 type version string
@@ -200,4 +164,39 @@ func TestRestoreWithoutStatusKeepsSizingAndHoldsTheWorkflow(t *testing.T) {
 			t.Errorf("a new Workflow runs %s", pod.Annotations[v1alpha1.AnnotationReason])
 		}
 	})
+}
+
+func TestAStoredBackupOpensWhole(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*/backup.json")
+	if len(paths) == 0 {
+		t.Fatal("no backup is stored")
+	}
+	for _, path := range paths {
+		c := newCluster(t)
+		text, err := os.ReadFile(path)
+		c.Must(err)
+		file, err := backup.Read(bytes.NewReader(text))
+		c.Must(err)
+		ruleSets := map[string]*v1alpha1.EstimationRuleSet{}
+		for _, saved := range file.RuleSets {
+			ruleSet := &v1alpha1.EstimationRuleSet{ObjectMeta: metav1.ObjectMeta{Name: saved.Name, Annotations: saved.Annotations}, Spec: saved.Spec}
+			c.Must(c.Client.Create(t.Context(), ruleSet))
+			ruleSets[saved.Name] = ruleSet
+		}
+		if child := engines.Inherit(ruleSets["nightly"], ruleSets["all"]); engines.ParentOf(child) != "all" {
+			t.Errorf("%s: the pipeline's rule set has lost its parent", path)
+		}
+		for _, saved := range file.Profiles {
+			tp := &v1alpha1.TaskProfile{ObjectMeta: metav1.ObjectMeta{Name: saved.Name}, Spec: *saved.Spec.DeepCopy()}
+			c.Must(c.Client.Create(t.Context(), tp))
+			profile, err := profiles.Decode(tp)
+			c.Must(err)
+			if diff := cmp.Diff(saved.Spec, tp.Spec); diff != "" || int64(len(profile.Observations())) != saved.Spec.Observations {
+				t.Errorf("%s: %s has %d of %d observations\n%s", path, tp.Name, len(profile.Observations()), saved.Spec.Observations, diff)
+			}
+		}
+		if history := c.Profile("nightly", "report", 1).Spec.Engine; !history.Fallback.Active() || history.FailedAttempts[0].TooSmall.MemoryBytes != 200*mib {
+			t.Errorf("%s: another engine's history is %+v", path, history)
+		}
+	}
 }
