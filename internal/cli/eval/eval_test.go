@@ -93,6 +93,11 @@ method    tasks  used GB-h  wasted GB-h  used of reserved  failed once
 declared  2      2          6            25.0%             0.0%
 witt-p95  2      2          0            100.0%            0.0%
 The baselines are snug's own renderings of published rules, not those projects' code.
+
+Memory over all tasks, the first of each type included
+method    limit    tasks  reserved GB-h  saved on declared  GB-h above request  retried  time lost
+declared  Request  7      28             0.0%               0                   0.0%     0.0%
+witt-p95  Request  7      10             64.3%              0                   0.0%     0.0%
 `
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -21,9 +21,10 @@ of its type have. Each grant is both request and limit. An attempt that fits
 wastes what it left unused; one that does not wastes all of its grant, and the task
 runs again one rung up. A task that is short of CPU is counted, and not run again.
 
+A second table counts all tasks, also under the operator's default memory limit.
 Runs of one application learn from each other. Where a trace has no start times,
 its tasks follow one another.`,
-		example: `  # snug against the declared requests and six published rules
+		example: `  # snug against the declared requests and seven other rules
   snug eval sizing trace.txt
 
   # What would it cost to have only one task in a thousand fail?

@@ -1,4 +1,4 @@
-// Package baseline holds the published rules that snug eval compares snug with: six for
+// Package baseline holds the published rules that snug eval compares snug with: seven for
 // memory grants, and FitRatio for point estimates. Each is this project's rendering of
 // a rule, and not that project's code. The operator uses none of them.
 package baseline
@@ -16,6 +16,8 @@ const (
 	VPA = "vpa"
 	// KRR follows Robusta's Kubernetes Resource Recommender.
 	KRR = "krr"
+	// Largest is what a careful person does by hand.
+	Largest = "largest"
 	// WittP95 and WittLR follow Witt et al.: a percentile, and a regression line.
 	WittP95 = "witt-p95"
 	WittLR  = "witt-lr"
@@ -26,7 +28,7 @@ const (
 )
 
 // Names lists the rules for memory.
-func Names() []string { return []string{VPA, KRR, WittP95, WittLR, Tovar, Ponder} }
+func Names() []string { return []string{VPA, KRR, Largest, WittP95, WittLR, Tovar, Ponder} }
 
 // rule turns an input size into a ladder of grants.
 type rule func(input float64) []float64
@@ -34,6 +36,7 @@ type rule func(input float64) []float64
 var fits = map[string]func(*history) rule{
 	VPA:     fitVPA,
 	KRR:     fitKRR,
+	Largest: fitLargest,
 	WittP95: fitWittPercentile,
 	WittLR:  fitWittLine,
 	Tovar:   fitTovar,
@@ -101,6 +104,9 @@ func fitVPA(h *history) rule {
 func fitKRR(h *history) rule {
 	return fixedLadder(max(1.15*h.percentile(1), 100*mebibyte))
 }
+
+// fitLargest grants 128 MiB over the largest peak.
+func fitLargest(h *history) rule { return fixedLadder(h.percentile(1) + 128*mebibyte) }
 
 func fitWittPercentile(h *history) rule { return fixedLadder(h.percentile(0.95)) }
 

@@ -101,6 +101,26 @@ type SizingScore struct {
 	// Failed counts the tasks that outgrew their first grant.
 	Failed       int     `json:"failed"`
 	FailureShare float64 `json:"failureShare"`
+	// AllTasks also counts the first tasks of each type, which the fields above leave out.
+	AllTasks Totals `json:"allTasks"`
+	// WithHeadroom is AllTasks under the operator's default memory limit, for the methods that it has.
+	WithHeadroom *Totals `json:"withHeadroom,omitempty"`
+}
+
+// Totals are what a set of tasks reserved, and the price that they paid for it.
+type Totals struct {
+	Tasks int     `json:"tasks"`
+	Used  float64 `json:"used"`
+	// Reserved includes failed attempts. AboveRequest was used without being reserved.
+	Reserved     float64 `json:"reserved"`
+	AboveRequest float64 `json:"aboveRequest"`
+	// Declared is what the tasks that declare a size reserve as declared, and Saved is how much less they reserved.
+	Declared float64 `json:"declared"`
+	Saved    float64 `json:"saved"`
+	// Retried counts the tasks that ran again. RetryHours is what that added to their Hours.
+	Retried    int     `json:"retried"`
+	Hours      float64 `json:"hours"`
+	RetryHours float64 `json:"retryHours"`
 }
 
 // BoundScore measures upper bounds on a quantile.
@@ -120,7 +140,9 @@ type Prediction struct {
 	Actual   float64
 	// Grants are the rungs of the ladder up to the first that fits.
 	Grants []float64
-	Known  bool
+	// WithHeadroom holds the requests of the attempts under the operator's default memory limit.
+	WithHeadroom []float64
+	Known        bool
 	// Scored is false for a task that only warms the methods up.
 	Scored bool
 }

@@ -99,7 +99,7 @@ func replaySizing(ctx context.Context, app *Application, events []event, method 
 	}
 	var scores []Score
 	for _, target := range s.targets {
-		score := scoreGrants(method, target, withoutGaps(s.predictions[target]), sizer.rules(target))
+		score := ScoreGrants(method, target, withoutGaps(s.predictions[target]), sizer.rules(target))
 		if method == MethodDeclared && !score.answered() {
 			continue
 		}
@@ -122,13 +122,8 @@ func (s *sizingReplay) start(e event) {
 		if r.Measures[target].Certainty != estimator.Exact {
 			continue
 		}
-		p := Prediction{Record: r, Actual: r.Measures[target].Value}
-		estimate, known := s.sizer.size(task, target)
-		p.Estimate, p.Known = estimate.Point, known
-		if declared := r.Declared[target]; len(estimate.Ladder) == 0 && declared > 0 {
-			estimate.Ladder = []float64{declared}
-		}
-		p.Grants = climb(estimate.Ladder, p.Actual, target)
+		p := s.sizer.size(task, target, r.Measures[target].Value)
+		p.Record, p.Actual = r, r.Measures[target].Value
 		timed := r.Measures[estimator.Runtime].Certainty != estimator.Missing
 		p.Scored = timed && len(p.Grants) > 0 && s.ended[target][r.Type] >= sizingWarmUp
 		s.predictions[target][e.task] = p
@@ -148,11 +143,9 @@ func (s *sizingReplay) end(e event) {
 		if len(p.Grants) == 0 {
 			continue
 		}
-		failed, held := attempts(p, target)
+		failed, held := attempts(p.Grants, target)
 		for _, grant := range failed {
-			killed := estimator.Observation{Task: final.Task}
-			killed.Measures[target], killed.Granted[target] = estimator.NoLessThan(grant), grant
-			s.sizer.observe(killed)
+			s.sizer.observe(killedAt(final.Task, target, grant))
 		}
 		final.Granted[target] = held
 	}
@@ -182,10 +175,10 @@ func climb(ladder []float64, need float64, target estimator.Target) []float64 {
 
 // attempts returns the grants under which a task was killed, and the one under which it
 // finished. A task that is short of CPU is not killed, so it keeps its first.
-func attempts(p Prediction, target estimator.Target) (failed []float64, held float64) {
-	last := len(p.Grants) - 1
+func attempts(grants []float64, target estimator.Target) (failed []float64, held float64) {
+	last := len(grants) - 1
 	if target == estimator.CPU {
 		last = 0
 	}
-	return p.Grants[:last], p.Grants[last]
+	return grants[:last], grants[last]
 }

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
@@ -12,7 +11,8 @@ import (
 // sizer is one sizing method, with what it has learned about one application.
 type sizer interface {
 	observe(estimator.Observation)
-	size(estimator.Task, estimator.Target) (estimator.Estimate, bool)
+	// size gives the estimate, and the grants up to the one that holds need.
+	size(task estimator.Task, target estimator.Target, need float64) Prediction
 	rules(estimator.Target) []TypeRules
 }
 
@@ -20,8 +20,7 @@ type sizer interface {
 func newSizer(method string, failureShare float64) (sizer, []estimator.Target, error) {
 	switch {
 	case runsInCluster(method):
-		settings := estimator.Settings{Method: estimator.Method(method), FailureShare: failureShare}
-		return &profileSizer{profiles: profiles{}, settings: settings}, sizingTargets, nil
+		return newPolicySizer(estimator.Method(method), failureShare), sizingTargets, nil
 	case method == MethodDeclared:
 		return declaredSizer{}, sizingTargets, nil
 	case slices.Contains(baseline.Names(), method):
@@ -31,42 +30,16 @@ func newSizer(method string, failureShare float64) (sizer, []estimator.Target, e
 	}
 }
 
-// freshTypes is how many task types an application can have with TypicalUse worked out
-// after every observation. Beyond that it lags a little, so that the cost stays linear.
-const freshTypes = 256
-
-type profileSizer struct {
-	profiles profiles
-	settings estimator.Settings
-	// stale counts the observations that settings.TypicalUse does not reflect.
-	stale int
-}
-
-func (s *profileSizer) observe(o estimator.Observation) {
-	o.TypicalUse = s.settings.TypicalUse
-	s.profiles.observe(o)
-	if s.stale++; s.stale*freshTypes >= len(s.profiles) {
-		s.settings.TypicalUse, s.stale = estimator.TypicalUse(maps.Values(s.profiles)), 0
-	}
-}
-
-func (s *profileSizer) size(task estimator.Task, target estimator.Target) (estimator.Estimate, bool) {
-	return s.profiles.estimate(task, target, s.settings)
-}
-
-func (s *profileSizer) rules(target estimator.Target) []TypeRules {
-	return s.profiles.rules(target, s.settings)
-}
-
 type declaredSizer struct{}
 
 func (declaredSizer) observe(estimator.Observation) {}
 
-func (declaredSizer) size(task estimator.Task, target estimator.Target) (estimator.Estimate, bool) {
-	if task.Declared[target] <= 0 {
-		return estimator.Estimate{}, false
+func (declaredSizer) size(task estimator.Task, target estimator.Target, need float64) Prediction {
+	declared := task.Declared[target]
+	if declared <= 0 {
+		return Prediction{}
 	}
-	return asEstimate([]float64{task.Declared[target]})
+	return Prediction{Estimate: declared, Known: true, Grants: climb([]float64{declared}, need, target)}
 }
 
 func (declaredSizer) rules(estimator.Target) []TypeRules { return nil }
@@ -83,19 +56,14 @@ func (s baselineSizer) observe(o estimator.Observation) {
 	s.types[o.Type].Observe(o)
 }
 
-func (s baselineSizer) size(task estimator.Task, _ estimator.Target) (estimator.Estimate, bool) {
-	if s.types[task.Type] == nil {
-		return estimator.Estimate{}, false
+// size takes the first grant as the estimate. The first tasks of a type run as declared.
+func (s baselineSizer) size(task estimator.Task, target estimator.Target, need float64) Prediction {
+	if sizer := s.types[task.Type]; sizer != nil {
+		if ladder := sizer.Ladder(task); len(ladder) > 0 {
+			return Prediction{Estimate: ladder[0], Known: true, Grants: climb(ladder, need, target)}
+		}
 	}
-	return asEstimate(s.types[task.Type].Ladder(task))
+	return Prediction{Grants: declaredSizer{}.size(task, target, need).Grants}
 }
 
 func (baselineSizer) rules(estimator.Target) []TypeRules { return nil }
-
-// asEstimate takes the first grant of a method that has nothing else as its estimate.
-func asEstimate(ladder []float64) (estimator.Estimate, bool) {
-	if len(ladder) == 0 {
-		return estimator.Estimate{}, false
-	}
-	return estimator.Estimate{Point: ladder[0], Ladder: ladder}, true
-}

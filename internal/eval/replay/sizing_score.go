@@ -1,29 +1,35 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/eval/baseline"
-	"snug.dev/snug/internal/trace"
 )
 
-// scoreGrants charges an attempt that fits for what it left unused, and one that was killed
+// ScoreGrants charges an attempt that fits for what it left unused, and one that was killed
 // for its whole grant, each for the task's whole runtime.
-func scoreGrants(method string, target estimator.Target, predictions []Prediction, rules []TypeRules) Score {
+func ScoreGrants(method string, target estimator.Target, predictions []Prediction, rules []TypeRules) Score {
 	sizing := &SizingScore{}
 	score := Score{Method: method, Target: target.String(), Sizing: sizing, Predictions: predictions, Rules: rules}
-	unit := 1e9
-	if target == estimator.CPU {
-		unit = 1
-	}
 	for _, p := range predictions {
+		if len(p.Grants) == 0 || p.Record.Measures[estimator.Runtime].Certainty == estimator.Missing {
+			continue
+		}
+		sizing.AllTasks.Add(totalsOf(p, p.Grants, target))
+		if p.WithHeadroom != nil {
+			sizing.WithHeadroom = cmp.Or(sizing.WithHeadroom, &Totals{})
+			sizing.WithHeadroom.Add(totalsOf(p, p.WithHeadroom, target))
+		}
 		if !p.Scored {
 			continue
 		}
-		weight := p.Record.Measures[estimator.Runtime].Value / secondsPerHour / unit
-		failed, held := attempts(p, target)
+		_, weight := hoursOf(p, target)
+		failed, held := attempts(p.Grants, target)
 		for _, grant := range failed {
 			sizing.Wasted += grant * weight
 		}
@@ -38,20 +44,63 @@ func scoreGrants(method string, target estimator.Target, predictions []Predictio
 	return score
 }
 
-// OnSharedTasks scores a method's memory grants again on just the tasks that another
-// was scored on. Declared sizes, for one, cover only the tasks that declare any.
-func OnSharedTasks(score, other Score) Score {
-	scored := map[*trace.Record]bool{}
-	for _, p := range other.Predictions {
-		scored[p.Record] = p.Scored
+// hoursOf returns a task's runtime, and the factor that turns an amount into gigabyte-hours or core-hours.
+func hoursOf(p Prediction, target estimator.Target) (hours, weight float64) {
+	hours = p.Record.Measures[estimator.Runtime].Value / secondsPerHour
+	if target == estimator.CPU {
+		return hours, hours
 	}
-	var shared []Prediction
-	for _, p := range score.Predictions {
-		if scored[p.Record] {
-			shared = append(shared, p)
+	return hours, hours / 1e9
+}
+
+func totalsOf(p Prediction, requests []float64, target estimator.Target) Totals {
+	hours, weight := hoursOf(p, target)
+	reserved := func(requests []float64) float64 {
+		failed, held := attempts(requests, target)
+		return (floats.Sum(failed) + held) * weight
+	}
+	failed, held := attempts(requests, target)
+	t := Totals{
+		Tasks: 1, Used: p.Actual * weight, Reserved: reserved(requests), AboveRequest: max(0, p.Actual-held) * weight,
+		Retried: min(len(failed), 1), Hours: hours, RetryHours: float64(len(failed)) * hours,
+	}
+	if declared := (declaredSizer{}).size(p.Record.Task, target, p.Actual); declared.Known {
+		t.Declared = reserved(declared.Grants)
+		t.Saved = t.Declared - t.Reserved
+	}
+	return t
+}
+
+// Add counts more tasks.
+func (t *Totals) Add(more Totals) {
+	t.Tasks, t.Used, t.Reserved = t.Tasks+more.Tasks, t.Used+more.Used, t.Reserved+more.Reserved
+	t.AboveRequest, t.Declared, t.Saved = t.AboveRequest+more.AboveRequest, t.Declared+more.Declared, t.Saved+more.Saved
+	t.Retried, t.Hours, t.RetryHours = t.Retried+more.Retried, t.Hours+more.Hours, t.RetryHours+more.RetryHours
+}
+
+func totalsTable(scores []Score) Table {
+	table := Table{
+		Title:   "Memory over all tasks, the first of each type included",
+		Columns: []string{"method", "limit", "tasks", "reserved GB-h", "saved on declared", "GB-h above request", "retried", "time lost"},
+	}
+	share := func(part, whole float64) Cell {
+		if whole == 0 {
+			return Absent()
 		}
+		return Percent(part / whole)
 	}
-	return scoreGrants(score.Method, estimator.Memory, shared, score.Rules)
+	add := func(method, limit string, t Totals) {
+		table.Add(Text(method), Text(limit), Count(t.Tasks), Number(t.Reserved), share(t.Saved, t.Declared),
+			Number(t.AboveRequest), share(float64(t.Retried), float64(t.Tasks)), share(t.RetryHours, t.Hours))
+	}
+	for _, score := range scores {
+		if totals := score.Sizing.WithHeadroom; totals != nil {
+			add(score.Method, "Headroom", *totals)
+			table.Note = "Headroom is the operator's default: a task may use more than its request, up to a higher limit."
+		}
+		add(score.Method, "Request", score.Sizing.AllTasks)
+	}
+	return table
 }
 
 func sizingTables(result Result) []Table {
@@ -60,6 +109,9 @@ func sizingTables(result Result) []Table {
 		scores := slices.DeleteFunc(slices.Clone(result.Scores), func(s Score) bool { return s.Target != target.String() })
 		if len(scores) > 0 {
 			tables = append(tables, sizingTable(target, scores))
+			if target == estimator.Memory {
+				tables = append(tables, totalsTable(scores))
+			}
 		}
 	}
 	return tables

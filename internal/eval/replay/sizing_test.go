@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"testing"
@@ -53,9 +54,14 @@ func TestSizingChargesUnusedAndFailedGrants(t *testing.T) {
 		{"declared", estimator.CPU, SizingScore{Used: 3.5, Wasted: 1.5, Failed: 1, FailureShare: 0.5}},
 	} {
 		score, _ := result.Find(c.method, c.target)
-		if diff := cmp.Diff(&c.want, score.Sizing, cmpopts.EquateApprox(1e-12, 0)); diff != "" || score.Tasks != 2 {
+		if diff := cmp.Diff(&c.want, score.Sizing, cmpopts.EquateApprox(1e-12, 0), cmpopts.IgnoreTypes(Totals{})); diff != "" || score.Tasks != 2 {
 			t.Errorf("%s, %s: %d tasks\n%s", c.method, c.target, score.Tasks, diff)
 		}
+	}
+	score, _ := result.Find("witt-p95", estimator.Memory)
+	all := Totals{Tasks: 7, Used: 8.5, Reserved: 8 + 5 + 7, Declared: 56, Saved: 36, Retried: 1, Hours: 7, RetryHours: 2}
+	if diff := cmp.Diff(all, score.Sizing.AllTasks, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+		t.Error(diff)
 	}
 	grants := estimates(result, "witt-p95", estimator.Memory)
 	if first := grants["r/0"]; first.Known || !slices.Equal(first.Grants, []float64{8e9}) {
@@ -63,6 +69,23 @@ func TestSizingChargesUnusedAndFailedGrants(t *testing.T) {
 	}
 	if last := grants["r/6"].Grants; !slices.Equal(last, []float64{1e9, 2e9, 4e9}) {
 		t.Errorf("the last task climbs %v", last)
+	}
+}
+
+func TestSizingFollowsTheOperatorsPolicy(t *testing.T) {
+	result := size(t, hourlyTasks(append(slices.Repeat([]float64{1}, 100), 1.3, 7)...), "auto")
+	tasks := estimates(result, "auto", estimator.Memory)
+	if first := tasks["r/0"].Grants; !slices.Equal(first, []float64{8e9}) {
+		t.Errorf("the first task gets %v, want what it declared", first)
+	}
+	for _, name := range []string{"r/100", "r/101"} {
+		if grants := tasks[name].Grants; len(grants) != 2 || math.Mod(grants[0], 1<<20) != 0 || grants[1] < 8e9 {
+			t.Errorf("%s climbs %v, want whole mebibytes and one death below the declared size", name, grants)
+		}
+	}
+	score, _ := result.Find("auto", estimator.Memory)
+	if usual := score.Sizing.WithHeadroom; usual.Retried != 1 || usual.AboveRequest < 0.1 || score.Sizing.AllTasks.Retried != 2 {
+		t.Errorf("with headroom: %+v, want the task of 1.3 GB to finish above its request", usual)
 	}
 }
 

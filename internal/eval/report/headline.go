@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,8 +29,8 @@ type saving struct {
 	traces    []string
 	synthetic bool
 
-	tasks, failed, referenceFailed int
-	used, wasted, referenceWasted  float64
+	// Totals cover all tasks, as the operator would run them by default. Declared and Saved go by the reference.
+	replay.Totals
 }
 
 func savingOf(result replay.Result) (saving, bool) {
@@ -40,20 +41,17 @@ func savingOf(result replay.Result) (saving, bool) {
 	}
 	ours := all[i].featured()
 	s := saving{method: ours.Method, against: "the declared requests", traces: []string{result.Label()}, synthetic: result.Synthetic}
-	theirs, ok := all[i].find(replay.MethodDeclared)
-	if !ok || ours.Method == theirs.Method {
-		theirs, ok = all[i].rival()
-		s.reference, s.against = bestOtherMethod, theirs.Method
-	}
-	if ok {
-		ours, theirs = replay.OnSharedTasks(ours, theirs), replay.OnSharedTasks(theirs, ours)
-		s.referenceWasted, s.referenceFailed = theirs.Sizing.Wasted, theirs.Sizing.Failed
-	}
-	if s.referenceWasted == 0 {
+	s.Totals = *cmp.Or(ours.Sizing.WithHeadroom, &ours.Sizing.AllTasks)
+	if s.Declared == 0 || ours.Method == replay.MethodDeclared {
 		s.reference = nothing
+		// Other methods have no headroom, so they are compared without.
+		if theirs, ok := all[i].rival(); ok {
+			s.Totals, s.reference, s.against = ours.Sizing.AllTasks, bestOtherMethod, theirs.Method
+			s.Declared = theirs.Sizing.AllTasks.Reserved
+			s.Saved = s.Declared - s.Reserved
+		}
 	}
-	s.tasks, s.failed, s.used, s.wasted = ours.Tasks, ours.Sizing.Failed, ours.Sizing.Used, ours.Sizing.Wasted
-	return s, s.tasks > 0
+	return s, s.Reserved > 0
 }
 
 // headlineSaving adds up the savings of the most telling kind. It never mixes references,
@@ -83,29 +81,38 @@ func (s *saving) add(other saving) {
 		s.against = "the best other method"
 	}
 	s.traces = append(s.traces, other.traces...)
-	s.tasks, s.failed, s.referenceFailed = s.tasks+other.tasks, s.failed+other.failed, s.referenceFailed+other.referenceFailed
-	s.used, s.wasted, s.referenceWasted = s.used+other.used, s.wasted+other.wasted, s.referenceWasted+other.referenceWasted
+	s.Add(other.Totals)
 }
 
 // change is the difference in memory from what the reference reserved.
 func (s saving) change() (direction string, gigabyteHours, share float64) {
-	direction, gigabyteHours = "less", s.referenceWasted-s.wasted
+	direction, gigabyteHours = "less", s.Saved
 	if gigabyteHours < 0 {
 		direction, gigabyteHours = "more", -gigabyteHours
 	}
-	return direction, gigabyteHours, gigabyteHours / (s.used + s.referenceWasted)
+	return direction, gigabyteHours, gigabyteHours / s.Declared
 }
+
+func (s saving) efficiency() string { return percent((s.Used - s.AboveRequest) / s.Reserved) }
 
 func (s saving) clause() string {
 	if s.reference == nothing {
-		return fmt.Sprintf("would have used %s of the memory that it reserved.", percent(s.used/(s.used+s.wasted)))
+		return fmt.Sprintf("would have used %s of the memory that it reserved.", s.efficiency())
 	}
 	direction, _, share := s.change()
 	return fmt.Sprintf("would have reserved %s %s memory than %s.", percent(share), direction, s.against)
 }
 
-func (s saving) failures() string {
-	return fmt.Sprintf("%s of %s tasks would have run out of memory and been retried.", count(s.failed), count(s.tasks))
+func (s saving) price() string {
+	return fmt.Sprintf("%s of %s tasks would have run out of memory and been retried, which adds %s to the tasks' time, and %s of use would have been above the request.",
+		count(s.Retried), count(s.Tasks), percent(s.RetryHours/s.Hours), percent(s.aboveRequest()))
+}
+
+func (s saving) aboveRequest() float64 {
+	if s.Used == 0 {
+		return 0
+	}
+	return s.AboveRequest / s.Used
 }
 
 func (s saving) answer() string {
@@ -125,23 +132,22 @@ func (s saving) basis() string {
 	if len(s.traces) > named {
 		traces += fmt.Sprintf(" and %d more", len(s.traces)-named)
 	}
-	text := fmt.Sprintf("Replayed on %s. %s A failed attempt counts as waste for the task's whole runtime.", traces, s.failures())
+	text := fmt.Sprintf("Replayed on all tasks of %s. %s A failed attempt counts as waste for the task's whole runtime.", traces, s.price())
 	if s.reference == bestOtherMethod {
-		text += " No declared requests were replayed, so the comparison is with whichever other method wasted least on each trace."
+		text += " No task declares a size, so the comparison is with whichever other method wasted least on each trace."
 	}
 	return text
 }
 
 func (s saving) stats() []page.Stat {
-	efficiency := page.Stat{Value: percent(s.used / (s.used + s.wasted)), Label: "of reserved memory used"}
-	failures := page.Stat{Value: percent(float64(s.failed) / float64(s.tasks)), Label: "of tasks retried"}
-	tasks := page.Stat{Value: count(s.tasks), Label: "tasks scored"}
-	if s.reference == nothing {
-		return []page.Stat{efficiency, failures, tasks}
+	stats := []page.Stat{
+		{Value: s.efficiency(), Label: "of reserved memory used"},
+		{Value: percent(s.aboveRequest()), Label: "of use above the request"},
+		{Value: percent(s.RetryHours / s.Hours), Label: "of time lost to retries"},
 	}
-	efficiency.Label += fmt.Sprintf("; %s with %s", percent(s.used/(s.used+s.referenceWasted)), s.against)
-	failures.Label += fmt.Sprintf("; %s with %s", percent(float64(s.referenceFailed)/float64(s.tasks)), s.against)
+	if s.reference == nothing {
+		return stats
+	}
 	direction, gigabyteHours, _ := s.change()
-	change := page.Stat{Value: hourWriter("GB", gigabyteHours)(gigabyteHours), Label: direction + " memory reserved"}
-	return []page.Stat{change, efficiency, failures, tasks}
+	return slices.Insert(stats, 0, page.Stat{Value: hourWriter("GB", gigabyteHours)(gigabyteHours), Label: direction + " memory reserved"})
 }

@@ -29,6 +29,7 @@ func sized(name string, tasks ...hourLong) replay.Result {
 		record := &trace.Record{}
 		record.Type, record.InputBytes, record.InputKnown = name, float64(i), true
 		record.Measures[estimator.Runtime] = estimator.Exactly(3600)
+		record.Declared[estimator.Memory] = task.declared * gigabyte
 		add := func(method string, gigabytes ...float64) {
 			p := replay.Prediction{Record: record, Actual: task.used * gigabyte, Known: true, Scored: true}
 			for _, grant := range gigabytes {
@@ -45,8 +46,8 @@ func sized(name string, tasks ...hourLong) replay.Result {
 	}
 	result := replay.Result{Kind: replay.KindSizing, Trace: name}
 	for _, method := range []string{"auto", "declared", "krr", "vpa"} {
-		if score := (replay.Score{Method: method, Predictions: byMethod[method]}); len(score.Predictions) > 0 {
-			result.Scores = append(result.Scores, replay.OnSharedTasks(score, score))
+		if predictions := byMethod[method]; len(predictions) > 0 {
+			result.Scores = append(result.Scores, replay.ScoreGrants(method, estimator.Memory, predictions, nil))
 		}
 	}
 	return result
@@ -74,25 +75,33 @@ func headerOf(page []byte) string {
 func TestTheAnswer(t *testing.T) {
 	// Declared: 2 × 10 GB-h. Auto: 3 for the first task, and 1 + 4 for the second.
 	declaring := sized("a", hourLong{2, 10, auto(3)}, hourLong{2, 10, auto(1, 4)})
-	const saved = "snug would have reserved 60.0% less memory than the declared requests. Replayed on a. 1 of 2 tasks would have"
+	const saved = "snug would have reserved 60.0% less memory than the declared requests. Replayed on all tasks of a. 1 of 2 tasks would have"
 	generated := sized("b", hourLong{1, 100, auto(2)})
 	generated.Synthetic = true
 	undeclared := sized("c", hourLong{2, 0, map[string][]float64{"auto": {5}, "krr": {4}, "vpa": {8}}})
+	// A first task runs as declared and is not scored. The second uses 1 GB above its request, and is not killed.
+	learning := sized("h", hourLong{2, 10, auto(10)}, hourLong{2, 10, auto(1, 10)})
+	tasks := learning.Scores[0].Predictions
+	tasks[0].Scored, tasks[0].WithHeadroom, tasks[1].WithHeadroom = false, []float64{10 * gigabyte}, []float64{gigabyte}
+	learning.Scores[0] = replay.ScoreGrants("auto", estimator.Memory, tasks, nil)
 	for name, c := range map[string]struct {
 		results []replay.Result
 		want    string
 	}{
-		"a saving":                        {[]replay.Result{declaring}, saved},
-		"traces add up":                   {[]replay.Result{declaring, declaring}, "24 GB-h"},
-		"synthetic traces do not count":   {[]replay.Result{generated, declaring}, saved},
-		"nor do those with no requests":   {[]replay.Result{undeclared, declaring}, saved},
-		"synthetic traces alone say so":   {[]replay.Result{generated}, "On synthetic traces, snug would have reserved 98.0% less"},
-		"a loss is called one":            {[]replay.Result{undeclared}, "snug would have reserved 25.0% more memory than krr."},
-		"nothing to compare with":         {[]replay.Result{sized("d", hourLong{1, 0, auto(4)})}, "snug would have used 25.0% of the memory that it reserved."},
-		"only tasks that declare compare": {[]replay.Result{sized("e", hourLong{2, 10, auto(3)}, hourLong{2, 0, auto(90)})}, "snug would have reserved 70.0% less"},
-		"a small amount is in seconds":    {[]replay.Result{sized("g", hourLong{1, 2, auto(1.5)})}, "1,800 GB-s"},
-		"nothing scored":                  {[]replay.Result{sized("f")}, nothingScored},
-		"no results":                      {nil, "No trace could be replayed."},
+		"a saving":                         {[]replay.Result{declaring}, saved},
+		"the first tasks count":            {[]replay.Result{learning}, "45.0% less"},
+		"use above the request is a price": {[]replay.Result{learning}, "25.0% of use would have been above the request"},
+		"and so is time":                   {[]replay.Result{declaring}, "adds 50.0% to the tasks' time"},
+		"traces add up":                    {[]replay.Result{declaring, declaring}, "24 GB-h"},
+		"synthetic traces do not count":    {[]replay.Result{generated, declaring}, saved},
+		"nor do those with no requests":    {[]replay.Result{undeclared, declaring}, saved},
+		"synthetic traces alone say so":    {[]replay.Result{generated}, "On synthetic traces, snug would have reserved 98.0% less"},
+		"a loss is called one":             {[]replay.Result{undeclared}, "snug would have reserved 25.0% more memory than krr."},
+		"nothing to compare with":          {[]replay.Result{sized("d", hourLong{1, 0, auto(4)})}, "snug would have used 25.0% of the memory that it reserved."},
+		"only tasks that declare compare":  {[]replay.Result{sized("e", hourLong{2, 10, auto(3)}, hourLong{2, 0, auto(90)})}, "snug would have reserved 70.0% less"},
+		"a small amount is in seconds":     {[]replay.Result{sized("g", hourLong{1, 2, auto(1.5)})}, "1,800 GB-s"},
+		"nothing scored":                   {[]replay.Result{sized("f")}, nothingScored},
+		"no results":                       {nil, "No trace could be replayed."},
 	} {
 		if got := headerOf(render(t, c.results...)); !strings.Contains(got, c.want) {
 			t.Errorf("%s: the answer is %q, want %q", name, got, c.want)

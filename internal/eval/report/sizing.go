@@ -11,7 +11,7 @@ import (
 
 func sizingFinding(result replay.Result) string {
 	if s, ok := savingOf(result); ok {
-		return s.method + " " + s.clause() + " " + s.failures()
+		return s.method + " " + s.clause() + " " + s.price()
 	}
 	all := contests(result)
 	if len(all) == 0 {

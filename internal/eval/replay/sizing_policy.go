@@ -1,0 +1,112 @@
+package replay
+
+import (
+	"cmp"
+	"maps"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/sizing"
+)
+
+// freshTypes is how many task types an application can have with TypicalUse worked out
+// after every observation. Beyond that it lags a little, so that the cost stays linear.
+const freshTypes = 256
+
+// policySizer sizes tasks by the policy that the operator runs.
+type policySizer struct {
+	profiles profiles
+	// tight gives each attempt a limit equal to its request, and usual is the default configuration.
+	tight, usual sizing.Policy
+	typicalUse   float64
+	// stale counts the observations that typicalUse does not reflect.
+	stale int
+}
+
+func newPolicySizer(method estimator.Method, failureShare float64) *policySizer {
+	s := &policySizer{profiles: profiles{}, usual: sizing.Policy{Method: method, FailureShare: failureShare}}
+	s.tight = s.usual
+	s.tight.LimitAtRequest = true
+	return s
+}
+
+func (s *policySizer) sizer(policy *sizing.Policy, taskType string) *sizing.Sizer {
+	return &sizing.Sizer{Policy: policy, Profile: cmp.Or(s.profiles[taskType], &estimator.Profile{}), TypicalUse: s.typicalUse}
+}
+
+func (s *policySizer) observe(o estimator.Observation) {
+	o.TypicalUse = s.typicalUse
+	s.profiles.observe(o)
+	if s.stale++; s.stale*freshTypes >= len(s.profiles) {
+		s.typicalUse, s.stale = estimator.TypicalUse(maps.Values(s.profiles)), 0
+	}
+}
+
+func (s *policySizer) size(task estimator.Task, target estimator.Target, need float64) Prediction {
+	sizer := s.sizer(&s.tight, task.Type)
+	estimate, known := sizer.Profile.Estimate(task, target, sizer.Settings())
+	p := Prediction{Estimate: estimate.Point, Known: known}
+	p.Grants = climb(runUnder(sizer, task, target, need), need, target)
+	if target == estimator.Memory {
+		// A task that fits its first request fares the same under any limit.
+		if p.WithHeadroom = p.Grants; len(p.Grants) > 1 {
+			p.WithHeadroom = runUnder(s.sizer(&s.usual, task.Type), task, target, need)
+		}
+	}
+	return p
+}
+
+func (s *policySizer) rules(target estimator.Target) []TypeRules {
+	return s.profiles.rules(target, s.sizer(&s.tight, "").Settings())
+}
+
+// runUnder plays a task's attempts, and returns their requests of one resource.
+// It stops at the attempt that finishes, or where the policy has no more to give.
+func runUnder(sizer *sizing.Sizer, task estimator.Task, target estimator.Target, need float64) (requests []float64) {
+	r := sizing.Request{Task: task, Declared: declaredGrant(task.Declared), Fixed: ^resources[target]}
+	for verdict := sizing.Raise; verdict == sizing.Raise; {
+		grant := sizer.Size(r).Grant
+		request := grant.Amounts()[target]
+		if request == 0 {
+			break
+		}
+		requests = append(requests, request)
+		ending := endingOf(grant, target, need)
+		if ending.Outcome == sizing.Succeeded {
+			break
+		}
+		ending.Declared, ending.Sized = r.Declared, grant != r.Declared
+		r.History, verdict = sizer.After(r, ending)
+	}
+	return requests
+}
+
+var resources = [estimator.NumTargets]sizing.Resource{estimator.Memory: sizing.Memory, estimator.CPU: sizing.CPU, estimator.Disk: sizing.Disk}
+
+// declaredGrant takes declared memory as both request and limit, since a trace has only one number.
+func declaredGrant(declared estimator.Amounts) sizing.Grant {
+	memory := sizing.Whole(declared[estimator.Memory])
+	return sizing.Grant{
+		Memory: sizing.Share{Request: memory, Limit: memory},
+		CPU:    sizing.Share{Request: sizing.Whole(1000 * declared[estimator.CPU])},
+		Disk:   sizing.Share{Request: sizing.Whole(declared[estimator.Disk])},
+	}
+}
+
+// endingOf stops a task at its memory limit, and at its disk request. Too little CPU stops nothing.
+func endingOf(grant sizing.Grant, target estimator.Target, need float64) sizing.Ending {
+	e := sizing.Ending{Outcome: sizing.Succeeded, Granted: grant}
+	switch {
+	case target == estimator.Memory && need > float64(grant.Memory.Limit):
+		e.Outcome, e.TooSmall.MemoryBytes = sizing.OutOfMemory, grant.Memory.Limit
+	case target == estimator.Disk && need > float64(grant.Disk.Request):
+		e.Outcome, e.TooSmall.DiskBytes = sizing.OutOfDisk, grant.Disk.Request
+	}
+	return e
+}
+
+// killedAt is what a cluster learns from an attempt that ran out of a grant.
+func killedAt(task estimator.Task, target estimator.Target, amount float64) estimator.Observation {
+	var amounts estimator.Amounts
+	amounts[target] = amount
+	return endingOf(declaredGrant(amounts), target, sizing.MaxAmount).Observation(task, 0)
+}
