@@ -29,7 +29,7 @@ func addCommands(root *cobra.Command, streams cmdutil.Streams, daemons []*cobra.
 		watch.NewCommand(streams),
 		logs.NewCommand(streams),
 		retry.NewCommand(streams),
-		cp.NewCommand(streams),
+		awaited(cp.NewCommand(streams)),
 	)
 	addGroup(root, "Use what has been learned:",
 		explain.NewCommand(streams),
@@ -43,8 +43,11 @@ func addCommands(root *cobra.Command, streams cmdutil.Streams, daemons []*cobra.
 		profile.NewCommand(streams),
 		convert.NewCommand(streams),
 		generate.NewCommand(streams),
-		record.NewCommand(streams),
+		awaited(record.NewCommand(streams)),
 	)
+	for _, daemon := range daemons {
+		awaited(daemon)
+	}
 	addGroup(root, "Operate snug:", append(daemons, cleanup.NewCommand(streams))...)
 	root.AddCommand(version.NewCommand(streams))
 }
@@ -55,4 +58,12 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		cmd.GroupID = title
 		root.AddCommand(cmd)
 	}
+}
+
+// tidiesUp annotates a command that has a pod, a child or a Lease to let go of when it is interrupted.
+const tidiesUp = "tidies-up"
+
+func awaited(cmd *cobra.Command) *cobra.Command {
+	cmd.Annotations = map[string]string{tidiesUp: "true"}
+	return cmd
 }

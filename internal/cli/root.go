@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -16,6 +18,9 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
 )
+
+// grace is how long an interrupted command has to end by itself.
+const grace = 400 * time.Millisecond
 
 // Main runs the command line and returns its exit code. The daemons are the commands that run the controllers.
 func Main(ctx context.Context, args []string, streams cmdutil.Streams, daemons ...*cobra.Command) int {
@@ -25,6 +30,24 @@ func Main(ctx context.Context, args []string, streams cmdutil.Streams, daemons .
 		rewriteExamples(root)
 	}
 	root.SetArgs(args[1:])
+	// A command may be deep in a calculation, or in a read that no context ends.
+	var abandon <-chan time.Time
+	done := make(chan int, 1)
+	if cmd, _, err := root.Find(args[1:]); err == nil && cmd.Annotations[tidiesUp] == "" {
+		timer := time.NewTimer(math.MaxInt64)
+		defer context.AfterFunc(ctx, func() { timer.Reset(grace) })()
+		abandon = timer.C
+	}
+	go func() { done <- execute(ctx, root, streams) }()
+	select {
+	case code := <-done:
+		return code
+	case <-abandon:
+		return cmdutil.ExitInterrupted
+	}
+}
+
+func execute(ctx context.Context, root *cobra.Command, streams cmdutil.Streams) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:

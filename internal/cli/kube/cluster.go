@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,37 +20,39 @@ import (
 	"snug.dev/snug/internal/scheme"
 )
 
-// Cluster holds kubectl's usual flags. Nothing is read or dialled until it is asked for.
+// Without a kubeconfig, kubectl would send its requests to whatever listens on localhost:8080.
+func init() { clientcmd.ClusterDefaults.Server = "" } //nolint:staticcheck // ConfigFlags reads it.
+
+// Cluster holds kubectl's flags. Nothing is read or dialled until it is asked for.
 type Cluster struct {
-	kubeconfig string
-	overrides  clientcmd.ConfigOverrides
-	cmd        *cobra.Command
+	config *genericclioptions.ConfigFlags
+	flags  pflag.FlagSet
+	cmd    *cobra.Command
 }
 
-// AddFlags adds --kubeconfig and --context.
-func (c *Cluster) AddFlags(cmd *cobra.Command) {
-	c.cmd = cmd
-	cmd.Flags().StringVar(&c.kubeconfig, "kubeconfig", "", "path to the kubeconfig file")
-	cmd.Flags().StringVar(&c.overrides.CurrentContext, "context", "", "the kubeconfig context to use")
-	cmdutil.CompleteFlag(cmd, "context", c.completeContexts)
-}
+// AddFlags adds kubectl's flags, but for -n.
+func (c *Cluster) AddFlags(cmd *cobra.Command) { c.addFlags(cmd, nil) }
 
-// AddNamespacedFlags adds --kubeconfig, --context and -n.
+// AddNamespacedFlags adds kubectl's flags.
 func (c *Cluster) AddNamespacedFlags(cmd *cobra.Command) {
-	c.AddFlags(cmd)
-	cmd.Flags().StringVarP(&c.overrides.Context.Namespace, "namespace", "n", "", "the namespace, if not the context's")
+	c.addFlags(cmd, new(""))
 	cmdutil.CompleteFlag(cmd, "namespace", c.completeNamespaces)
 }
 
-func (c *Cluster) loader() clientcmd.ClientConfig {
-	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath = c.kubeconfig
-	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &c.overrides)
+func (c *Cluster) addFlags(cmd *cobra.Command, namespace *string) {
+	c.cmd, c.config = cmd, genericclioptions.NewConfigFlags(false)
+	c.config.Namespace, c.config.CacheDir = namespace, nil
+	c.config.AddFlags(&c.flags)
+	// All twenty would bury the command's own flags in its help.
+	c.flags.VisitAll(func(f *pflag.Flag) { f.Hidden = !slices.Contains([]string{"kubeconfig", "context", "namespace"}, f.Name) })
+	c.flags.Lookup("kubeconfig").Usage = "path to the kubeconfig file; kubectl's other flags, such as --as, work too"
+	cmd.Flags().AddFlagSet(&c.flags)
+	cmdutil.CompleteFlag(cmd, "context", c.completeContexts)
 }
 
 // Config returns the chosen cluster's settings, or in a pod those of its own cluster.
 func (c *Cluster) Config() (*rest.Config, error) {
-	config, err := c.loader().ClientConfig()
+	config, err := c.config.ToRESTConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured: pass --kubeconfig or set KUBECONFIG")
 	} else if err != nil {
@@ -79,7 +84,7 @@ func (c *Cluster) Connect() (*Connection, error) {
 	}
 	config.WarningHandler = warningWriter{cmdutil.Streams{Err: c.cmd.ErrOrStderr()}}
 	connection := &Connection{Config: config, cluster: c}
-	if connection.Namespace, connection.NamespaceGiven, err = c.loader().Namespace(); err != nil {
+	if connection.Namespace, connection.NamespaceGiven, err = c.config.ToRawKubeConfigLoader().Namespace(); err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
 	if connection.WithWatch, err = client.NewWithWatch(config, client.Options{Scheme: scheme.New()}); err != nil {
@@ -109,16 +114,21 @@ func (c *Connection) Suggest(args ...string) string {
 func (c *Connection) SuggestKubectl(args ...string) string { return c.commandLine("kubectl", args) }
 
 func (c *Connection) commandLine(program string, args []string) string {
-	flag := func(name, value string) {
-		if value != "" {
-			args = append(args, name, value)
-		}
-	}
 	if c.NamespaceGiven {
-		flag("-n", c.Namespace)
+		args = append(args, "-n", c.Namespace)
 	}
-	flag("--context", c.cluster.overrides.CurrentContext)
-	flag("--kubeconfig", c.cluster.kubeconfig)
+	c.cluster.flags.VisitAll(func(f *pflag.Flag) {
+		values := []string{f.Value.String()}
+		if list, ok := f.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		// A token, or a proxy's password, must not end up in a log.
+		if f.Changed && !slices.Contains([]string{"namespace", "token", "proxy-url"}, f.Name) {
+			for _, value := range values {
+				args = append(args, "--"+f.Name+"="+value)
+			}
+		}
+	})
 	line := program
 	for _, arg := range args {
 		if !plainWord.MatchString(arg) {

@@ -36,7 +36,7 @@ func (c *Cluster) Complete(listers ...NameLister) cobra.CompletionFunc {
 }
 
 func (c *Cluster) offer(cmd *cobra.Command, lister NameLister, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	c.overrides.Timeout = completionTimeout.String()
+	*c.config.Timeout = completionTimeout.String()
 	connection, err := c.Connect()
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
@@ -85,7 +85,7 @@ func (c *Cluster) completeNamespaces(cmd *cobra.Command, args []string, typed st
 }
 
 func (c *Cluster) completeContexts(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	config, _ := c.loader().RawConfig() // Without a kubeconfig there is nothing to offer.
+	config, _ := c.config.ToRawKubeConfigLoader().RawConfig() // Without a kubeconfig there is nothing to offer.
 	return startingWith(typed, slices.Sorted(maps.Keys(config.Contexts)))
 }
 

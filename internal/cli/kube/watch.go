@@ -3,23 +3,20 @@ package kube
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
+	"github.com/go-logr/logr"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-const (
-	reconnectInterval = time.Second
-	// OutageTimeout outlasts the restart of an API server.
-	OutageTimeout = 10 * time.Minute
-)
+// OutageTimeout outlasts the restart of an API server.
+const OutageTimeout = 10 * time.Minute
 
 // Snapshot is the state of the objects that are watched, or the reason why it is not known.
 type Snapshot[T client.Object] struct {
@@ -46,80 +43,56 @@ func (s Snapshot[T]) Only(was T) (T, error) {
 // Named selects one object.
 func Named(name string) client.ListOption { return client.MatchingFields{"metadata.name": name} }
 
-// Watch sends the objects of list's kind that match selector, and sends them again after each
-// change, until ctx ends. Unlike an informer, it tells its reader when it cannot see.
+// Watch sends the objects of list's kind that match selector, and sends them again after each change, until ctx ends.
 func Watch[T client.Object](ctx context.Context, c *Connection, list client.ObjectList, selector client.ListOption) <-chan Snapshot[T] {
-	w := &watcher[T]{connection: c, list: list, selector: selector, snapshots: make(chan Snapshot[T])}
-	go w.run(ctx)
-	return w.snapshots
+	// An informer retries for ever and in silence, so the result of each watch request is passed on too.
+	snapshots, requests := make(chan Snapshot[T]), make(chan error)
+	store, informer, changes, _ := watchtools.NewIndexerInformerWatcherWithLogger(logr.Discard(), &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+			current := list.DeepCopyObject().(client.ObjectList)
+			return current, c.List(ctx, current, client.InNamespace(c.Namespace), selector)
+		},
+		WatchFuncWithContext: func(ctx context.Context, from metav1.ListOptions) (watch.Interface, error) {
+			w, err := c.Watch(ctx, list, &client.ListOptions{Raw: &from, Namespace: c.Namespace}, selector)
+			send(ctx, requests, err)
+			return w, err
+		},
+	}, nil)
+	go func() {
+		defer changes.Stop()
+		var seen Snapshot[T]
+		for synced, lastContact := informer.HasSyncedChecker().Done(), time.Now(); seen.Err == nil; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-synced:
+				synced = nil
+			case <-changes.ResultChan():
+			case err := <-requests:
+				if seen.Outage == nil {
+					lastContact = time.Now()
+				}
+				// A server that is starting refuses everyone for a moment.
+				refused := synced != nil && (apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err))
+				if seen.Outage = err; refused || apierrors.IsNotFound(err) || err != nil && time.Since(lastContact) > OutageTimeout {
+					seen = Snapshot[T]{Err: fmt.Errorf("watching the cluster: %w", err)}
+				}
+			}
+			seen.Objects = nil
+			for _, object := range store.List() {
+				seen.Objects = append(seen.Objects, object.(T))
+			}
+			if synced == nil || seen.Outage != nil || seen.Err != nil {
+				send(ctx, snapshots, seen)
+			}
+		}
+	}()
+	return snapshots
 }
 
-type watcher[T client.Object] struct {
-	connection *Connection
-	list       client.ObjectList
-	selector   client.ListOption
-	snapshots  chan Snapshot[T]
-	// lastContact is zero until a watch has been made.
-	lastContact time.Time
-}
-
-func (w *watcher[T]) run(ctx context.Context) {
-	for ctx.Err() == nil {
-		switch err := w.listAndWatch(ctx); {
-		case err == nil:
-		case w.lastContact.IsZero() && (apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)), apierrors.IsNotFound(err),
-			!w.lastContact.IsZero() && time.Since(w.lastContact) > OutageTimeout:
-			w.send(ctx, Snapshot[T]{Err: fmt.Errorf("watching the cluster: %w", err)})
-			return
-		default:
-			w.send(ctx, Snapshot[T]{Outage: err})
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(reconnectInterval):
-		}
-	}
-}
-
-// listAndWatch returns nil when a watch ends, as all do after a while.
-func (w *watcher[T]) listAndWatch(ctx context.Context) error {
-	c, list := w.connection, w.list.DeepCopyObject().(client.ObjectList)
-	if err := c.List(ctx, list, client.InNamespace(c.Namespace), w.selector); err != nil {
-		return err
-	}
-	objects := map[string]T{}
-	if err := meta.EachListItem(list, func(item runtime.Object) error {
-		objects[item.(T).GetName()] = item.(T)
-		return nil
-	}); err != nil {
-		return err
-	}
-	w.send(ctx, Snapshot[T]{Objects: slices.Collect(maps.Values(objects))})
-
-	from := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.GetResourceVersion()}}
-	changes, err := c.Watch(ctx, list, from, client.InNamespace(c.Namespace), w.selector)
-	if err != nil {
-		return err
-	}
-	defer changes.Stop()
-	for change := range changes.ResultChan() {
-		object, ok := change.Object.(T)
-		if !ok {
-			break // An error, such as a version that is too old. The next list puts it right.
-		}
-		objects[object.GetName()] = object
-		if change.Type == watch.Deleted {
-			delete(objects, object.GetName())
-		}
-		w.send(ctx, Snapshot[T]{Objects: slices.Collect(maps.Values(objects))})
-	}
-	w.lastContact = time.Now()
-	return nil
-}
-
-func (w *watcher[T]) send(ctx context.Context, snapshot Snapshot[T]) {
+func send[T any](ctx context.Context, to chan<- T, value T) {
 	select {
-	case w.snapshots <- snapshot:
+	case to <- value:
 	case <-ctx.Done():
 	}
 }

@@ -30,7 +30,9 @@ const (
 	yellow    = "\x1b[33m"
 )
 
-var phaseStyles = map[v1alpha1.Phase]string{v1alpha1.PhasePending: faint, v1alpha1.PhaseSucceeded: green, v1alpha1.PhaseFailed: red}
+var phaseStyles = map[v1alpha1.Phase]string{
+	v1alpha1.PhasePending: faint, v1alpha1.PhaseSucceeded: green, v1alpha1.PhaseFailed: red, v1alpha1.PhaseStopped: yellow,
+}
 
 func newDisplay(w io.Writer) display {
 	if !cmdutil.IsTerminal(w) || os.Getenv("TERM") == "dumb" {

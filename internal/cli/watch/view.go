@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cli/cmdutil"
@@ -81,8 +82,8 @@ func (v view) trouble() string {
 		return ""
 	case v.outage != nil:
 		return "The cluster does not answer; trying again"
-	case stall != nil:
-		return "Stalled: " + stall.Message
+	case stall != nil && stall.Status == metav1.ConditionTrue:
+		return "Stalled: " + stall.Message + " (" + stall.Reason + ")"
 	case wf.Spec.Suspend:
 		return "Suspended: no task starts until spec.suspend is false"
 	case wf.Status.Phase == "" && v.now.Sub(wf.CreationTimestamp.Time) > operatorTimeout:
