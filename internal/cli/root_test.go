@@ -92,3 +92,13 @@ func TestUsersTextCannotSteerTheTerminal(t *testing.T) {
 	}
 	run.prints(`"note": "\u001b]0;title\u0007\u009b2J\u202e"`)
 }
+
+func TestKubectlsFlagsApply(t *testing.T) {
+	u := newUser(t)
+	u.Start("run", pipelineSpec)
+	u.snug("watch", "run", "--as", "mallory").exits(cmdutil.ExitFailure).says(`User "mallory" cannot get resource "workflows"`)
+	u.setStatus("run", failure())
+	u.snug("watch", "run", "--as", "ada", "--as-group", "system:masters", "--token", "s3cret").exits(cmdutil.ExitWorkflowFailed).
+		says("snug retry run -n " + u.Name + " --kubeconfig=" + u.kubeconfig + " --as=ada --as-group=system:masters\n")
+	start(t, "snug", "watch", "run").exits(cmdutil.ExitFailure).says("no cluster is configured")
+}

@@ -142,3 +142,32 @@ func TestLogsAndCpSayWhyThereIsNothing(t *testing.T) {
 	refuses("merge never started", "logs", "run", "merge")
 	refuses("the PersistentVolumeClaim claim has been deleted", "cp", "run", u.folder)
 }
+
+func TestWatchShowsAMissingPermissionAndAStoppedTask(t *testing.T) {
+	u := newUser(t)
+	u.Start("run", pipelineSpec)
+	status := progress(v1alpha1.PhaseRunning, 1)
+	status.Conditions = []metav1.Condition{{
+		Type: v1alpha1.ConditionStalled, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonPermissionDenied,
+		Message: "cannot create pods", LastTransitionTime: metav1.Now(),
+	}}
+	u.setStatus("run", status)
+	watch := u.snug("watch", "run")
+	u.awaitOutput(watch, "Stalled: cannot create pods (PermissionDenied)")
+	status = failure()
+	status.Tasks = append(status.Tasks, v1alpha1.TaskStatus{Name: "merge", Phase: v1alpha1.PhaseStopped})
+	u.setStatus("run", status)
+	watch.exits(cmdutil.ExitWorkflowFailed).prints("task merge: Stopped")
+}
+
+func TestWatchEndsIfItIsForbidden(t *testing.T) {
+	u := newUser(t)
+	u.Start("run", pipelineSpec)
+	u.intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Query().Has("fieldSelector") {
+			http.Error(w, "only get", http.StatusForbidden)
+		}
+		return r.URL.Query().Has("fieldSelector")
+	})
+	u.snug("watch", "run").exits(cmdutil.ExitFailure).says("watching the cluster", "only get")
+}

@@ -1,36 +1,24 @@
 package cp
 
 import (
-	"fmt"
 	"io"
-	"time"
+	"sync/atomic"
 
 	"snug.dev/snug/internal/cli/cmdutil"
 )
 
-const wipeLine = "\r\x1b[K"
-
-// withProgress has a long copy show on a terminal how much has arrived.
+// withProgress has a long copy show how much has arrived.
 func (o *options) withProgress(unpack func(io.Reader) error) func(io.Reader) error {
-	if !cmdutil.IsTerminal(o.streams.Err) {
-		return unpack
-	}
 	return func(archive io.Reader) error {
-		defer fmt.Fprint(o.streams.Err, wipeLine)
-		return unpack(io.TeeReader(archive, &meter{terminal: o.streams.Err, shown: time.Now()}))
+		var arrived meter
+		defer o.streams.ShowProgress(func() string { return cmdutil.Size(arrived.Load()) + " so far" })()
+		return unpack(io.TeeReader(archive, &arrived))
 	}
 }
 
-type meter struct {
-	terminal io.Writer
-	bytes    int64
-	shown    time.Time
-}
+type meter struct{ atomic.Int64 }
 
 func (m *meter) Write(p []byte) (int, error) {
-	if m.bytes += int64(len(p)); time.Since(m.shown) >= time.Second {
-		m.shown = time.Now()
-		fmt.Fprintf(m.terminal, "%s%s so far", wipeLine, cmdutil.Size(m.bytes))
-	}
+	m.Add(int64(len(p)))
 	return len(p), nil
 }

@@ -59,7 +59,7 @@ func TestALargeGraphFitsTheTerminalAndKeepsWhatIsRunning(t *testing.T) {
 	for i := range 100 {
 		status.Tasks = append([]v1alpha1.TaskStatus{{Name: fmt.Sprint("done-", i), Phase: v1alpha1.PhaseSucceeded}}, status.Tasks...)
 	}
-	status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionStalled, Message: "no\x1b[2Jnode"}}
+	status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionStalled, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonUnschedulable, Message: "no\x1b[2Jnode"}}
 	var out strings.Builder
 	s := &screen{out: &out, size: func() (int, int) { return 100, 12 }}
 	s.show(v)
