@@ -129,7 +129,7 @@ func TestTheProbeIsAdmittedAtTheRestrictedLevel(t *testing.T) {
 		return nil
 	})
 	pod := podOf(t, "job")
-	pod.Spec.Containers[0].SecurityContext = pods.RestrictedSecurity()
+	pod.Spec.Containers[0].SecurityContext = pods.HelperSecurity(&corev1.SecurityContext{SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}})
 	if admitted := s.admit(pod); len(admitted.Spec.InitContainers) != 1 {
 		t.Errorf("no probe: %s", reason(admitted))
 	}

@@ -131,6 +131,7 @@ func (s space) checkOwnership(written, changed *corev1.Pod) {
 	delete(got.Labels, v1alpha1.LabelWatched)
 	delete(got.Annotations, v1alpha1.AnnotationSizing)
 	delete(got.Annotations, v1alpha1.AnnotationReason)
+	delete(got.Annotations, "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes")
 	checkSame(s.T, want, got)
 }
 

@@ -53,6 +53,9 @@ func (p *patch) container(path string, from, to *corev1.Container) {
 	if !slices.Equal(from.Command, to.Command) {
 		p.add(path+"/command", to.Command)
 	}
+	if !slices.Equal(from.Args, to.Args) {
+		p.add(path+"/args", to.Args)
+	}
 	extend(p, path+"/volumeMounts", from.VolumeMounts, to.VolumeMounts)
 }
 

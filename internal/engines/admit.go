@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
@@ -40,12 +41,16 @@ func (a Admission) Pod(pod *corev1.Pod) (*corev1.Pod, error) {
 	if s.templateSized || chargedByKueue(pod) {
 		size = s.withinCharge(size)
 	}
-	s.resize(changed, size.Grant)
+	if s.resize(changed, size.Grant); cluster.QOS(pod) == corev1.PodQOSGuaranteed && cluster.QOS(changed) != corev1.PodQOSGuaranteed {
+		changed, size.Grant = pod.DeepCopy(), sizing.Grant{Memory: s.written.Memory, CPU: s.written.CPU, Disk: s.written.Disk, Deadline: size.Grant.Deadline}
+		s.requestsKept = guaranteedReason
+		size.Reason = "as declared: it would no longer be Guaranteed with " + size.Reason
+	}
 	if deadline := size.Grant.Deadline; deadline != s.written.Deadline {
 		changed.Spec.ActiveDeadlineSeconds = &deadline
 	}
 	if s.may(v1alpha1.StepProbe) && (s.fallback == nil || !s.fallback.WithoutProbe) {
-		s.addProbe(changed, size.Grant)
+		s.addProbe(changed)
 	}
 	if err := a.Namespace.constraints.Check(pod, changed); err != nil {
 		return nil, err
@@ -94,18 +99,19 @@ func (a Admission) examine(pod *corev1.Pod) (*coveredPod, error) {
 		return nil, err
 	}
 	application = cmp.Or(application, Application(s.coverage.ruleSet))
-	known, exists := a.Namespace.types[typeKey{application, s.task.Type}]
+	s.written = grantOf(pod, s.task.Containers)
+	s.note = s.newNote(application)
+	if template != nil {
+		s.note.Declared, s.templateSized = declaredBefore(*template, s.written), true
+	}
+	s.note.TaskType = a.Namespace.typeOf(s.task, s.note)
+	known, exists := a.Namespace.types[typeKey{application, s.note.TaskType}]
 	if !exists && len(a.Namespace.types) >= maxTaskTypes {
 		return nil, fmt.Errorf("the namespace already has %d task types: delete the TaskProfiles that are no longer needed", maxTaskTypes)
 	}
 	s.sizer = sizing.Sizer{
 		Policy: a.Namespace.policyOf(application, s.coverage), Limits: a.Namespace.limits,
 		Profile: cmp.Or(known.Profile, &estimator.Profile{}), TypicalUse: a.Namespace.TypicalUse(application),
-	}
-	s.written = grantOf(pod, s.task.Containers)
-	s.note = s.newNote(application)
-	if template != nil {
-		s.note.Declared, s.templateSized = declaredBefore(*template, s.written), true
 	}
 	s.withholdUnsafe()
 	s.recall(known.Object)

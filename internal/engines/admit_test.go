@@ -70,6 +70,10 @@ func TestSteps(t *testing.T) {
 		"retries that are not certain": {
 			allowing(allSteps), []string{`retries: "6"`, `retries: "0"`}, result{100 * mib, 4 * gib, 0, true, steps("Limits", "Deadlines")}, "not certain",
 		},
+		"a program that is told its request": {
+			allowing("Requests"), []string{"    command:", "    env: [{name: HEAP, valueFrom: {resourceFieldRef: {resource: requests.memory}}}]\n    command:"},
+			result{2 * gib, 4 * gib, 0, false, steps("Requests")}, "told its requests",
+		},
 		"restarts in place": {allowing(allSteps), []string{"Never", "OnFailure"}, result{100 * mib, 4 * gib, 600, true, steps("Limits")}, "same size"},
 		"pod-level resources": {
 			allowing(allSteps), []string{"spec:", "spec:\n  resources: {limits: {memory: 4Gi}}"}, result{2 * gib, 4 * gib, 600, true, steps("Requests", "Limits")}, "",
@@ -102,6 +106,23 @@ func TestSteps(t *testing.T) {
 			}
 			harness.Contains(t, pod.Annotations[v1alpha1.AnnotationReason], tc.reason)
 		})
+	}
+}
+
+func TestDiskIsCutOnlyWhereItIsMeasuredAndAnEvictionIsRetried(t *testing.T) {
+	const spec = "pinnedRules: [{taskType: report, resource: disk, base: 64Mi}]\npods: {selector: {}, allow: [Requests, Limits]}"
+	for name, tc := range map[string]struct {
+		edits []string
+		want  int64
+	}{
+		"safe":        {nil, 64 * mib},
+		"an emptyDir": {[]string{"spec:", "spec:\n  volumes: [{name: work, emptyDir: {}}]"}, 40 * gib},
+		"no retries":  {[]string{`retries: "6"`, `retries: "0"`}, 40 * gib},
+	} {
+		_, note := admit(t, admission(t, spec, Objects{}), podOf(t, "job", append(tc.edits, `cpu: "1"`, "ephemeral-storage: 40Gi")...))
+		if got := note.Granted.Disk.Request; got != tc.want {
+			t.Errorf("%s: the request is %d, want %d", name, got, tc.want)
+		}
 	}
 }
 

@@ -18,6 +18,10 @@ func airflow(pod *corev1.Pod) (Task, bool) {
 		// A worker ends cleanly whatever became of its task.
 		HidesFailure: executor,
 	}
+	// A worker's command names the run. The operator's is the user's own.
+	if task.Work = "map index " + task.ID; operator {
+		task.Work += " " + programOf(pod, task.Containers)
+	}
 	// One task can have both: a small worker, and the pod that this starts for the real work.
 	if operator && task.Type != "" {
 		task.Type += "/pod"

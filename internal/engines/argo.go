@@ -12,11 +12,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 var (
 	// A loop item is "(3:s4)", so a bare number in brackets is an attempt.
-	argoAttempts    = regexp.MustCompile(`\([0-9]+\)`)
+	argoAttempts = regexp.MustCompile(`\([0-9]+\)`)
+	argoItem     = regexp.MustCompile(`\([0-9]+:(.*)\)$`)
+	// An item that is an object is written as "name:s4,size:3Gi".
+	argoItemSize    = regexp.MustCompile(`(?i)(?:^|,)(?:input[_-]?|file[_-]?)?(?:size|bytes):([^,]+)`)
 	argoLastAttempt = regexp.MustCompile(`\(([0-9]+)\)$`)
 )
 
@@ -40,6 +44,14 @@ func argo(pod *corev1.Pod) (Task, bool) {
 	if task.Containers == nil {
 		task.Containers = []string{"main"}
 	}
+	var item string
+	if match := argoItem.FindStringSubmatch(task.ID); match != nil {
+		item = match[1]
+	}
+	if match := argoItemSize.FindStringSubmatch(item); match != nil {
+		task.InputBytes = parseSize(match[1])
+	}
+	task.Work = template.workOf(pod, task.Containers, item)
 	if attempt := argoLastAttempt.FindStringSubmatch(node); attempt != nil {
 		task.Attempt, task.Retries = attemptFrom(attempt[1], 0), template.certainRetries(pod)
 	}
@@ -47,7 +59,11 @@ func argo(pod *corev1.Pod) (Task, bool) {
 }
 
 type argoTemplate struct {
-	Name                  string              `json:"name"`
+	Name   string `json:"name"`
+	Script struct {
+		Source string `json:"source"`
+	} `json:"script"`
+	Inputs                json.RawMessage     `json:"inputs"`
 	Timeout               string              `json:"timeout"`
 	ActiveDeadlineSeconds *intstr.IntOrString `json:"activeDeadlineSeconds"`
 	RetryStrategy         *struct {
@@ -63,6 +79,18 @@ type argoTemplate struct {
 			Name string `json:"name"`
 		} `json:"containers"`
 	} `json:"containerSet"`
+}
+
+// workOf adds to the command what Argo keeps elsewhere: a script's source, the parameters and artifacts, and the item.
+func (t argoTemplate) workOf(pod *corev1.Pod, containers []string, item string) string {
+	parts := []string{t.Script.Source, string(t.Inputs), item}
+	for _, name := range containers {
+		if container := pods.ContainerNamed(pod, name); container != nil {
+			parts = slices.Concat(parts, container.Command, container.Args)
+		}
+	}
+	// The paths of a run's own artifacts hold its name.
+	return strings.ReplaceAll(strings.Join(parts, "\n"), pod.Labels["workflows.argoproj.io/workflow"], "")
 }
 
 // certainRetries is zero if a condition or a clock could keep a killed task from being retried.

@@ -16,6 +16,9 @@ func TestArgo(t *testing.T) {
 		"a retry":                    {[]string{"(3:s4)(0)", "(3:s4)(2)"}, func(task *Task) { task.Attempt = 2 }},
 		"a retry of the whole group": {[]string{"x7k2p[1]", "x7k2p(1)[1]"}, func(*Task) {}},
 		"no retryStrategy":           {[]string{"(3:s4)(0)", "(3:s4)"}, uncertain},
+		"an item with a size": {[]string{"(3:s4)", "(3:name:s4,size:2Gi)"}, func(task *Task) {
+			task.ID, task.InputBytes = "etl-x7k2p[1].align(3:name:s4,size:2Gi)", new(int64(2*gib))
+		}},
 		"a limit of zero":            {[]string{`"limit":"2"`, `"limit":0`}, uncertain},
 		"OnError":                    {[]string{`"limit":"2"`, `"retryPolicy":"OnError"`}, uncertain},
 		"OnTransientError":           {[]string{`"limit":"2"`, `"retryPolicy":"OnTransientError"`}, uncertain},

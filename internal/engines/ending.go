@@ -180,6 +180,9 @@ func endingOf(a *pods.Attempt, container string, now time.Time) Ending {
 	if a.Outcome == sizing.Error {
 		// The probe reports on any command that it has started, unless both were killed.
 		silent := a.Report == nil && (ended == nil && a.Pod.Status.Reason == "" || ended != nil && ended.ExitCode != pods.ExitKilled)
+		if note.Engine.LogsOnError && ended != nil {
+			silent = silent && e.Sample == nil // It keeps quiet so that the log is shown, but did start.
+		}
 		if e.ProbeFailed = note.Engine.Probed && (silent || a.Report != nil && a.Report.Error != ""); e.ProbeFailed {
 			e.Blame = sizing.Caused
 		}

@@ -20,6 +20,10 @@ type Task struct {
 	// Pipeline is the engine's name for the application.
 	Pipeline  string
 	Type, Run string
+	// Evidence is set where Type may stand for several programs, and tells them apart.
+	Evidence string
+	// Work identifies what the task works on, where its command does not show that or differs for other reasons.
+	Work string
 	// ID is what an attempt shares with its retries, and not with other tasks of its type and run.
 	ID string
 	// SharedID says that other tasks may have the same ID even so.

@@ -26,10 +26,13 @@ func job(pod *corev1.Pod) (Task, bool) {
 		Containers: defaultContainer(pod),
 	}
 	task.Type, _ = stem(name)
-	if cronJobSuffix.MatchString(name) {
+	switch label := cmp.Or(pod.Labels["app.kubernetes.io/name"], pod.Labels["app"]); {
+	case cronJobSuffix.MatchString(name):
 		task.Pipeline = task.Type
-	} else {
-		task.Type = cmp.Or(pod.Labels["app.kubernetes.io/name"], pod.Labels["app"], task.Type)
+	case label != "":
+		task.Type = label
+	case stemIsDoubtful(name):
+		task.Evidence = programOf(pod, task.Containers)
 	}
 	return task, true
 }

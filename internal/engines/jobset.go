@@ -18,11 +18,15 @@ func jobSet(pod *corev1.Pod) (Task, bool) {
 		return Task{}, false
 	}
 	pipeline, _ := stem(name)
-	return Task{
+	task := Task{
 		Engine: v1alpha1.EngineJobSet, Pipeline: pipeline, Type: pod.Labels[replicatedJobLabel],
 		Run:        pod.Labels["jobset.sigs.k8s.io/jobset-uid"],
 		ID:         pod.Labels["jobset.sigs.k8s.io/job-index"] + "/" + pod.Annotations[batchv1.JobCompletionIndexAnnotation],
 		Attempt:    attemptFrom(pod.Labels["jobset.sigs.k8s.io/restart-attempt"], 0),
 		Containers: defaultContainer(pod),
-	}, true
+	}
+	if stemIsDoubtful(name) {
+		task.Evidence = programOf(pod, task.Containers)
+	}
+	return task, true
 }

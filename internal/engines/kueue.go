@@ -109,8 +109,9 @@ func (a Admission) Template(q Queued) (*corev1.PodTemplateSpec, error) {
 
 // chargedNow is false where Kueue charges a parent, or a Workload that was made beforehand.
 func (q Queued) chargedNow() bool {
+	const prebuilt = kueuePrefix + "prebuilt-workload-name" // An annotation since Kueue 0.18.
 	parent := metav1.GetControllerOfNoCopy(q.Owner)
-	return q.Owner.Labels[kueuePrefix+"queue-name"] != "" && q.Owner.Labels[kueuePrefix+"prebuilt-workload-name"] == "" &&
+	return q.Owner.Labels[kueuePrefix+"queue-name"] != "" && q.Owner.Labels[prebuilt] == "" && q.Owner.Annotations[prebuilt] == "" &&
 		(parent == nil || parent.Kind == "CronJob")
 }
 

@@ -60,3 +60,14 @@ func TestChargedStepsKeepLimitsBelowTheirTotalRequest(t *testing.T) {
 		t.Errorf("with no step allowed, the pod was changed (-want +got):\n%s", diff)
 	}
 }
+
+func TestAJobWithAPrebuiltWorkloadKeepsItsTemplate(t *testing.T) {
+	prebuilt := map[string]string{kueuePrefix + "queue-name": "q", kueuePrefix + "prebuilt-workload-name": "w"}
+	for _, owner := range []metav1.ObjectMeta{{Labels: prebuilt}, {Labels: map[string]string{kueuePrefix + "queue-name": "q"}, Annotations: prebuilt}} {
+		owner.Name = "report-29451720"
+		queued := Queued{Owner: &owner, Template: &corev1.PodTemplateSpec{Spec: podOf(t, "job").Spec}}
+		if template, err := admission(t, allowing("Requests"), Objects{}).Template(queued); template != nil || err != nil {
+			t.Errorf("%+v: changed %t, warning %v", owner, template != nil, err)
+		}
+	}
+}

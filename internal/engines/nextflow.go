@@ -1,12 +1,17 @@
 package engines
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"snug.dev/snug/api/v1alpha1"
 )
+
+// Nextflow cuts a name to 63 characters, and then drops some punctuation. So these may have been cut.
+const cutProcessName, cutTaskName = 62, 60
 
 func nextflow(pod *corev1.Pod) (Task, bool) {
 	process := pod.Labels["nextflow.io/processName"]
@@ -16,13 +21,15 @@ func nextflow(pod *corev1.Pod) (Task, bool) {
 	task := Task{
 		Engine: v1alpha1.EngineNextflow, Type: process,
 		Run: pod.Labels["nextflow.io/runName"], ID: pod.Labels["nextflow.io/taskName"],
-		// The launcher pipes the task through tee.
-		HidesFailure: true,
 	}
-	for i := range pod.Spec.Containers {
-		if name := pod.Spec.Containers[i].Name; strings.HasPrefix(name, "nf-") {
-			task.Containers = []string{name}
-			break
+	task.Work, task.SharedID = task.ID, len(task.ID) >= cutTaskName
+	if i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return strings.HasPrefix(c.Name, "nf-") }); i >= 0 {
+		container := &pod.Spec.Containers[i]
+		task.Containers = []string{container.Name}
+		// The launcher pipes the task through tee. Only since 26.01.1-edge does that pass a failure on.
+		task.HidesFailure = !strings.Contains(fmt.Sprint(container.Command, container.Args), "o pipefail")
+		if len(process) >= cutProcessName {
+			task.Evidence = container.Image + " " + container.Resources.Requests.Cpu().String()
 		}
 	}
 	return task, true

@@ -11,6 +11,7 @@ func TestNextflow(t *testing.T) {
 		Engine: v1alpha1.EngineNextflow, Type: "RNA_ALIGN_STAR", Run: "calm_otter", ID: "RNA_ALIGN_STAR_s4",
 		Containers: []string{"nf-3fa85f6457174562b3fc2c963f66afa6-1b2c3"}, HidesFailure: true,
 	}, variants{
-		"in Job mode": {[]string{"nextflow.io/app: nextflow", "batch.kubernetes.io/job-name: nf-3fa85f64"}, func(*Task) {}},
+		"with pipefail": {[]string{"-ue, -c", "-ue, -o, pipefail, -c"}, func(task *Task) { task.HidesFailure = false }},
+		"in Job mode":   {[]string{"nextflow.io/app: nextflow", "batch.kubernetes.io/job-name: nf-3fa85f64"}, func(*Task) {}},
 	})
 }

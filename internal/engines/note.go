@@ -28,6 +28,9 @@ func (s *coveredPod) newNote(application string) pods.Note {
 			Task: pods.Digest([]string{task.Run, task.ID}), SharedID: task.SharedID, HidesFailure: task.HidesFailure,
 		},
 	}
+	if task.Work != "" {
+		note.Script = pods.Digest(task.Work)
+	}
 	if len(pod.Spec.NodeSelector) > 0 {
 		note.Pool = pods.Digest(pod.Spec.NodeSelector)
 	}

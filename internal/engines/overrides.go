@@ -22,6 +22,14 @@ const maxNameBytes = 512
 // This keeps out exponents, which can take a Quantity minutes to expand.
 var plainQuantity = regexp.MustCompile(`^[0-9]{1,18}(\.[0-9]{1,9})?([KMGTP]i|[kMGTP])?$`)
 
+// parseSize returns nil unless the text is a plain quantity.
+func parseSize(text string) *int64 {
+	if !plainQuantity.MatchString(text) {
+		return nil
+	}
+	return new(cluster.Bytes(new(resource.MustParse(text))))
+}
+
 // override applies the pod's annotations, and checks that the task is then fully known.
 func (t *Task) override(pod *corev1.Pod) error {
 	if t.Engine == "" {
@@ -54,7 +62,7 @@ var overrides = []struct {
 		return validApplication(value)
 	}},
 	{v1alpha1.AnnotationTaskType, "1 to 512 bytes of text", func(t *Task, value string) bool {
-		t.Type = value
+		t.Type, t.Evidence = value, ""
 		return validName(value)
 	}},
 	{v1alpha1.AnnotationRun, "1 to 512 bytes of text", func(t *Task, value string) bool {
@@ -76,12 +84,8 @@ var overrides = []struct {
 		return value != ""
 	}},
 	{v1alpha1.AnnotationInputSize, "a size such as 1500000 or 1.5Gi", func(t *Task, value string) bool {
-		if !plainQuantity.MatchString(value) {
-			return false
-		}
-		size, err := resource.ParseQuantity(value)
-		t.InputBytes = new(cluster.Bytes(&size))
-		return err == nil
+		t.InputBytes = parseSize(value)
+		return t.InputBytes != nil
 	}},
 	{v1alpha1.AnnotationProbe, `"true" or "false"`, func(t *Task, value string) bool {
 		wanted, err := strconv.ParseBool(value)

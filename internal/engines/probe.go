@@ -1,63 +1,87 @@
 package engines
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/probe/protocol"
-	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
 )
 
+// evictableVolumes lists the local volumes that need not keep the cluster autoscaler from removing a pod's node.
+const evictableVolumes = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
+
 // addProbe has the probe run the working container's command, or withholds that step.
-func (s *coveredPod) addProbe(pod *corev1.Pod, grant sizing.Grant) {
+func (s *coveredPod) addProbe(pod *corev1.Pod) {
 	container := pods.ContainerNamed(pod, s.task.Containers[0])
-	command, err := s.wrap(container)
-	if err = cmp.Or(checkProbeFits(pod, container), err); err != nil {
+	err := checkProbeFits(pod, container)
+	if err == nil {
+		err = s.wrap(container)
+	}
+	if err != nil {
 		s.task.withhold(err.Error(), v1alpha1.StepProbe)
 		return
 	}
-	container.Command = command
+	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, evictableVolumes, strings.TrimPrefix(pod.Annotations[evictableVolumes]+","+pods.ToolsVolume, ","))
 	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{
 		Name: pods.ToolsVolume, MountPath: protocol.ToolsDir, ReadOnly: true,
 	})
 	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
 		Name: pods.ToolsVolume, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}},
 	})
-	pod.Spec.InitContainers = append(pod.Spec.InitContainers, s.installer(grant))
-	s.note.Engine.Probed = true
+	pod.Spec.InitContainers = append(pod.Spec.InitContainers, s.installer(pod, container))
+	s.note.Engine.Probed, s.note.Engine.LogsOnError = true, logsOnError(container)
 }
 
-// wrap returns the container's command with the probe in it. Its args stay as they are.
-func (s *coveredPod) wrap(container *corev1.Container) ([]string, error) {
+func logsOnError(container *corev1.Container) bool {
+	return container.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError
+}
+
+// wrap puts the probe in front of what the container runs.
+func (s *coveredPod) wrap(container *corev1.Container) error {
 	probe := []string{protocol.Probe, protocol.Run}
 	if path := container.TerminationMessagePath; path != "" && path != protocol.ReportFile {
 		probe = append(probe, "--report", pods.Escape(path))
 	}
+	if logsOnError(container) {
+		probe = append(probe, protocol.QuietFailure)
+	}
 	probe = append(probe, "--")
-	if s.task.Wrapper != nil {
+
+	switch entrypoint := entrypointOf(container, s.coverage.Entrypoints); {
+	case s.task.Wrapper != nil:
 		words, ok := s.task.Wrapper(container.Command)
 		if !ok {
-			return nil, fmt.Errorf("the command does not have the form that %s usually gives it", s.task.Engine)
+			return fmt.Errorf("the command does not have the form that %s usually gives it", s.task.Engine)
 		}
-		return slices.Concat(container.Command[:words], probe, container.Command[words:]), nil
+		container.Command = slices.Concat(container.Command[:words], probe, container.Command[words:])
+	case len(container.Command) > 0:
+		container.Command = slices.Concat(probe, container.Command)
+	case entrypoint != nil:
+		container.Command = slices.Concat(probe, entrypoint)
+	case startsAShell(container.Args):
+		// Whatever the image's entrypoint is, it is still asked to start that shell.
+		shell := container.Args[0]
+		container.Args = slices.Concat([]string{shell, "-c", `exec "$@"`, shell}, probe, container.Args)
+	default:
+		return fmt.Errorf("the container has no command, and spec.pods.entrypoints does not say what the image %.200s runs", container.Image)
 	}
-	if len(container.Command) > 0 {
-		return slices.Concat(probe, container.Command), nil
-	}
-	entrypoint := entrypointOf(container, s.coverage.Entrypoints)
-	if entrypoint == nil {
-		return nil, fmt.Errorf("the container has no command, and spec.pods.entrypoints does not say what the image %.200s runs", container.Image)
-	}
-	return slices.Concat(probe, entrypoint), nil
+	return nil
+}
+
+var shellCommand = regexp.MustCompile(`^(/bin/|/usr/bin/)?(ba|da|a)?sh( -[a-z]+| pipefail)* -[a-z]*c `)
+
+func startsAShell(args []string) bool {
+	return len(args) >= 3 && shellCommand.MatchString(strings.Join(args, " "))
 }
 
 // entrypointOf returns what the image would put before the container's args. It is nil if that is not known.
@@ -103,18 +127,18 @@ func checkProbeFits(pod *corev1.Pod, container *corev1.Container) error {
 }
 
 // installer is the init container that copies the probe into the pod.
-func (s *coveredPod) installer(grant sizing.Grant) corev1.Container {
+func (s *coveredPod) installer(pod *corev1.Pod, working *corev1.Container) corev1.Container {
 	container := corev1.Container{
 		Name: v1alpha1.StageContainer, Image: s.Image, ImagePullPolicy: corev1.PullIfNotPresent,
 		Command:         []string{protocol.ImageProbe, protocol.Install},
 		VolumeMounts:    []corev1.VolumeMount{{Name: pods.ToolsVolume, MountPath: protocol.ToolsDir}},
-		SecurityContext: pods.RestrictedSecurity(),
+		SecurityContext: pods.HelperSecurity(working.SecurityContext),
 	}
 	if security := s.pod.Spec.SecurityContext; security != nil && ptr.Equal(security.RunAsUser, new(int64(0))) {
 		container.SecurityContext.RunAsNonRoot = new(false)
 	}
-	// With no resources anywhere the pod stays BestEffort, and with pod-level ones it shares those.
-	if grant.Untimed() != (sizing.Grant{}) && s.pod.Spec.Resources == nil {
+	// With no resources the pod stays BestEffort, and with pod-level ones the container shares those.
+	if grant := cluster.GrantOf(working.Resources, 0); cluster.QOS(pod) != corev1.PodQOSBestEffort && pod.Spec.Resources == nil {
 		container.Resources = cluster.Apply(s.Namespace.limits.Helper(grant), corev1.ResourceRequirements{})
 	}
 	return container

@@ -8,6 +8,8 @@ import (
 	"snug.dev/snug/internal/sizing"
 )
 
+const guaranteedReason = "a Guaranteed pod's memory request cannot change without its limit"
+
 // size asks the policy what the pod gets.
 func (s *coveredPod) size() sizing.Decision {
 	request := s.request()
@@ -20,7 +22,7 @@ func (s *coveredPod) size() sizing.Decision {
 		}
 	}
 	if declared := request.Declared; declared.Guaranteed() && size.Grant.Memory == declared.Memory && size.Recommended.Memory != declared.Memory && !s.sizer.Policy.RecommendOnly {
-		s.requestsKept = "a Guaranteed pod's memory request cannot change without its limit"
+		s.requestsKept = guaranteedReason
 	}
 	return size
 }
@@ -31,6 +33,7 @@ func (s *coveredPod) request() sizing.Request {
 		RaiseLimits: s.allowed(v1alpha1.StepLimits), LowerLimits: s.may(v1alpha1.StepLimits),
 		MinObservations: int(s.coverage.MinObservations), Unseen: s.task.Attempt,
 	}}
+	request.Task.Type = s.task.Type // Pinned rules go by the plain name.
 	if s.fallback != nil {
 		request.Guest.FallenBack = s.fallback.Reason
 	}

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
 )
 
@@ -37,10 +39,22 @@ func snakemake(pod *corev1.Pod) (Task, bool) {
 		Type: strings.Join(slices.Compact(rules), "+"), Run: snakemakeRun(container), ID: strings.Join(targets, " "),
 		Attempt: attemptFrom(strings.Join(flagValues(script, "--attempt"), ""), 1), Containers: names,
 	}
+	task.Work, task.InputBytes = task.ID, snakemakeInput(container)
 	if container.Resources.Limits.Memory().IsZero() {
 		task.withhold("Snakemake set no memory limit, and adding one would be a new way to fail", v1alpha1.StepLimits)
 	}
 	return task, true
+}
+
+// snakemakeInput works back from the default disk_mb, which is twice the input's mebibytes but at
+// least 1,000, and 50,000 for a job with no input. A rule's own constant gives a constant, which does no harm.
+func snakemakeInput(container *corev1.Container) *int64 {
+	const least, withoutInput = 1000, 50_000
+	megabytes := container.Resources.Requests.StorageEphemeral().ScaledValue(resource.Mega)
+	if megabytes <= least || megabytes == withoutInput {
+		return nil
+	}
+	return new(sizing.Whole(float64(megabytes) / 2 * sizing.MiB))
 }
 
 // flagValues returns the words between a flag and the next one, without their quotes.

@@ -2,8 +2,10 @@ package engines
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
 )
@@ -29,7 +31,29 @@ func (s *coveredPod) withholdUnsafe() {
 	if task.Attempt >= task.Retries {
 		task.withhold("it is not certain that the task would be run again after a kill", v1alpha1.StepLimits, v1alpha1.StepDeadlines)
 	}
+	if readsRequests(spec) {
+		task.withhold("the pod is told its requests, so a program could act differently with others", v1alpha1.StepRequests)
+	}
 	if inKueueGroup(s.pod) {
 		task.withhold("Kueue charges the pods of a group as one shape", v1alpha1.StepRequests, v1alpha1.StepLimits)
 	}
+}
+
+func readsRequests(spec *corev1.PodSpec) bool {
+	var selectors []*corev1.ResourceFieldSelector
+	for i := range spec.Containers {
+		for _, env := range spec.Containers[i].Env {
+			if env.ValueFrom != nil {
+				selectors = append(selectors, env.ValueFrom.ResourceFieldRef)
+			}
+		}
+	}
+	for i := range spec.Volumes {
+		for _, file := range ptr.Deref(spec.Volumes[i].DownwardAPI, corev1.DownwardAPIVolumeSource{}).Items {
+			selectors = append(selectors, file.ResourceFieldRef)
+		}
+	}
+	return slices.ContainsFunc(selectors, func(s *corev1.ResourceFieldSelector) bool {
+		return s != nil && strings.HasPrefix(s.Resource, "requests.")
+	})
 }

@@ -22,7 +22,8 @@ const (
 
 const usage = `snug-probe runs inside the pods that snug sizes.
 
-  run [--report PATH] -- COMMAND...  run and measure a command
+  run [--report PATH] [--quiet-failure] -- COMMAND...
+                                     run and measure a command
   install                            copy the probe into the pod
   stage                              install, and prepare the attempt in $SNUG_ORDER
   prune                              remove the losing attempts of the inputs in $SNUG_ORDER

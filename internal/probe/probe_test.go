@@ -114,6 +114,18 @@ func TestReportCanGoElsewhereOrNowhere(t *testing.T) {
 	}
 }
 
+func TestAQuietFailureLeavesTheMessageToTheKubelet(t *testing.T) {
+	p := foreignPod(t)
+	failed := p.command(protocol.Run, protocol.QuietFailure, "--", "sh", "-c", "exit 3")
+	_ = failed.Run()
+	if message, _ := os.ReadFile(p.ReportFile); len(message) > 0 || failed.ProcessState.ExitCode() != 3 {
+		t.Errorf("exit code %d with the message %q", failed.ProcessState.ExitCode(), message)
+	}
+	succeeded := p.command(protocol.Run, protocol.QuietFailure, "--", "true")
+	_ = succeeded.Run()
+	p.report(t, succeeded, 0)
+}
+
 func TestFanOutOverAnOutput(t *testing.T) {
 	claim := t.TempDir()
 	const name = "a b'\"$(X)\n\xffé"

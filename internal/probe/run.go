@@ -19,6 +19,10 @@ func (p Pod) run(args []string) int {
 	if len(args) >= 2 && args[0] == "--report" {
 		p.ReportFile, args = args[1], args[2:]
 	}
+	quiet := len(args) > 0 && args[0] == protocol.QuietFailure
+	if quiet {
+		args = args[1:]
+	}
 	if len(args) < 2 || args[0] != "--" {
 		return printUsage()
 	}
@@ -41,6 +45,9 @@ func (p Pod) run(args []string) int {
 		if report.ExitCode == 0 {
 			report.ExitCode = exitFailure
 		}
+	}
+	if quiet && report.ExitCode != 0 && report.Error == "" && report.MemoryKills == 0 {
+		return report.ExitCode
 	}
 	if err := p.leaveMessage(report.Encode()); err != nil {
 		warn(fmt.Errorf("writing the report: %w", err))

@@ -37,6 +37,10 @@ func (g *Guest) permit(d Decision, declared Grant) Decision {
 	if g.Requests {
 		grant.Memory, grant.Disk = g.permitShare(declared.Memory, wanted.Memory), g.permitShare(declared.Disk, wanted.Disk)
 		grant.CPU = wanted.CPU // It keeps the declared limit.
+		// Some clusters, such as GKE Autopilot, make a limit of the disk request.
+		if !g.LowerLimits && (declared.Disk.Request == 0 || grant.Disk.Request < declared.Disk.Request) {
+			grant.Disk = declared.Disk
+		}
 	}
 	if g.Deadlines {
 		grant.Deadline = wanted.Deadline

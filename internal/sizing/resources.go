@@ -48,6 +48,9 @@ func (s *Sizer) sizeCPU(r Request, grant *Grant) string {
 // Scratch disk below this is not worth a request that was not declared.
 const negligibleDisk = 64 * MiB
 
+// unmeasuredDisk is what the kubelet counts and the probe cannot see: five log files of 10Mi, and the probe itself.
+const unmeasuredDisk = 56 * MiB
+
 // sizeDisk adds no limit, which would be a new way to fail, but raises a declared one.
 func (s *Sizer) sizeDisk(r Request, grant *Grant) string {
 	rungs, why := s.ladder(r.Task, Disk, estimator.Disk)
@@ -59,6 +62,9 @@ func (s *Sizer) sizeDisk(r Request, grant *Grant) string {
 		return ""
 	}
 	// A change of disk means a new pod, so the steps are coarse: four to each doubling.
+	if _, pinned := s.Policy.pinned(r.Task, Disk); pinned == "" {
+		wanted += unmeasuredDisk
+	}
 	wanted = max(wanted, negligibleDisk)
 	request := s.Policy.Disk.clamp(roundUp(wanted, 1<<(bits.Len64(uint64(wanted))-3)), 0, r.Room.Disk, &why)
 	if limit := r.Declared.Disk.Limit; limit > 0 && request > limit {

@@ -152,3 +152,7 @@ type Entries struct {
 	// of them, Sizes[k] belongs to the entry at position k*(Count-1)/(n-1).
 	Sizes []int64 `json:"sizes,omitempty"`
 }
+
+// QuietFailure is the flag of Run that leaves the termination message empty if the command
+// fails, since only then does a kubelet put the end of the log there.
+const QuietFailure = "--quiet-failure"

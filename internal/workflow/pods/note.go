@@ -66,6 +66,8 @@ type EngineNote struct {
 	Task    string `json:"task"`
 	Attempt int32  `json:"attempt,omitempty"`
 	Probed  bool   `json:"probed,omitempty"`
+	// LogsOnError says that the probe leaves no report after a failure.
+	LogsOnError bool `json:"logsOnError,omitempty"`
 	// Retry says that the pod was sized as a retry, and SharedID that Task is the same for several tasks.
 	Retry    bool `json:"retry,omitempty"`
 	SharedID bool `json:"sharedID,omitempty"`

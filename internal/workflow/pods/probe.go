@@ -40,14 +40,15 @@ func (f Factory) probeContainer(name, subcommand string, template *v1alpha1.Temp
 	}
 }
 
-// RestrictedSecurity returns settings that the restricted Pod Security level admits for snug's image.
-func RestrictedSecurity() *corev1.SecurityContext {
+// HelperSecurity returns settings for snug's image that are admitted wherever the task's are. The restricted
+// Pod Security level demands a seccomp profile, and OpenShift's anyuid refuses one, so it takes the task's.
+func HelperSecurity(task *corev1.SecurityContext) *corev1.SecurityContext {
 	return &corev1.SecurityContext{
 		RunAsNonRoot:             new(true),
 		AllowPrivilegeEscalation: new(false),
 		ReadOnlyRootFilesystem:   new(true),
 		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
-		SeccompProfile:           &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+		SeccompProfile:           ptr.Deref(task, corev1.SecurityContext{}).SeccompProfile,
 	}
 }
 
@@ -55,7 +56,7 @@ func RestrictedSecurity() *corev1.SecurityContext {
 func (f Factory) probeSecurity(template *v1alpha1.Template) *corev1.SecurityContext {
 	task := ptr.Deref(template.Container.SecurityContext, corev1.SecurityContext{})
 	pod := ptr.Deref(template.SecurityContext, corev1.PodSecurityContext{})
-	security := RestrictedSecurity()
+	security := HelperSecurity(&task)
 	security.RunAsUser, security.RunAsGroup = cmp.Or(task.RunAsUser, pod.RunAsUser), task.RunAsGroup
 
 	// A user's own claim often admits only root, which the task then is too.

@@ -2,11 +2,14 @@ package pods
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/sizing"
 )
@@ -66,6 +69,10 @@ func (a *Attempt) addReport(s *Sample) {
 	s.Measures[estimator.Disk] = estimator.Exactly(float64(report.ScratchBytes))
 	if report.OutputBytes != nil {
 		s.Measures[estimator.Output] = estimator.Exactly(float64(*report.OutputBytes))
+		// Without a workspace, the output is on the node's disk too.
+		if slices.ContainsFunc(a.Pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == dataVolume && cluster.UsesNodeDisk(v) }) {
+			s.Measures[estimator.Disk].Value += float64(*report.OutputBytes)
+		}
 	}
 
 	s.Measures[estimator.Memory] = estimator.Exactly(float64(a.PeakMemory()))

@@ -1,0 +1,71 @@
+package engines
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"snug.dev/snug/internal/cluster"
+	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/test/harness"
+)
+
+func TestTheQoSClassStaysWhateverIsAllowed(t *testing.T) {
+	const steps = "limits: {memory: 4Gi}"
+	for name, written := range map[string]*corev1.Pod{
+		"Guaranteed":           podOf(t, "job", jobResources, guaranteed),
+		"BestEffort with disk": podOf(t, "job", jobResources, "{requests: {ephemeral-storage: 1Gi}}"),
+		"Guaranteed steps":     podOf(t, "tekton", "requests: {memory: 1Gi}", "requests: {}", steps, "limits: {memory: 4Gi, cpu: 1}"),
+	} {
+		written.Spec.InitContainers = nil
+		written.Spec.Containers = slices.DeleteFunc(written.Spec.Containers, func(c corev1.Container) bool { return strings.HasPrefix(c.Name, "sidecar") })
+		want, allowed := cluster.QOS(written), []string{"Probe"}
+		if !strings.HasPrefix(name, string(want)) {
+			t.Fatalf("%s is %s", name, want)
+		}
+		if want == corev1.PodQOSGuaranteed {
+			allowed = append(allowed, "Probe, Requests", allSteps)
+		}
+		for _, steps := range allowed {
+			spec := strings.Replace(allowing(steps), "pinnedRules: [", "pinnedRules: [{taskType: test, resource: memory, base: 100Mi}, ", 1)
+			if pod, _ := admit(t, admission(t, spec, Objects{}), written); cluster.QOS(pod) != want {
+				t.Errorf("%s with %s became %s", name, steps, cluster.QOS(pod))
+			}
+		}
+	}
+}
+
+func TestTheProbeLeavesThePodAsItWas(t *testing.T) {
+	a := admission(t, allowing("Probe"), Objects{})
+	pod, _ := admit(t, a, podOf(t, "job", slices.Concat(annotating(evictableVolumes+": cache"),
+		[]string{"    image:", "    terminationMessagePolicy: FallbackToLogsOnError\n    image:"})...))
+	if got := pod.Annotations[evictableVolumes]; got != "cache,snug-tools" {
+		t.Errorf("the autoscaler may evict %q", got)
+	}
+	if profile := pod.Spec.InitContainers[0].SecurityContext.SeccompProfile; profile != nil {
+		t.Errorf("the init container has the seccomp profile %v", profile)
+	}
+	if e := only(t, ended(pod, harness.Exit{Code: 3, Message: "the end of the log"})); e.ProbeFailed || !slices.Contains(pod.Spec.Containers[0].Command, protocol.QuietFailure) {
+		t.Errorf("the command is %q, and a failure with no report gives %+v", pod.Spec.Containers[0].Command, e)
+	}
+}
+
+// A real shell runs the changed arguments behind an entrypoint, with a script in the probe's place.
+func TestAShellInTheArgumentsNeedsNoEntrypoint(t *testing.T) {
+	written := podOf(t, "nextflow")
+	written.Spec.Containers[0].Args = []string{"/bin/sh", "-ue", "-c", `echo "$0 $1"`, "it's", "a  b"}
+	pod, _ := admit(t, admission(t, allowing("Probe"), Objects{}), written)
+	container, probe := pod.Spec.Containers[0], filepath.Join(t.TempDir(), "probe")
+	if err := os.WriteFile(probe, []byte("#!/bin/sh\nshift 2; echo probed; exec \"$@\""), 0o755); err != nil || container.Command != nil {
+		t.Fatalf("command %q: %v", container.Command, err)
+	}
+	container.Args[slices.Index(container.Args, protocol.Probe)] = probe
+	if out, err := exec.Command("env", container.Args...).CombinedOutput(); string(out) != "probed\nit's a  b\n" {
+		t.Errorf("it printed %q: %v", out, err)
+	}
+}
