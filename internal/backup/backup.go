@@ -12,11 +12,13 @@ import (
 	"maps"
 	"regexp"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/table"
 )
 
 const (
@@ -105,7 +107,7 @@ func unpack(r io.Reader) (*bufio.Reader, error) {
 			return nil, err
 		}
 	}
-	return table.Decode(r), nil
+	return bufio.NewReader(transform.NewReader(r, transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator))), nil
 }
 
 func startOf(text *bufio.Reader) []byte {

@@ -38,7 +38,7 @@ func ParseDate(text string, order DateOrder) (time.Time, error) {
 		}
 	}
 	if order == UnknownOrder {
-		order = OrderOf(text)
+		order = orderOf(text)
 	}
 	day, clock, ok := cutDay(strings.ToUpper(text), order)
 	if !ok {
@@ -56,9 +56,9 @@ func ParseDate(text string, order DateOrder) (time.Time, error) {
 	return day.Add(since), nil
 }
 
-// OrderOf returns the order that a date must have been written in, if it shows.
+// orderOf returns the order that a date must have been written in, if it shows.
 // Dates with dots have the day first wherever they are used.
-func OrderOf(text string) DateOrder {
+func orderOf(text string) DateOrder {
 	m := numericDate.FindStringSubmatch(text)
 	switch {
 	case m == nil || len(m[1]) > 2:

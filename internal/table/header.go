@@ -55,34 +55,21 @@ func countKnown(cells []string, known func(key string) bool) int {
 	return len(found)
 }
 
-// layoutByShape takes the first line that fills most of the table's usual width.
-func layoutByShape(sample []Line) (layout, bool) {
-	separator, width := commonSeparator(sample)
-	for i, line := range sample {
-		cells := Split(line.Text, separator)
-		comment := strings.HasPrefix(line.Text, "#") && len(cells) != width
-		if filled := countFilled(cells); 2*filled > width && !comment && !strings.HasPrefix(line.Text, "sep=") {
-			return layout{i, separator}, true
-		}
-	}
-	first := slices.IndexFunc(sample, func(line Line) bool { return !line.Blank() })
-	return layout{first, separator}, first >= 0
-}
-
-// commonSeparator picks the separator that cuts the most lines to one width.
-func commonSeparator(sample []Line) (best byte, width int) {
-	best, width = separators[0], 1
+// layoutByShape takes the first line with the most cells, or with as many as are wanted.
+func layoutByShape(sample []Line, wanted int) (best layout, ok bool) {
 	most := 0
-	for _, separator := range separators {
-		lines := map[int]int{}
-		for _, line := range sample[:min(len(sample), headerSearchLines)] {
-			n := len(Split(line.Text, separator))
-			if lines[n]++; n > 1 && (lines[n] > most || lines[n] == most && n > width) {
-				best, width, most = separator, n, lines[n]
+	for i, line := range sample[:min(len(sample), headerSearchLines)] {
+		for _, separator := range separators {
+			cells := Split(line.Text, separator)
+			if len(cells) == wanted && !line.Blank() {
+				return layout{i, separator}, true
+			}
+			if filled := countFilled(cells); filled > most {
+				best, most = layout{i, separator}, filled
 			}
 		}
 	}
-	return best, width
+	return best, most > 0
 }
 
 func countFilled(cells []string) int {

@@ -1,19 +1,11 @@
-// Package table reads text and tables as people and spreadsheets save them:
-// any common encoding, line ending and separator, with title and blank rows.
 package table
 
 import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MaxLineBytes limits a line, and a row whose quoted cells span several lines.
@@ -24,50 +16,6 @@ const (
 	sampleLines = 1000
 	sampleBytes = 1 << 20
 )
-
-const byteOrderMark = "\ufeff"
-
-// Error is a fault at a line of the input.
-type Error struct {
-	Line int
-	Err  error
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-
-func (e *Error) Unwrap() error { return e.Err }
-
-// Errorf returns an Error at a line.
-func Errorf(line int, format string, args ...any) error {
-	return &Error{line, fmt.Errorf(format, args...)}
-}
-
-// Decode turns UTF-16 into UTF-8 and drops a byte order mark.
-func Decode(r io.Reader) *bufio.Reader {
-	in := bufio.NewReader(r)
-	// A short or failed peek shows up again at the first read.
-	head, _ := in.Peek(4)
-	if bytes.HasPrefix(head, []byte(byteOrderMark)) {
-		_, _ = in.Discard(len(byteOrderMark))
-		return in
-	}
-	order, ok := utf16Order(head)
-	if !ok {
-		return in
-	}
-	return bufio.NewReader(transform.NewReader(in, unicode.UTF16(order, unicode.UseBOM).NewDecoder()))
-}
-
-// utf16Order knows UTF-16 by its mark, or by the zero bytes of two ASCII characters.
-func utf16Order(head []byte) (unicode.Endianness, bool) {
-	switch {
-	case len(head) < 4:
-		return unicode.LittleEndian, false
-	case head[0] == 0xfe && head[1] == 0xff, head[0] == 0 && head[2] == 0 && head[1] != 0:
-		return unicode.BigEndian, true
-	}
-	return unicode.LittleEndian, head[0] == 0xff && head[1] == 0xfe || head[1] == 0 && head[3] == 0 && head[0] != 0
-}
 
 // Line is one line of text, without its ending.
 type Line struct {
@@ -88,10 +36,9 @@ type Lines struct {
 	err     error
 }
 
-// NewLines reads r in any encoding that Decode knows. A line that is not valid
-// UTF-8 is taken as Windows-1252.
-func NewLines(r io.Reader) *Lines {
-	scanner := bufio.NewScanner(Decode(r))
+// NewLines reads the text that Decode gives.
+func NewLines(decoded io.Reader) *Lines {
+	scanner := bufio.NewScanner(decoded)
 	scanner.Buffer(make([]byte, 0, 16<<10), MaxLineBytes)
 	scanner.Split(splitAfterEnding)
 	return &Lines{scanner: scanner}
@@ -150,23 +97,17 @@ func (l *Lines) scan() (Line, error) {
 	case errors.Is(err, bufio.ErrTooLong):
 		l.err = Errorf(l.last.Number+1, "longer than the limit of %d MiB", MaxLineBytes>>20)
 	case err != nil && unended:
-		l.err = &Error{l.last.Number + 1, err}
+		l.err = readError(l.last.Number+1, err)
 	case !more:
 		l.err = io.EOF
+	case bytes.IndexByte(text, 0) >= 0:
+		l.err = Errorf(l.last.Number+1, "there is a zero byte, so %w", ErrNotText)
 	default:
-		l.last = Line{l.last.Number + 1, toText(text), unended}
+		// Files that were joined end to end have byte order marks in the middle, and DOS ends one with Ctrl-Z.
+		l.last = Line{l.last.Number + 1, strings.TrimSuffix(strings.TrimPrefix(string(text), "\ufeff"), "\x1a"), unended}
 		return l.last, nil
 	}
 	return Line{}, l.err
-}
-
-func toText(raw []byte) string {
-	if !utf8.Valid(raw) {
-		// Every byte has a meaning in this encoding, so decoding cannot fail.
-		raw, _ = charmap.Windows1252.NewDecoder().Bytes(raw)
-	}
-	// Files that were joined end to end have marks in the middle, and DOS ends one with Ctrl-Z.
-	return strings.TrimSuffix(strings.TrimPrefix(string(raw), byteOrderMark), "\x1a")
 }
 
 func splitAfterEnding(data []byte, atEOF bool) (int, []byte, error) {

@@ -51,8 +51,8 @@ func ParseNumber(text string, mark Decimal) (float64, error) {
 	return 0, notANumber(text, mark)
 }
 
-// DecimalOf returns the mark that a number must have been written with, if it shows.
-func DecimalOf(text string) Decimal {
+// decimalOf returns the mark that a number must have been written with, if it shows.
+func decimalOf(text string) Decimal {
 	if onlyOf(text, "") {
 		return UnknownDecimal
 	}
@@ -100,8 +100,8 @@ func notANumber(text string, mark Decimal) error {
 	if value, _ := strconv.ParseFloat(text, 64); math.IsNaN(value) || math.IsInf(value, 0) {
 		return fmt.Errorf("%.40q is not a finite number", text)
 	}
-	if other := DecimalOf(text); other != UnknownDecimal && mark != UnknownDecimal {
-		return fmt.Errorf("%.40q is not a number in a file whose decimal mark is %q", text, rune(mark))
+	if other := decimalOf(text); other != UnknownDecimal && mark != UnknownDecimal {
+		return fmt.Errorf("%.40q is not a number if the decimal mark is %q", text, rune(mark))
 	}
 	return fmt.Errorf("%.40q is not a number", text)
 }

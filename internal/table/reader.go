@@ -38,11 +38,17 @@ type Reader struct {
 	HeaderLine int
 	Separator  byte
 
-	lines    *Lines
-	splitter splitter
+	lines  *Lines
+	parser *rowParser
 	// named is the header's width without the empty names that trail it.
 	named int
 	index map[string]int
+
+	// line is that of the row that was read last.
+	line      int
+	stated    Conventions
+	notations []Notation
+	usual     Notation
 }
 
 // NewReader finds the header and the separator: a comma, tab, semicolon or bar.
@@ -56,12 +62,12 @@ func NewReader(lines *Lines, opts Options) (*Reader, error) {
 		found, ok = layoutByNames(sample, opts.Known)
 	}
 	if !ok {
-		if found, ok = layoutByShape(sample); !ok {
+		if found, ok = layoutByShape(sample, len(opts.Header)); !ok {
 			return nil, ErrEmpty
 		}
 	}
 	r := &Reader{Header: opts.Header, HeaderLine: 1, Separator: found.separator, lines: lines}
-	r.splitter.separator = found.separator
+	r.parser = newRowParser(found.separator, lines.Next)
 	if opts.Header == nil {
 		header := sample[found.header]
 		r.Header, r.HeaderLine = Split(header.Text, found.separator), header.Number
@@ -107,41 +113,39 @@ func (r *Reader) Next() (Row, error) {
 }
 
 // NextOfAnyWidth is Next for a caller that can repair a row.
-func (r *Reader) NextOfAnyWidth() (Row, error) {
-	for {
-		row, err := r.readRow()
-		if err != nil || !r.ignores(row) {
-			return row, err
-		}
-	}
-}
+func (r *Reader) NextOfAnyWidth() (Row, error) { return r.next(r.parser.parse) }
 
 // NextUnquoted is NextOfAnyWidth for programs that quote nothing. Quotes count only
 // where the row needs them to have the right width, as when a spreadsheet saved it.
 func (r *Reader) NextUnquoted() (Row, error) {
+	return r.next(func(line Line) ([]string, error) {
+		if cells := Split(line.Text, r.Separator); r.Fits(cells) {
+			return cells, nil
+		}
+		if cells := SplitUnquoted(line.Text, r.Separator); len(cells) >= r.named {
+			return cells, nil
+		}
+		return r.parser.parse(line)
+	})
+}
+
+func (r *Reader) next(parse func(Line) ([]string, error)) (Row, error) {
 	for {
 		line, err := r.lines.Next()
 		if err != nil {
 			return Row{}, err
 		}
-		row, err := r.splitLoosely(line)
-		if err != nil || !r.ignores(row) {
-			return row, err
+		row := Row{Line: line}
+		if r.Separator == Spaces || line.Blank() || strings.HasPrefix(line.Text, "#") {
+			row.Cells = Split(line.Text, r.Separator)
+		} else if row.Cells, err = parse(line); err != nil {
+			return Row{}, err
+		}
+		if !r.ignores(row) {
+			r.line = line.Number
+			return row, nil
 		}
 	}
-}
-
-func (r *Reader) splitLoosely(line Line) (Row, error) {
-	whole := r.splitter.feed(line.Text)
-	if whole && (r.Fits(r.splitter.cells) || r.Separator == Spaces) {
-		return Row{line, r.splitter.cells}, nil
-	}
-	cells := SplitUnquoted(line.Text, r.Separator)
-	if !whole && len(cells) < r.named {
-		return r.finishRow(line)
-	}
-	r.splitter.open = false
-	return Row{line, cells}, nil
 }
 
 // AtEnd reports whether only blank rows are left.
@@ -172,43 +176,16 @@ func (r *Reader) CheckWidth(row Row) error {
 }
 
 // Sample returns the first rows that fit, without consuming them.
-func (r *Reader) Sample() [][]string {
+func (r *Reader) Sample() []Row {
 	// Without a line there is no sample, and Next reports why.
 	lines, _ := r.lines.Peek()
-	var rows [][]string
+	var rows []Row
 	for _, line := range lines {
 		if row := (Row{line, Split(line.Text, r.Separator)}); r.Fits(row.Cells) && !r.ignores(row) {
-			rows = append(rows, row.Cells)
+			rows = append(rows, row)
 		}
 	}
 	return rows
-}
-
-func (r *Reader) readRow() (Row, error) {
-	first, err := r.lines.Next()
-	if err != nil {
-		return Row{}, err
-	}
-	if r.splitter.feed(first.Text) {
-		return Row{first, r.splitter.cells}, nil
-	}
-	return r.finishRow(first)
-}
-
-// finishRow reads on until the quote that is open is closed.
-func (r *Reader) finishRow(first Line) (Row, error) {
-	for size := len(first.Text); r.splitter.open; {
-		line, err := r.lines.Next()
-		size += len(line.Text) + 1
-		if errors.Is(err, io.EOF) || size > MaxLineBytes {
-			return Row{}, Errorf(first.Number, "a quote opens here and is not closed")
-		}
-		if err != nil {
-			return Row{}, err
-		}
-		r.splitter.feed(line.Text)
-	}
-	return Row{first, r.splitter.cells}, nil
 }
 
 func (r *Reader) ignores(row Row) bool {

@@ -14,7 +14,7 @@ import (
 
 // readAll returns the header, then the rows. One byte at a time splits every line ending.
 func readAll(text string, opts Options) ([][]string, error) {
-	r, err := NewReader(NewLines(iotest.OneByteReader(strings.NewReader(text))), opts)
+	r, err := NewReader(NewLines(Decode(iotest.OneByteReader(strings.NewReader(text)))), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -36,8 +36,8 @@ func TestWaysToSaveOneTable(t *testing.T) {
 		"commas":          "sample,reads\nZoë,a b\nlung,\n",
 		"tabs and CR":     "sample\treads\rZoë\ta b\rlung\t",
 		"bars and CRLF":   "\ufeffsample|reads\r\nZoë|a b\r\nlung|\r\n",
-		"Windows-1252":    "sep=;\nsample;reads\nZo\xeb;a b\nlung;\n\x1a",
-		"padded quotes":   "sample , reads\n\"Zoë\" , \"a b\" \n lung,\"\"\n",
+		"Excel on DOS":    "sep=;\nsample;reads\nZoë;a b\nlung;\n\x1a",
+		"padded quotes":   "sample , reads\n\"Zoë\", \"a b\" \n lung,\"\"\n",
 		"title and blank": "My samples;\n;\n\nsample;reads\nZoë;a b\n;\n# checked\nlung;\n",
 		"joined files":    "sample,reads\nZoë,a b\n\ufeffSample,Reads\nlung,\n",
 	} {
@@ -59,11 +59,14 @@ func TestOneColumn(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                             "the file is empty",
-		"a,b\n1,2\n\"x\ny\",2\n1,2,\n": "line 5: the row has 3 cells, but the header has 2",
-		"a,b\n1,\"2\n":                 "line 2: a quote opens here and is not closed",
-		"a,b,c\n1,2\n3,4\n5,6\n":       "line 2: the row has 2 cells, but the header has 3",
-		"a,b\n1,2,3\n1,2,3\n1,2,3\n":   "line 2: the row has 3 cells, but the header has 2",
+		"":                               "the file is empty",
+		"a,b\n1,2\"\n\"x\ny\",2\n1,2,\n": "line 5: the row has 3 cells, but the header has 2",
+		"a,b\n1,\"2\n":                   "line 2: a quote opens here and is not closed",
+		"a,b,c\n1,2\n3,4\n5,6\n":         "line 2: the row has 2 cells, but the header has 3",
+		"a,b\n1,2\ncafé,caf\xe9\n":       "line 3: the text is not UTF-8; save the file as UTF-8",
+		"\ufeffa,b\n\xff,2\n":            "line 2: the text is not UTF-8",
+		"a\x00,\x00b\x00":                "line 1: there is a zero byte",
+		"a,b\n\"x\" y,1\n\"z\",2\n":      "line 2: a quote is out of place",
 	} {
 		if _, err := readAll(text, Options{}); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: error = %v, want %q", text, err, want)

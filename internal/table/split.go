@@ -1,79 +1,110 @@
 package table
 
-import "strings"
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
 
 // Spaces is the separator of a table whose columns are aligned with white space.
 const Spaces = ' '
 
-// splitter cuts rows into cells. Unlike encoding/csv it takes a row line by line,
-// so that rows can be bounded and sampled, and allows padding around quotes.
-type splitter struct {
-	separator byte
-	cells     []string
-	// quoted gathers a quoted cell; open says that its closing quote is still to come.
-	quoted []byte
-	open   bool
+var (
+	errOpenQuote  = errors.New("a quote opens here and is not closed")
+	errStrayQuote = errors.New(`a quote is out of place: put the whole cell in quotes, and write a quote within it as ""`)
+)
+
+// rowParser hands encoding/csv one line at a time, so that it never reads past the row that it was asked for.
+type rowParser struct {
+	csv *csv.Reader
+	// more gives the further lines of a row whose quoted cell holds line breaks.
+	more   func() (Line, error)
+	lines  []string
+	unread string
+	size   int
 }
 
-// feed takes one line, and reports whether it completed the row in s.cells.
-func (s *splitter) feed(text string) bool {
-	if s.open {
-		s.quoted = append(s.quoted, '\n')
-	} else {
-		s.cells = s.cells[:0]
-	}
-	if s.separator == Spaces {
-		s.cells = append(s.cells, strings.Fields(text)...)
-		return true
-	}
-	for more := true; more; {
-		if inside, ok := strings.CutPrefix(strings.TrimLeft(text, " "), `"`); ok && !s.open {
-			text, s.quoted, s.open = inside, s.quoted[:0], true
+func newRowParser(separator byte, more func() (Line, error)) *rowParser {
+	p := &rowParser{more: more}
+	p.csv = csv.NewReader(p)
+	p.csv.Comma, p.csv.FieldsPerRecord, p.csv.ReuseRecord = rune(separator), -1, true
+	// Trimming would take a tab for padding, and lose the empty cell before it.
+	p.csv.TrimLeadingSpace = separator != '\t'
+	return p
+}
+
+func (p *rowParser) Read(buffer []byte) (int, error) {
+	if p.unread == "" {
+		line, err := p.more()
+		if errors.Is(err, io.EOF) || p.size > MaxLineBytes {
+			return 0, errOpenQuote
 		}
-		var quoted, bare string
-		if s.open {
-			if text = s.readQuoted(text); s.open {
-				return false
-			}
-			quoted = string(s.quoted)
+		if err != nil {
+			return 0, err
 		}
-		bare, text, more = cutByte(text, s.separator)
-		s.cells = append(s.cells, quoted+strings.TrimSpace(bare))
+		p.take(line.Text)
 	}
-	return true
+	n := copy(buffer, p.unread)
+	p.unread = p.unread[n:]
+	return n, nil
 }
 
-// readQuoted consumes text up to the closing quote and returns what follows it.
-func (s *splitter) readQuoted(text string) string {
-	for {
-		part, rest, found := cutByte(text, '"')
-		s.quoted = append(s.quoted, part...)
-		if !found || !strings.HasPrefix(rest, `"`) {
-			s.open = !found
-			return rest
+func (p *rowParser) take(text string) {
+	p.lines, p.unread, p.size = append(p.lines, text), text+"\n", p.size+len(text)+1
+}
+
+// parse reads the row that starts with a line that is not blank.
+func (p *rowParser) parse(first Line) ([]string, error) {
+	p.lines, p.size = p.lines[:0], 0
+	if unpadded := strings.TrimRight(first.Text, " "); strings.Count(unpadded, `"`)%2 == 0 {
+		first.Text = unpadded
+	}
+	p.take(first.Text)
+	// Where no cell starts with a quote, any quote is plain text, as in 5" disk.
+	p.csv.LazyQuotes = !quotesACell(first.Text, byte(p.csv.Comma))
+	cells, err := p.csv.Read()
+	if _, malformed := errors.AsType[*csv.ParseError](err); malformed {
+		return nil, &Error{first.Number + len(p.lines) - 1, errStrayQuote}
+	}
+	if errors.Is(err, errOpenQuote) {
+		return nil, &Error{first.Number, err}
+	}
+	for i, cell := range cells {
+		if trimmed := strings.TrimSpace(cell); trimmed != cell && !p.wasQuoted(i) {
+			cells[i] = trimmed
 		}
-		s.quoted, text = append(s.quoted, '"'), rest[1:]
 	}
+	return cells, err
 }
 
-func cutByte(text string, b byte) (before, after string, found bool) {
-	if i := strings.IndexByte(text, b); i >= 0 {
-		return text[:i], text[i+1:], true
-	}
-	return text, "", false
+func (p *rowParser) wasQuoted(cell int) bool {
+	first, _ := p.csv.FieldPos(0)
+	line, column := p.csv.FieldPos(cell)
+	return strings.HasPrefix(p.lines[line-first][column-1:], `"`)
 }
 
-// Split cuts one line into cells. A quote that is not closed on the line is plain text.
+func quotesACell(text string, separator byte) bool {
+	return strings.Contains(text, `"`) &&
+		slices.ContainsFunc(SplitUnquoted(text, separator), func(cell string) bool { return strings.HasPrefix(cell, `"`) })
+}
+
+// Split cuts one line into cells. Quotes that do not pair up on the line are plain text.
 func Split(text string, separator byte) []string {
-	s := splitter{separator: separator}
-	if s.feed(text) {
-		return s.cells
+	if separator != Spaces && quotesACell(text, separator) {
+		if cells, err := newRowParser(separator, func() (Line, error) { return Line{}, io.EOF }).parse(Line{Text: text}); err == nil {
+			return cells
+		}
 	}
 	return SplitUnquoted(text, separator)
 }
 
 // SplitUnquoted cuts a line at every separator, for programs that quote nothing.
 func SplitUnquoted(text string, separator byte) []string {
+	if separator == Spaces {
+		return strings.Fields(text)
+	}
 	cells := strings.Split(text, string(rune(separator)))
 	for i, cell := range cells {
 		cells[i] = strings.TrimSpace(cell)

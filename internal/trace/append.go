@@ -55,9 +55,6 @@ func columnsToAppend(file io.ReadSeeker) (list []*column, lead []byte, err error
 
 // columnsOfHeader gives a column that is not native no getter, so its cells stay empty.
 func columnsOfHeader(head string) ([]*column, error) {
-	if strings.Contains(head, "\x00") {
-		return nil, errors.New("the file is not in UTF-8; snug convert writes one that is")
-	}
 	header, err := table.NewLines(strings.NewReader(head)).Next()
 	if err != nil {
 		return nil, err

@@ -73,6 +73,7 @@ func listHeaderNames() map[string]headerName {
 type binding struct {
 	*column
 	index  int
+	table  *table.Reader
 	theirs string
 	bare   unit
 	// unitStated says that bare comes from the user or from the name.
@@ -99,7 +100,7 @@ func bindMappings(t *table.Reader, mappings []Mapping) (bindings, error) {
 		if !ok {
 			return nil, table.Errorf(t.HeaderLine, "--column names %q, but the columns are %s", m.Theirs, listHeader(t))
 		}
-		bound := binding{column: c, index: index, theirs: t.Header[index], bare: baseUnit}
+		bound := binding{column: c, table: t, index: index, theirs: t.Header[index], bare: baseUnit}
 		if u, ok := c.kind.unit(m.Unit); ok {
 			bound.bare, bound.unitStated = u, true
 		} else if suffix := unitInName.FindStringSubmatch(bound.theirs); suffix != nil {
@@ -147,7 +148,7 @@ func bindByName(t *table.Reader, list bindings) (bound bindings, unread []error)
 		if list.has(m.column.name) {
 			continue
 		}
-		b := binding{column: m.column, index: i, theirs: t.Header[i], bare: baseUnit, unitStated: m.rank == 0}
+		b := binding{column: m.column, table: t, index: i, theirs: t.Header[i], bare: baseUnit, unitStated: m.rank == 0}
 		err := b.takeUnit(m.unit)
 		if b.kind == size && m.rank > 0 && m.unit == "" {
 			err = fmt.Errorf("%w: column %q does not say its unit; add --column '%s=%s:MiB', or whichever unit it is",
@@ -183,7 +184,7 @@ func (list bindings) read(f *fields, cells []string, r *nativeRow) {
 
 func (b *binding) readNumber(f *fields, cell string, r *nativeRow) {
 	firstFault := f.err == nil
-	b.setNumber(r, f.parse(b.theirs, cell, b.kind, b.bare))
+	b.setNumber(r, f.parseAs(b.table.Notation(b.index), b.theirs, cell, b.kind, b.bare))
 	if firstFault && errors.Is(f.err, errAmbiguousUnit) {
 		_, suffix := cutUnit(cell)
 		f.err = fmt.Errorf("%w; %s", f.err, b.adviseUnit(suffix))

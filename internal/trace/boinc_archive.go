@@ -69,7 +69,7 @@ func (a *boincArchive) readLine(line table.Line) error {
 
 func (a *boincArchive) readRecord() error {
 	children := directChildren(a.text.String())
-	f := fields{cell: func(key string) string { return children[key] }, decimal: table.DecimalPoint}
+	f := fields{cell: func(key string) string { return children[key] }}
 	var r Record
 	var reason string
 	if a.kind == "workunit" {

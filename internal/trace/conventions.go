@@ -9,20 +9,22 @@ import (
 	"snug.dev/snug/internal/table"
 )
 
-// detectConventions takes the decimal mark and the order of dates from the first cells that show them.
-func (s *sheet) detectConventions(numbers, dates []int) {
-	s.decimal, s.order = s.opts.Decimal, s.opts.DateOrder
-	for _, cells := range s.Sample() {
-		for _, i := range numbers {
-			if number, _ := cutUnit(cells[i]); s.decimal == table.UnknownDecimal {
-				s.decimal = table.DecimalOf(number)
-			}
+// survey learns how the columns that are read write their numbers and dates.
+func (s *sheet) survey(numbers, dates []int, bound bindings) {
+	for _, b := range bound {
+		if b.kind != words {
+			numbers = append(numbers, b.index)
 		}
-		for _, i := range dates {
-			if s.order == table.UnknownOrder {
-				s.order = table.OrderOf(cells[i])
-			}
+		if b.kind == instant {
+			dates = append(dates, b.index)
 		}
+	}
+	s.Survey(table.Conventions{
+		Decimal: s.opts.Decimal, Order: s.opts.DateOrder, Numbers: numbers, Dates: dates, ByProgram: s.Format != Native,
+	})
+	s.notation = func(key string) *table.Notation {
+		i, _ := s.Column(key)
+		return s.Notation(i)
 	}
 }
 
@@ -41,10 +43,10 @@ func (s *sheet) detectDayNumbers(dates []int) {
 var dayNumber = regexp.MustCompile(`^[3-5]\d{4}([.,]\d+)?$`)
 
 // holdsDayNumbers also wants a fraction finer than anyone would give to seconds.
-func holdsDayNumbers(sample [][]string, column int) bool {
+func holdsDayNumbers(sample []table.Row, column int) bool {
 	fine := false
-	for _, cells := range sample {
-		cell := cells[column]
+	for _, row := range sample {
+		cell := row.Cells[column]
 		if !table.Missing(cell) && !dayNumber.MatchString(cell) {
 			return false
 		}

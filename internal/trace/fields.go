@@ -11,11 +11,9 @@ import (
 // reader can take every value that it needs and check once.
 type fields struct {
 	// cell returns a field's text, or "" if there is no such field.
-	cell    func(name string) string
-	decimal table.Decimal
-	// pointUnlessComma reads 1.234 as a little over one while the decimal mark is unknown.
-	pointUnlessComma bool
-	order            table.DateOrder
+	cell func(name string) string
+	// notation returns that of a field's column. Outside tables it is not set.
+	notation func(name string) *table.Notation
 	// dayNumbers reads 45365.375 as a date.
 	dayNumbers bool
 	err        error
@@ -65,10 +63,17 @@ func (f *fields) instant(name string, bare unit) estimator.Measure {
 }
 
 func (f *fields) parse(name, text string, k kind, bare unit) estimator.Measure {
+	if f.notation == nil || text == "" {
+		return f.parseAs(nil, name, text, k, bare)
+	}
+	return f.parseAs(f.notation(name), name, text, k, bare)
+}
+
+func (f *fields) parseAs(n *table.Notation, name, text string, k kind, bare unit) estimator.Measure {
 	if table.Missing(text) {
 		return estimator.Measure{}
 	}
-	value, err := f.value(text, k, bare)
+	value, err := f.value(n, text, k, bare)
 	if err == nil {
 		err = checkAmount(value)
 	}
@@ -79,33 +84,29 @@ func (f *fields) parse(name, text string, k kind, bare unit) estimator.Measure {
 	return estimator.Exactly(value)
 }
 
-func (f *fields) value(text string, k kind, bare unit) (float64, error) {
-	mark := f.decimal
-	if mark == table.UnknownDecimal && f.pointUnlessComma && !strings.Contains(text, ",") {
-		mark = table.DecimalPoint
-	}
+func (f *fields) value(n *table.Notation, text string, k kind, bare unit) (float64, error) {
 	switch k {
 	case size:
-		return parseSize(text, bare, mark)
+		return parseSize(text, bare, n)
 	case duration:
-		return parseDuration(text, bare, mark)
+		return parseDuration(text, bare, n)
 	case instant:
 		if f.dayNumbers && dayNumber.MatchString(text) {
 			return fromDayNumber(text)
 		}
-		return parseInstant(text, bare, mark, f.order)
+		return parseInstant(text, bare, n)
 	default:
 		if number, suffix := cutUnit(text); suffix == "%" {
 			text, bare = number, percent
 		}
-		value, err := parseAmount(text, mark)
+		value, err := parseAmount(text, n)
 		return bare.convert(value), err
 	}
 }
 
 // pointNumber reads a number from within a cell, where no spreadsheet changes the decimal point.
 func pointNumber(f *fields, name, text string) estimator.Measure {
-	value, err := parseAmount(text, table.DecimalPoint)
+	value, err := parseAmount(text, nil)
 	if err != nil {
 		f.fail(name, err)
 	}

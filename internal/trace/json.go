@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
-	"strings"
 
 	"snug.dev/snug/internal/table"
 )
@@ -42,7 +42,8 @@ func decodeJSON[T any](data []byte, firstLine int, into *T) error {
 	}
 	err := json.Unmarshal(data, into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if strings.Contains(err.Error(), "unexpected end") {
+		// Only a Decoder tells a cut document from a wrong one.
+		if errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(&struct{}{}), io.ErrUnexpectedEOF) {
 			return table.Errorf(at(syntax.Offset), "%w: the JSON does not end", errCut)
 		}
 		return table.Errorf(at(syntax.Offset), "not valid JSON: %w", err)

@@ -77,22 +77,14 @@ func (s *sheet) bindNative() (bindings, error) {
 }
 
 func (s *sheet) detectNativeConventions(bound bindings) {
-	var numbers, dates, unitless []int
+	var unitless []int
 	for _, b := range bound {
-		if b.kind != words {
-			numbers = append(numbers, b.index)
-		}
-		if b.kind == instant {
-			dates = append(dates, b.index)
-		}
 		if b.kind == instant && !b.unitStated {
 			unitless = append(unitless, b.index)
 		}
 	}
-	s.detectConventions(numbers, dates)
+	s.survey(nil, nil, bound)
 	s.detectDayNumbers(unitless)
-	// Semicolons are what spreadsheets use where 1.234 is over a thousand. Elsewhere it is not.
-	s.pointUnlessComma = s.Separator != ';'
 }
 
 // complete works out what the table's columns leave unsaid.

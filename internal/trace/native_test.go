@@ -143,7 +143,7 @@ func TestAppendCSV(t *testing.T) {
 			"dear diary\n":           "not the header of a native CSV file",
 			"type,runtime\n":         "not the header of a native CSV file",
 			"type,runtime_seconds\n": "no outcome column",
-			"\xff\xfe" + strings.Join(strings.Split("type,runtime_seconds,outcome\n", ""), "\x00") + "\x00": "not in UTF-8",
+			"\xff\xfe" + strings.Join(strings.Split("type,runtime_seconds,outcome\n", ""), "\x00") + "\x00": "not UTF-8",
 		} {
 			got, err := appendTo(before)
 			if wantError(t, err, want); got != before {

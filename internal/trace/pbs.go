@@ -32,7 +32,7 @@ type pbsLog struct {
 
 func (b *builder) readPBS(lines *table.Lines) error {
 	log := &pbsLog{builder: b, values: map[string]string{}}
-	log.fields = fields{cell: func(key string) string { return log.values[key] }, decimal: table.DecimalPoint}
+	log.fields = fields{cell: func(key string) string { return log.values[key] }}
 	return eachLine(lines, log.readLine)
 }
 

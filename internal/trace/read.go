@@ -64,7 +64,7 @@ func nameOf(path string) string {
 func (b *builder) read(ctx context.Context, r io.Reader) error {
 	unpacked, err := unpack(ctx, r)
 	if err == nil {
-		err = b.readContent(table.Decode(unpacked))
+		err = b.readContent(bufio.NewReader(unpacked))
 	}
 	if err == nil {
 		err = b.link()
@@ -88,12 +88,14 @@ func (b *builder) result() (*Trace, error) {
 }
 
 // readContent picks a reader by the first bytes, or else by the first lines.
-func (b *builder) readContent(in *bufio.Reader) error {
+func (b *builder) readContent(raw *bufio.Reader) error {
 	// A short or failed peek shows up again at the first read.
-	head, _ := in.Peek(in.Size())
+	head, _ := raw.Peek(raw.Size())
 	if err := refuseBinary(head); err != nil {
 		return err
 	}
+	in := bufio.NewReader(table.Decode(raw))
+	head, _ = in.Peek(in.Size())
 	var read func(io.Reader) error
 	switch head = bytes.TrimSpace(head); {
 	case isSnakemakeJSON(head):

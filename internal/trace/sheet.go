@@ -58,10 +58,8 @@ func (b *builder) readTable(lines *table.Lines, sample []table.Line) error {
 		}
 		b.Format = d.format
 		d.setDefaultUnits(s.mapped)
-		// These programs write a decimal point, so that is the mark unless the file shows otherwise.
-		s.detectConventions(s.indexes(d.numbers), s.indexes(d.dates))
+		s.survey(s.indexes(d.numbers), s.indexes(d.dates), s.mapped)
 		s.detectDayNumbers(s.indexes(d.dates))
-		s.decimal = cmp.Or(s.decimal, table.DecimalPoint)
 		return d.read(s)
 	}
 	b.Format = Native

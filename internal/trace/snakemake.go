@@ -46,7 +46,7 @@ func (b *builder) readSnakemakeJSON(in io.Reader) error {
 		for name, value := range object {
 			byKey[table.Key(name)] = strings.TrimSpace(string(value))
 		}
-		f := fields{cell: func(key string) string { return byKey[key] }, decimal: table.DecimalPoint}
+		f := fields{cell: func(key string) string { return byKey[key] }}
 		r := b.snakemakeJob(&f)
 		if f.err != nil {
 			return b.reject(line.Number, f.err)

@@ -101,7 +101,7 @@ func (l *swfLog) readLine(line table.Line) error {
 	if isSWFComment(line) {
 		if m := swfStartTime.FindStringSubmatch(line.Text); m != nil {
 			// The pattern admits only what parses.
-			l.startTime, _ = parseAmount(m[1], table.DecimalPoint)
+			l.startTime, _ = parseAmount(m[1], nil)
 		}
 		return nil
 	}
@@ -136,7 +136,7 @@ func (row *swfRow) parse(line table.Line) error {
 			continue
 		}
 		// The format has no thousands marks, so a comma can only be a decimal one.
-		value, err := parseAmount(strings.Replace(cell, ",", ".", 1), table.DecimalPoint)
+		value, err := parseAmount(strings.Replace(cell, ",", ".", 1), nil)
 		if err != nil {
 			return fmt.Errorf("field %d (%s): %w", i+1, swfNames[i], err)
 		}

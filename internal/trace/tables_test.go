@@ -16,13 +16,13 @@ func TestEveryFormatReadsHoweverItWasSaved(t *testing.T) {
 		}
 	}
 	ways := map[string]func(string) string{
-		"gzip":             func(text string) string { return gzipped(t, text) },
-		"BOM":              func(text string) string { return "\ufeff" + text },
-		"CRLF":             strings.NewReplacer("\n", "\r\n").Replace,
-		"CR":               strings.NewReplacer("\n", "\r").Replace,
-		"blank lines":      func(text string) string { return "\n \n" + text + "\n\n" },
-		"UTF-16":           utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE, no BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"gzip":        func(text string) string { return gzipped(t, text) },
+		"BOM":         func(text string) string { return "\ufeff" + text },
+		"CRLF":        strings.NewReplacer("\n", "\r\n").Replace,
+		"CR":          strings.NewReplacer("\n", "\r").Replace,
+		"blank lines": func(text string) string { return "\n \n" + text + "\n\n" },
+		"UTF-16":      utf16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE":    utf16(unicode.BigEndian, unicode.UseBOM),
 	}
 	for name := range fixtureFormats {
 		clean := read(t, fixture(t, name))
@@ -102,4 +102,31 @@ func TestBadFlags(t *testing.T) {
 		_, err := parseFlags(flag)
 		wantError(t, err, want)
 	}
+}
+
+func TestAColumnThatReadsTwoWaysIsRefusedWithBothCells(t *testing.T) {
+	pastTheSample := strings.Repeat("a\t1\t1\n", 2000)
+	for rows, want := range map[string]string{
+		"a\t1,5\t1\na\t1.250\t1\n":                      `line 3: runtime: "1.250", beside "1,5" on line 2, could hold`,
+		"a\t1.250\t1\na\t1,5\t1\n":                      `line 2: runtime: "1.250", beside "1,5" on line 3, could hold`,
+		"a\t1.250\t1\n" + pastTheSample + "a\t1,5\t1\n": `line 2003: runtime: "1,5", beside "1.250" on line 2, could hold`,
+		"a\t1.250\t1\na\t1,250\t1\n":                    `line 3: runtime: "1,250", beside "1.250" on line 2, could hold`,
+		"a\t1.250\t1,5\n":                               `line 2: runtime: "1.250", beside "1,5" on line 2, could hold`,
+		"a\t1\t14/03/2024\na\t1\t03/15/2024\n":          `line 3: start: "03/15/2024", beside "14/03/2024" on line 2, could have`,
+	} {
+		_, err := tryRead(t, "type\truntime\tstart\n"+rows, "--skip-bad-rows")
+		wantError(t, err, want)
+	}
+}
+
+func TestThousandsReadWhereACellShowsThem(t *testing.T) {
+	wantRows(t, read(t, "type\truntime\na\t1,5\na\t1.250\na\t2.000,5\n"), "runtime", "1.5", "1250", "2000.5")
+	wantRows(t, read(t, "type;runtime;input_bytes\na;1,5;1.250\n"), "runtime input", "1.5|1250")
+	wantRows(t, read(t, "type,runtime,input_bytes\na,1.5,\"1,250\"\n"), "runtime input", "1.5|1250")
+	wantRows(t, read(t, "type\truntime\na\t1,5\na\t1.250\n", "--decimal=comma"), "runtime", "1.5", "1250")
+}
+
+// Some releases of Nextflow write percentages in the user's locale, and durations with a point.
+func TestEachColumnHasItsOwnDecimalMark(t *testing.T) {
+	wantRows(t, read(t, "name\trealtime\t%cpu\nA\t20.1s\t97,5%\n"), "runtime cpu_cores", "20.1|0.975")
 }

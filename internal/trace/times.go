@@ -16,12 +16,12 @@ var (
 )
 
 // parseDuration reads a bare number, "2m 10s", or [days-][hours:]minutes:seconds.
-func parseDuration(text string, bare unit, mark table.Decimal) (float64, error) {
+func parseDuration(text string, bare unit, n *table.Notation) (float64, error) {
 	if strings.Contains(text, ":") {
 		return parseClock(text)
 	}
 	if number, suffix := cutUnit(text); suffix == "" || strings.HasPrefix(text, "-") {
-		value, err := parseAmount(number, mark)
+		value, err := parseAmount(number, n)
 		return bare.convert(value), err
 	}
 	total := 0.0
@@ -34,7 +34,7 @@ func parseDuration(text string, bare unit, mark table.Decimal) (float64, error) 
 		if !ok {
 			return 0, fmt.Errorf("%.40q is not a duration: no unit is called %.20q", text, m[2])
 		}
-		value, err := parseAmount(m[1], mark)
+		value, err := parseAmount(m[1], n)
 		if err != nil {
 			return 0, err
 		}
@@ -53,7 +53,7 @@ func parseClock(text string) (float64, error) {
 		if m[i+1] == "" {
 			continue
 		}
-		value, err := parseAmount(strings.Replace(m[i+1], ",", ".", 1), table.DecimalPoint)
+		value, err := parseAmount(strings.Replace(m[i+1], ",", ".", 1), nil)
 		if err != nil {
 			return 0, err
 		}
@@ -63,16 +63,16 @@ func parseClock(text string) (float64, error) {
 }
 
 // parseInstant reads a date, as seconds since 1970, or a bare number on any scale.
-func parseInstant(text string, bare unit, mark table.Decimal, order table.DateOrder) (float64, error) {
+func parseInstant(text string, bare unit, n *table.Notation) (float64, error) {
 	if !looksLikeDate(text) {
-		value, err := parseAmount(text, mark)
+		value, err := parseAmount(text, n)
 		// A moment after the year 5000 is one in milliseconds or finer.
 		for value = bare.convert(value); err == nil && value >= 1e11; {
 			value /= 1000
 		}
 		return value, err
 	}
-	t, err := table.ParseDate(text, order)
+	t, err := n.Date(text)
 	if err == nil && t.Unix() < 0 {
 		err = fmt.Errorf("%q is before 1970", text)
 	}
@@ -82,7 +82,7 @@ func parseInstant(text string, bare unit, mark table.Decimal, order table.DateOr
 // fromDayNumber reads a date as a spreadsheet stores it, to the millisecond.
 func fromDayNumber(text string) (float64, error) {
 	const dayOf1970 = 25569
-	days, err := parseAmount(strings.Replace(text, ",", ".", 1), table.DecimalPoint)
+	days, err := parseAmount(strings.Replace(text, ",", ".", 1), nil)
 	return math.Round((days-dayOf1970)*day*1000) / 1000, err
 }
 

@@ -95,8 +95,8 @@ func timeUnit(name string) (unit, bool) {
 }
 
 // parseAmount reads a number that cannot be negative.
-func parseAmount(text string, mark table.Decimal) (float64, error) {
-	value, err := table.ParseNumber(text, mark)
+func parseAmount(text string, n *table.Notation) (float64, error) {
+	value, err := n.Number(text)
 	if err != nil {
 		return 0, err
 	}
@@ -124,9 +124,9 @@ func cutUnit(text string) (number, suffix string) {
 
 // parseSize reads a size whose bare numbers are in the given unit. That unit's base
 // also settles whether 1 MB is 1000² or 1024² bytes.
-func parseSize(text string, bare unit, mark table.Decimal) (float64, error) {
+func parseSize(text string, bare unit, n *table.Notation) (float64, error) {
 	number, suffix := cutUnit(text)
-	value, err := parseAmount(number, mark)
+	value, err := parseAmount(number, n)
 	if err != nil || suffix == "" {
 		return bare.convert(value), err
 	}

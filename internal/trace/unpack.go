@@ -9,8 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"snug.dev/snug/internal/table"
 )
 
 // Limits on one file. Lines are limited by table.MaxLineBytes.
@@ -106,10 +104,6 @@ func refuseBinary(head []byte) error {
 		if bytes.HasPrefix(head, []byte(kind.magic)) {
 			return fmt.Errorf("%w: the file is %s", errUnknownFormat, kind.advice)
 		}
-	}
-	if text, _, found := bytes.Cut(head, []byte{0}); found {
-		return table.Errorf(1+bytes.Count(text, []byte("\n")),
-			"%w: a zero byte shows that this is not text; if it is an archive, unpack it first", errUnknownFormat)
 	}
 	return nil
 }

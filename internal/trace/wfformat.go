@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -31,9 +30,9 @@ type wfRun struct {
 }
 
 func (b *builder) readWfFormat(in io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(in, maxDocumentBytes+1))
+	data, err := table.ReadAll(io.LimitReader(in, maxDocumentBytes+1))
 	if err != nil {
-		return &table.Error{Line: 1 + bytes.Count(data, []byte("\n")), Err: err}
+		return err
 	}
 	if len(data) > maxDocumentBytes {
 		return fmt.Errorf("%w of %d MiB for a JSON document", errLimit, maxDocumentBytes>>20)
@@ -65,7 +64,7 @@ func (w wfRun) readListed(tasks []*wfTask) error {
 	lines := linesUnder(w.data, "workflow")
 	for _, task := range tasks {
 		task = cmp.Or(task, &wfTask{})
-		f := fields{decimal: table.DecimalPoint}
+		f := fields{}
 		r := w.record(&f, task, task)
 		r.ID = task.Name
 		if task.Files != nil {
@@ -111,7 +110,7 @@ func (w wfRun) readSplit(doc *wfDocument) error {
 		line := lines.next("id", spec.ID)
 		measured := cmp.Or(ran[spec.ID], wfExecution{spec, line})
 		delete(ran, spec.ID)
-		f := fields{decimal: table.DecimalPoint}
+		f := fields{}
 		r := w.record(&f, spec, measured.task)
 		r.setInput(sizes.sum(spec.InputFiles))
 		r.Measures[estimator.Output] = sizes.sum(spec.OutputFiles)
@@ -146,7 +145,7 @@ type wfSizes map[string]estimator.Measure
 
 func (w wfRun) fileSizes(files []wfFile) (wfSizes, error) {
 	sizes := make(wfSizes, len(files))
-	f := fields{decimal: table.DecimalPoint}
+	f := fields{}
 	for _, file := range files {
 		if sizes[file.ID] = wfAmount(&f, "sizeInBytes", file.SizeInBytes); f.err != nil {
 			return nil, table.Errorf(linesUnder(w.data, "files").next("id", file.ID), "file %.80q: %w", file.ID, f.err)
@@ -188,8 +187,7 @@ func (w wfRun) record(f *fields, spec, ran *wfTask) Record {
 	r.Measures[estimator.Memory] = positive(wfBytes(f, "memory", ran.MemoryInBytes, ran.Memory))
 	r.ReadBytes = wfBytes(f, "bytes read", ran.ReadBytes, ran.BytesRead)
 	r.WrittenBytes = wfBytes(f, "bytes written", ran.WrittenBytes, ran.BytesWritten)
-	// Where Pegasus does not write the year first, it writes the month first.
-	f.order = table.MonthFirst
+	// Where Pegasus does not write the year first, it writes the month first, as fields expects.
 	start := f.parse("executedAt", string(ran.ExecutedAt), instant, baseUnit)
 	r.Start, r.StartKnown = start.Value, known(start)
 	return r

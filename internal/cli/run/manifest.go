@@ -1,22 +1,25 @@
 package run
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"maps"
-	"regexp"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/table"
 )
 
 const (
@@ -41,10 +44,10 @@ type ruleSet struct {
 }
 
 // parseManifest reads one Workflow and any rule sets, from YAML or JSON.
-func parseManifest(file string, text []byte) (*manifest, error) {
-	documents, err := splitDocuments(file, text)
+func parseManifest(file string, content []byte) (*manifest, error) {
+	documents, err := splitDocuments(file, content)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	m := &manifest{sheets: map[string]*sheet{}}
 	for _, d := range documents {
@@ -58,22 +61,26 @@ func parseManifest(file string, text []byte) (*manifest, error) {
 	return m, nil
 }
 
-var documentStart = regexp.MustCompile(`(?m)^---(?:[ \t\r]|$)`)
-
-func splitDocuments(file string, text []byte) ([]document, error) {
-	starts := documentStart.FindAllIndex(text, maxDocuments+1)
-	if len(starts) > maxDocuments {
-		return nil, fmt.Errorf("%s holds more than the limit of %d documents", file, maxDocuments)
+func splitDocuments(file string, content []byte) ([]document, error) {
+	text, err := table.ReadAll(table.Decode(bytes.NewReader(content)))
+	if err != nil {
+		return nil, err
 	}
+	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
 	var documents []document
-	from := 0
-	for _, start := range append(starts, []int{len(text)}) {
+	for linesBefore := 0; len(documents) <= maxDocuments; {
+		text, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return documents, nil
+		}
+		if err != nil {
+			return nil, fmt.Errorf("after line %d: %w", linesBefore+1, err)
+		}
 		// Blank lines take the place of what came before, so that parsers count lines as an editor does.
-		padding := bytes.Repeat([]byte("\n"), bytes.Count(text[:from], []byte("\n")))
-		documents = append(documents, document{file, slices.Concat(padding, text[from:start[0]])})
-		from = start[0]
+		text = append(bytes.Repeat([]byte("\n"), linesBefore), text...)
+		documents, linesBefore = append(documents, document{file, text}), bytes.Count(text, []byte("\n"))+1
 	}
-	return documents, nil
+	return nil, fmt.Errorf("it holds more than the limit of %d documents", maxDocuments)
 }
 
 func (m *manifest) add(d document) error {

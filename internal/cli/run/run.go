@@ -18,7 +18,6 @@ import (
 	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/cli/watch"
 	"snug.dev/snug/internal/probe/protocol"
-	"snug.dev/snug/internal/table"
 	"snug.dev/snug/internal/workflow/graph"
 )
 
@@ -175,7 +174,7 @@ func (o *options) loadSheet(m *manifest, task, path string) error {
 	return nil
 }
 
-// read returns a file's text, and its name for messages.
+// read returns a file's content, and its name for messages.
 func (o *options) read(path string) (name string, text []byte, err error) {
 	name, in := "standard input", o.streams.In
 	if path != "-" {
@@ -192,9 +191,8 @@ func (o *options) read(path string) (name string, text []byte, err error) {
 	return name, text, nil
 }
 
-// readAll reads text in any common encoding.
 func readAll(r io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(table.Decode(r), maxFileBytes+1))
+	text, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxFileBytes>>20)
 	}

@@ -94,6 +94,10 @@ func (l sheetLayout) findHeader(text []byte) (*table.Reader, int, error) {
 	if bytes.HasPrefix(text, []byte("PK\x03\x04")) || bytes.HasPrefix(text, []byte("\xd0\xcf\x11\xe0")) {
 		return nil, 0, errors.New("this is a workbook and not text: save the sheet as CSV")
 	}
+	text, err := table.ReadAll(table.Decode(bytes.NewReader(text)))
+	if err != nil {
+		return nil, 0, err
+	}
 	candidates := nameColumns
 	if l.nameColumn != "" {
 		candidates = []string{l.nameColumn}
@@ -147,7 +151,7 @@ func (s *sheet) nameFields(reader *table.Reader, layout sheetLayout, sizeColumn 
 }
 
 func holdsData(reader *table.Reader, column int) bool {
-	return slices.ContainsFunc(reader.Sample(), func(cells []string) bool { return cell(cells, column) != "" })
+	return slices.ContainsFunc(reader.Sample(), func(row table.Row) bool { return cell(row.Cells, column) != "" })
 }
 
 func cell(cells []string, column int) string {

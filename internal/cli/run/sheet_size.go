@@ -15,9 +15,9 @@ import (
 // sizeColumn gives each item's inputSize. Its heading may end in a unit, as in "Input size (MB)".
 type sizeColumn struct {
 	// index is negative if the sheet has no such column.
-	index int
-	unit  string
-	mark  table.Decimal
+	index    int
+	unit     string
+	notation *table.Notation
 }
 
 var (
@@ -31,12 +31,8 @@ func findSizeColumn(reader *table.Reader) sizeColumn {
 		if match == nil {
 			continue
 		}
-		column := sizeColumn{index: i, unit: match[1]}
-		for _, cells := range reader.Sample() {
-			number, _ := cutUnit(cell(cells, i))
-			column.mark = cmp.Or(column.mark, table.DecimalOf(number))
-		}
-		return column
+		reader.Survey(table.Conventions{Numbers: []int{i}})
+		return sizeColumn{i, match[1], reader.Notation(i)}
 	}
 	return sizeColumn{index: -1}
 }
@@ -55,7 +51,7 @@ func (c sizeColumn) read(row table.Row) (*resource.Quantity, error) {
 		return nil, nil
 	}
 	number, unit := cutUnit(text)
-	value, err := table.ParseNumber(number, c.mark)
+	value, err := c.notation.Number(number)
 	if err != nil {
 		return nil, fmt.Errorf("%w: write a size such as 1500000, 1.5G or 200Mi", err)
 	}

@@ -23,11 +23,11 @@ func TestSheetsReadAsSpreadsheetsSaveThem(t *testing.T) {
 	const clean = "name,fastq_1,input_size\n007,\"a, b.fq\",1500000\nGröße,,\n"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, text := range map[string]string{
-		"clean":                    clean,
-		"UTF-16":                   wide,
-		"Windows-1252, semicolons": "Name;FASTQ 1;Input size (MB)\r\n007;a, b.fq;1,5\r\nGr\xf6\xdfe;;n/a\r\n",
-		"title and blank rows":     "\ufeffSample sheet\t\t\n\t\t\nNAME\tFastq-1\tinputSize\n\n007\ta, b.fq\t1.5 MB\nGröße\t\t\n\t\t\n",
-		"grouped digits, spaces":   "name , fastq_1 , input_bytes ,\n 007 ,\"a, b.fq\",\"1,500,000\",\nGröße,,,",
+		"clean":                  clean,
+		"UTF-16":                 wide,
+		"semicolons":             "Name;FASTQ 1;Input size (MB)\r\n007;a, b.fq;1,5\r\nGröße;;n/a\r\n",
+		"title and blank rows":   "\ufeffSample sheet\t\t\n\t\t\nNAME\tFastq-1\tinputSize\n\n007\ta, b.fq\t1.5 MB\nGröße\t\t\n\t\t\n",
+		"grouped digits, spaces": "name , fastq_1 , input_bytes ,\n 007 ,\"a, b.fq\",\"1,500,000\",\nGröße,,,",
 	} {
 		s, err := parseSheet([]byte(text), sheetLayout{})
 		if err != nil {
@@ -56,20 +56,22 @@ func TestBadSheetsNameTheLineAndTheCause(t *testing.T) {
 		fmt.Fprintln(&long, i)
 	}
 	for text, want := range map[string]string{
-		"":                           "empty",
-		"PK\x03\x04":                 "save the sheet as CSV",
-		"liver,1\nlung,2\n":          "no column names the items",
-		"name,x\n":                   "line 1: no rows",
-		"name,x\na,1\nb,2\na,3\n":    `line 4: "a" is also the name on line 2`,
-		"name,x\na,1\nTotal:,1\n":    `line 3: "Total:" looks like a row of totals`,
-		"name,x\n,1\n":               `line 2: the column "name" is empty`,
-		"name,x\na,1,2\n":            "line 2: the row has 3 cells",
-		"name,x y,X_Y\na,1,2\n":      "line 1: columns 2 and 3",
-		"name,aé,aü\na,1,2\n":        "give the same variable",
-		"name;input_size\na;1,500\n": `line 2: column "input_size": "1,500" could hold a decimal mark`,
-		"name,input_size\na,-1\n":    "not a size",
-		"name,input_size\na,big\n":   "write a size such as",
-		"name\n" + long.String():     "line 20002: a task takes at most 20000 items",
+		"":                                  "empty",
+		"PK\x03\x04":                        "save the sheet as CSV",
+		"liver,1\nlung,2\n":                 "no column names the items",
+		"name\nGr\xf6\xdfe\n":               "line 2: the text is not UTF-8",
+		"name;input_size\na;1,5\nb;1.250\n": `line 3: column "input_size": "1.250", beside "1,5" on line 2`,
+		"name,x\n":                          "line 1: no rows",
+		"name,x\na,1\nb,2\na,3\n":           `line 4: "a" is also the name on line 2`,
+		"name,x\na,1\nTotal:,1\n":           `line 3: "Total:" looks like a row of totals`,
+		"name,x\n,1\n":                      `line 2: the column "name" is empty`,
+		"name,x\na,1,2\n":                   "line 2: the row has 3 cells",
+		"name,x y,X_Y\na,1,2\n":             "line 1: columns 2 and 3",
+		"name,aé,aü\na,1,2\n":               "give the same variable",
+		"name;input_size\na;1,500\n":        `line 2: column "input_size": "1,500" could hold a decimal mark`,
+		"name,input_size\na,-1\n":           "not a size",
+		"name,input_size\na,big\n":          "write a size such as",
+		"name\n" + long.String():            "line 20002: a task takes at most 20000 items",
 	} {
 		if _, err := parseSheet([]byte(text), sheetLayout{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q gave %v, want %q", text, err, want)
