@@ -38,6 +38,24 @@ linters:
           - {pkg: os, desc: the estimator does no I/O}
           - {pkg: net, desc: the estimator does no I/O}
           - {pkg: time, desc: the estimator has no clock}
+        sizing:
+          list-mode: strict
+          files: ["**/internal/sizing/**", "!$test"]
+          allow: [$gostd, snug.dev/snug/internal/estimator]
+          deny:
+          - {pkg: os, desc: the policy does no I/O}
+          - {pkg: net, desc: the policy does no I/O}
+        commands:
+          list-mode: lax
+          files: ["**/internal/cli/**", "!$test"]
+          deny:
+          - {pkg: snug.dev/snug/controllers, desc: a command is no controller}
+        profiles:
+          list-mode: lax
+          files: ["**/internal/profiles/**", "**/internal/backup/**", "!$test"]
+          deny:
+          - {pkg: snug.dev/snug/internal/trace, desc: the operator reads no traces}
+          - {pkg: snug.dev/snug/internal/table, desc: the operator reads no tables}
         probe:
           list-mode: strict
           files: ["**/internal/probe/**", "**/internal/packed/**", "**/cmd/snug-probe/**", "!$test"]
@@ -54,7 +72,7 @@ linters:
           - "**/internal/workflow/plan/**"
           - "**/internal/workflow/pods/**"
           - "**/internal/profiles/**"
-          - "**/internal/sizing/**"
+          - "**/internal/cluster/*.go"
           - "!$test"
           deny:
           - {pkg: k8s.io/client-go, desc: "decisions take data, not a client"}
