@@ -50,6 +50,13 @@ type Usage struct {
 	// CPU, in millicores × seconds.
 	// +optional
 	CPUMillicoreSeconds Totals `json:"cpuMillicoreSeconds,omitzero"`
+	// The time of the attempts whose failure a size of snug's caused, or may have.
+	// +optional
+	SecondsLost int64 `json:"secondsLost,omitempty"`
+	// How many attempts ran out of a size of snug's when their engine was not certain to try again.
+	// Each may have ended a run. snug's own Workflows always try again.
+	// +optional
+	RunsLost int64 `json:"runsLost,omitempty"`
 }
 
 // Totals compares four views of one resource.
@@ -67,12 +74,23 @@ type Totals struct {
 	// What the tasks needed: their peak for memory, their mean for CPU.
 	// +optional
 	Used int64 `json:"used,omitempty"`
+	// What attempts used above their declared request.
+	// +optional
+	AboveDeclared int64 `json:"aboveDeclared,omitempty"`
+	// What they used above snug's size.
+	// +optional
+	AboveRecommended int64 `json:"aboveRecommended,omitempty"`
+	// What they used above their real request.
+	// +optional
+	AboveReserved int64 `json:"aboveReserved,omitempty"`
 }
 
 // Add adds other to u.
 func (u *Usage) Add(other Usage) {
 	u.MemoryMiBSeconds.add(other.MemoryMiBSeconds)
 	u.CPUMillicoreSeconds.add(other.CPUMillicoreSeconds)
+	u.SecondsLost += other.SecondsLost
+	u.RunsLost += other.RunsLost
 }
 
 func (t *Totals) add(other Totals) {
@@ -80,6 +98,9 @@ func (t *Totals) add(other Totals) {
 	t.Recommended += other.Recommended
 	t.Reserved += other.Reserved
 	t.Used += other.Used
+	t.AboveDeclared += other.AboveDeclared
+	t.AboveRecommended += other.AboveRecommended
+	t.AboveReserved += other.AboveReserved
 }
 
 // DailyUsage is the Usage of the attempts that ended on one day.

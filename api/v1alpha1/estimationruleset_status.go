@@ -32,10 +32,26 @@ type EstimationRuleSetStatus struct {
 	// +optional
 	FailuresCaused int64 `json:"failuresCaused"`
 
-	// How much less memory snug's sizes reserve than the declared ones, over the listed
-	// days and the task types that declare any. In Recommend mode, how much they would.
+	// How much less memory all tasks took than they would have as declared, over the listed days.
+	// A task takes the larger of its request and its use. Absent if no task declares memory.
 	// +optional
 	MemorySaving Percent `json:"memorySaving,omitempty"`
+
+	// What snug's sizes would have saved on top where they were not applied, as in Recommend mode.
+	// +optional
+	MemoryCouldSave Percent `json:"memoryCouldSave,omitempty"`
+
+	// Memory that tasks used above their requests, as a share of the same whole. It is not counted as saved.
+	// +optional
+	MemoryAboveRequest Percent `json:"memoryAboveRequest,omitempty"`
+
+	// The time of the attempts whose failure a size of snug's caused, or may have, over the listed days.
+	// +optional
+	SecondsLost int64 `json:"secondsLost,omitempty"`
+
+	// The most runs that snug's sizes may have ended, over the listed days.
+	// +optional
+	RunsLost int64 `json:"runsLost,omitempty"`
 
 	// The rules of each task type, by name. Past 100 types, those that reserve most memory are shown.
 	// +optional

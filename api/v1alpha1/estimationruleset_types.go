@@ -15,6 +15,7 @@ import (
 // +kubebuilder:printcolumn:name="Types",type=integer,JSONPath=`.status.taskTypeCount`
 // +kubebuilder:printcolumn:name="Observations",type=integer,JSONPath=`.status.observations`
 // +kubebuilder:printcolumn:name="Memory saving",type=string,JSONPath=`.status.memorySaving`
+// +kubebuilder:printcolumn:name="Could save",type=string,JSONPath=`.status.memoryCouldSave`
 // +kubebuilder:printcolumn:name="Failures caused",type=integer,JSONPath=`.status.failuresCaused`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`

@@ -24,7 +24,9 @@ func TestReportAnApplication(t *testing.T) {
 			{Date: time.Now().UTC().Format(time.DateOnly), Attempts: 10, FailuresCaused: 1, Usage: usage},
 		}
 	}))
-	u.snug("report").exits(cmdutil.ExitOK).prints("snug saved 150 GiB·h of memory, 75% of what was declared.", "align 1 20 5%")
+	u.snug("report").exits(cmdutil.ExitOK).prints("snug saved 150 GiB·h of memory, 75% of what all tasks", "align 1 20 5%",
+		"$0.60 saved", "Money is at $0.004 for a GiB·h")
+	u.snug("explain", "pipeline").exits(cmdutil.ExitOK).prints("snug saved 150 GiB·h of memory, 75%", "The price: 0 GiB·h used above requests")
 	u.snug("report", "pipeline", "--since", "2w", "--memory-price", "0.5", "--currency", "EUR").exits(cmdutil.ExitOK).
 		prints("snug saved 75.0 GiB·h", "37.50 EUR saved")
 	u.snug("report", "pipeline", "-o", "html").exits(cmdutil.ExitOK).prints("Memory by day", "<h3>align</h3>", "× input")

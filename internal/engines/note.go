@@ -26,6 +26,7 @@ func (s *coveredPod) newNote(application string) pods.Note {
 		Engine: &pods.EngineNote{
 			Name: task.Engine, RuleSet: s.coverage.ruleSet, Containers: task.Containers, Attempt: int32(task.Attempt),
 			Task: pods.Digest([]string{task.Run, task.ID}), SharedID: task.SharedID, HidesFailure: task.HidesFailure,
+			MayBeLast: task.Attempt >= task.Retries,
 		},
 	}
 	if task.Work != "" {

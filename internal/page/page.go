@@ -1,17 +1,20 @@
-// Package page writes a report as one HTML file that needs no other and runs no script.
+// Package page writes a report as one HTML file that needs no other. Its one script sorts and filters tables.
 // All text is escaped.
 package page
 
 import (
+	"crypto/sha256"
 	_ "embed"
+	"encoding/base64"
 	"html/template"
 	"io"
+	"slices"
 
 	"snug.dev/snug/internal/page/chart"
 )
 
 // maxRows is the most rows that a table shows. It says how many it left out.
-const maxRows = 200
+const maxRows = 1000
 
 // Page is a whole report.
 type Page struct {
@@ -51,6 +54,8 @@ type Table struct {
 	Rows        [][]Cell
 	// Folded hides the table until its title is clicked.
 	Folded bool
+	// Sortable lets the reader sort the rows by any column, and filter them by the first.
+	Sortable bool
 }
 
 // Column is a heading. A Numeric column is aligned to the right.
@@ -59,8 +64,8 @@ type Column struct {
 	Numeric bool
 }
 
-// Cell is text, with a link if Section holds a section's ID.
-type Cell struct{ Text, Section string }
+// Cell is text, with a link if Section holds a section's ID. Following it puts Filter in that section's filter.
+type Cell struct{ Text, Section, Filter string }
 
 // Shown returns the rows that fit.
 func (t Table) Shown() [][]Cell { return t.Rows[:min(len(t.Rows), maxRows)] }
@@ -78,12 +83,27 @@ var (
 	markup string
 	//go:embed page.css
 	style string
+	//go:embed page.js
+	script string
 
 	layout = template.Must(template.New("page").Funcs(template.FuncMap{
-		"style": func() template.CSS { return template.CSS(style) },
-		"clip":  clip,
+		"style":  func() template.CSS { return template.CSS(style) },
+		"script": func() template.JS { return template.JS(script) },
+		// The page's policy lets only the script with this digest run.
+		"digest": func() string {
+			sum := sha256.Sum256([]byte(script))
+			return base64.StdEncoding.EncodeToString(sum[:])
+		},
+		"clip": clip,
 	}).Parse(markup))
 )
+
+// Sortable reports whether any table needs the script.
+func (p Page) Sortable() bool {
+	return slices.ContainsFunc(p.Sections, func(s Section) bool {
+		return slices.ContainsFunc(s.Tables, func(t Table) bool { return t.Sortable })
+	})
+}
 
 // Write writes the page.
 func (p Page) Write(w io.Writer) error { return layout.Execute(w, p) }

@@ -33,8 +33,9 @@ func RuleSetStatus(ruleSet *v1alpha1.EstimationRuleSet, opened []Opened) v1alpha
 		ObservedGeneration: ruleSet.Generation, Conditions: ruleSet.Status.DeepCopy().Conditions, TaskTypeCount: int32(len(opened)),
 	}
 	var unreadable error
-	var declaring v1alpha1.Usage
+	var days []v1alpha1.DailyUsage
 	for _, o := range opened {
+		days = append(days, o.Object.Spec.Days...)
 		if o.Err != nil {
 			unreadable = cmp.Or(unreadable, fmt.Errorf("TaskProfile %s: %w", o.Object.Name, o.Err))
 			continue
@@ -53,16 +54,11 @@ func RuleSetStatus(ruleSet *v1alpha1.EstimationRuleSet, opened []Opened) v1alpha
 			status.Days = addDay(status.Days, day)
 			taskType.Usage.Add(day.Usage)
 		}
-		if taskType.Usage.MemoryMiBSeconds.Declared > 0 {
-			declaring.Add(taskType.Usage)
-		}
 		status.Observations += spec.Observations
 		status.FailuresCaused += spec.FailuresCaused
 		status.TaskTypes = append(status.TaskTypes, taskType)
 	}
-	if memory := declaring.MemoryMiBSeconds; memory.Declared > 0 {
-		status.MemorySaving = v1alpha1.PercentOf(1 - float64(memory.Recommended)/float64(memory.Declared))
-	}
+	noteSaving(&status, days)
 	noteFallbacks(&status)
 	status.TaskTypes = largestByName(status.TaskTypes)
 	sizerOf := Learned(opened).Sizers(cluster.PolicyOf(&ruleSet.Spec), sizing.Limits{})

@@ -6,21 +6,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"snug.dev/snug/internal/page"
 )
 
 const (
-	footer = "Made by snug report. Figures are requests × time, with failed attempts counted against the saving. " +
-		"Lower requests save money only where the cluster then needs fewer nodes."
+	footer = "Made by snug report. Figures are size × time. A task takes the larger of its request and its use, " +
+		"and attempts that failed under a size of snug's count against the saving."
 	glossary = "Declared is what the tasks' authors asked for. Reserved is what their pods really requested. " +
 		"Used is each task's peak memory, or its mean CPU. A GiB·h is one GiB held for an hour, and a GiB·s for a second."
 )
 
 // Summary returns the words and the tables.
 func (r Report) Summary() page.Page {
-	p := page.Page{Title: "Savings · " + r.Subject, Answer: r.answer(), Detail: r.detail(), Stats: r.stats()}
+	p := page.Page{Title: "Savings · " + r.Subject, Answer: r.answer(), Detail: r.detail(), Stats: r.stats(), Footer: r.money()}
 	if len(r.Days) > 0 {
 		p.Title += " · " + strings.Join(slices.Compact([]string{cmp.Or(r.Since, r.Days[0].Date), r.Days[len(r.Days)-1].Date}), " to ")
 	} else if r.Since != "" {
@@ -37,11 +35,7 @@ func (r Report) Summary() page.Page {
 // Page returns the Summary with charts. The plots are those of the first task types.
 func (r Report) Page(plots []Plot) page.Page {
 	p := r.Summary()
-	p.Stats, p.Footer = append(changeStat("memory", r.Memory), p.Stats...), footer
-	if r.Prices != nil {
-		p.Footer += fmt.Sprintf(" Prices: %s for a GiB·h and %s for a core·h.",
-			r.Prices.label(humanize.Commaf(r.Prices.PerGiBHour)), r.Prices.label(humanize.Commaf(r.Prices.PerCoreHour)))
-	}
+	p.Stats, p.Footer = append(changeStat("memory", r.Memory), p.Stats...), footer+" "+p.Footer
 	if rules := r.rules(plots); len(rules.Figures) > 0 && len(r.Applications) == 1 {
 		p.Sections = slices.Insert(p.Sections, 0, rules)
 	} else if len(rules.Figures) > 0 {

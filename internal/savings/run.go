@@ -75,6 +75,7 @@ func (t *Tally) addMissing(wf *v1alpha1.Workflow) {
 	missing := v1alpha1.Usage{
 		MemoryMiBSeconds:    plus(whole.MemoryMiBSeconds, t.report.Memory.all(), -1),
 		CPUMillicoreSeconds: plus(whole.CPUMillicoreSeconds, t.report.CPU.all(), -1),
+		SecondsLost:         max(0, whole.SecondsLost-t.report.SecondsLost),
 	}
 	// The pods can also be a moment ahead of the status.
 	if memory := missing.MemoryMiBSeconds; memory.Reserved <= 0 && memory.Used <= 0 {
@@ -83,8 +84,8 @@ func (t *Tally) addMissing(wf *v1alpha1.Workflow) {
 	sums, key := sumsOf(v1alpha1.DailyUsage{Usage: missing}, whole), applicationKey{wf.Namespace, wf.Spec.Application}
 	t.report.add(sums)
 	t.applications[key] = t.report.Sums
-	t.report.Notes = append(t.report.Notes, "Some of the run's pods are gone. The totals cover them, and count all that they reserved "+
-		"against the saving. Attempts, failures caused, task types and charts cover only the pods that are left.")
+	t.report.Notes = append(t.report.Notes, "Some of the run's pods are gone. The totals cover them. "+
+		"Attempts, failures caused, task types and charts cover only the pods that are left.")
 }
 
 // endedAttempts returns each task's attempts that ran and ended, in the order of their starts.

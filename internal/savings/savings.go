@@ -2,9 +2,8 @@
 package savings
 
 import (
-	"cmp"
-
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/profiles"
 )
 
 // Report is the savings of a run, an application, a namespace or a cluster.
@@ -36,19 +35,23 @@ type Prices struct {
 	PerCoreHour float64 `json:"perCoreHour"`
 }
 
+// DefaultPrices are round figures of the order of on-demand cloud prices.
+var DefaultPrices = Prices{Currency: "$", PerGiBHour: 0.004, PerCoreHour: 0.03}
+
 // Sums adds up attempts.
 type Sums struct {
-	Attempts       int64   `json:"attempts"`
-	FailuresCaused int64   `json:"failuresCaused"`
-	Memory         Account `json:"memoryMiBSeconds"`
-	CPU            Account `json:"cpuMillicoreSeconds"`
+	Attempts       int64 `json:"attempts"`
+	FailuresCaused int64 `json:"failuresCaused"`
+	// SecondsLost and RunsLost are as in v1alpha1.Usage.
+	SecondsLost int64   `json:"secondsLost"`
+	RunsLost    int64   `json:"runsLost"`
+	Memory      Account `json:"memoryMiBSeconds"`
+	CPU         Account `json:"cpuMillicoreSeconds"`
 }
 
-// Account is size × time for one resource. Task types that declared none of
-// it are kept apart, since there is nothing to compare their sizes with.
+// Account is size × time for one resource. The saving covers all task types; the totals are split by whether they declared any.
 type Account struct {
-	// Saved is what was declared less what was reserved. It is negative if snug reserved more.
-	Saved        int64           `json:"saved"`
+	profiles.Saving
 	Declaring    v1alpha1.Totals `json:"declaring"`
 	NotDeclaring v1alpha1.Totals `json:"notDeclaring"`
 }
@@ -87,16 +90,15 @@ type Potential struct {
 
 func accountOf(totals v1alpha1.Totals, declares bool) Account {
 	if !declares {
-		return Account{NotDeclaring: totals}
+		return Account{Saving: profiles.SavingOf(totals), NotDeclaring: totals}
 	}
-	return Account{Saved: totals.Declared - totals.Reserved, Declaring: totals}
+	return Account{Saving: profiles.SavingOf(totals), Declaring: totals}
 }
 
 // sumsOf files some of a task type's usage by whether the whole of it has anything declared.
-// So an attempt that failed under a size of snug's, which declares nothing, counts against the saving.
 func sumsOf(part v1alpha1.DailyUsage, whole v1alpha1.Usage) Sums {
 	return Sums{
-		Attempts: part.Attempts, FailuresCaused: part.FailuresCaused,
+		Attempts: part.Attempts, FailuresCaused: part.FailuresCaused, SecondsLost: part.SecondsLost, RunsLost: part.RunsLost,
 		Memory: accountOf(part.MemoryMiBSeconds, whole.MemoryMiBSeconds.Declared > 0),
 		CPU:    accountOf(part.CPUMillicoreSeconds, whole.CPUMillicoreSeconds.Declared > 0),
 	}
@@ -105,25 +107,32 @@ func sumsOf(part v1alpha1.DailyUsage, whole v1alpha1.Usage) Sums {
 func (s *Sums) add(other Sums) {
 	s.Attempts += other.Attempts
 	s.FailuresCaused += other.FailuresCaused
+	s.SecondsLost += other.SecondsLost
+	s.RunsLost += other.RunsLost
 	s.Memory.add(other.Memory)
 	s.CPU.add(other.CPU)
 }
 
 func (a *Account) add(other Account) {
-	*a = Account{a.Saved + other.Saved, plus(a.Declaring, other.Declaring, 1), plus(a.NotDeclaring, other.NotDeclaring, 1)}
+	a.Add(other.Saving)
+	a.Declaring, a.NotDeclaring = plus(a.Declaring, other.Declaring, 1), plus(a.NotDeclaring, other.NotDeclaring, 1)
 }
+
+func (s Sums) potential() Potential { return Potential{s.Memory.CouldSave, s.CPU.CouldSave} }
+
+// declares is false if there is no size of the authors' to compare snug's with.
+func (s Sums) declares() bool { return s.Memory.Declaring.Declared+s.CPU.Declaring.Declared > 0 }
 
 // all covers every task type, whether it declared the resource or not.
 func (a Account) all() v1alpha1.Totals { return plus(a.Declaring, a.NotDeclaring, 1) }
-
-// comparable covers the task types that declared the resource or, if none did, the others.
-func (a Account) comparable() v1alpha1.Totals { return cmp.Or(a.Declaring, a.NotDeclaring) }
 
 // plus returns a + times × b.
 func plus(a, b v1alpha1.Totals, times int64) v1alpha1.Totals {
 	return v1alpha1.Totals{
 		Declared: a.Declared + times*b.Declared, Recommended: a.Recommended + times*b.Recommended,
 		Reserved: a.Reserved + times*b.Reserved, Used: a.Used + times*b.Used,
+		AboveDeclared: a.AboveDeclared + times*b.AboveDeclared, AboveRecommended: a.AboveRecommended + times*b.AboveRecommended,
+		AboveReserved: a.AboveReserved + times*b.AboveReserved,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/estimator"
@@ -45,10 +46,16 @@ func TestTheAnswer(t *testing.T) {
 		want, step string
 	}{
 		"nothing has run": {want: "No task has ended in a test"},
-		"a type that declared nothing is neither a saving nor a loss": {
-			profiles: list{profile("a", day(monday, 100, 40, 40, 30)), profile("b", day(monday, 0, 500, 500, 400))},
-			want: "snug saved 60.0 GiB·h of memory, 60% of what was declared. Tasks declared 100 GiB·h, reserved 40.0 and used 30.0. " +
-				"Task types that declared no memory are left out: they reserved 500 and used 400.",
+		"the margin of a type that declared nothing counts against the saving": {
+			profiles: list{profile("a", day(monday, 100, 40, 40, 30)), profile("b", day(monday, 0, 110, 110, 100))},
+			want:     "snug saved 50.0 GiB·h of memory, 25% of what all tasks would have taken as declared.",
+		},
+		"use above the request is not saved": {
+			profiles: list{profile("a", day(monday, 512, 55, 55, 500))},
+			want:     "snug saved 12.0 GiB·h of memory, 2% of what all tasks would have taken as declared. The price: 445 GiB·h used above requests",
+		},
+		"tasks that run as declared save nothing, whatever they use": {
+			profiles: list{profile("a", day(monday, 100, 100, 100, 150))}, want: "No memory has been saved yet: tasks took as much",
 		},
 		"a day of nothing but failures counts against the saving": {
 			profiles: list{profile("a", day(monday, 100, 40, 40, 30), day(tuesday, 0, 10, 10, 0))}, want: "snug saved 50.0 GiB·h",
@@ -56,7 +63,7 @@ func TestTheAnswer(t *testing.T) {
 		"no type declared anything": {
 			profiles: list{profile("b", day(monday, 0, 50, 50, 40))}, want: "there is no saving to measure: 50.0 GiB·h was reserved, and 40.0 GiB·h used",
 		},
-		"snug reserved more": {profiles: list{profile("a", day(monday, 100, 120, 120, 110))}, want: "it reserved 20.0 GiB·h, or 20%, more"},
+		"snug reserved more": {profiles: list{profile("a", day(monday, 100, 120, 120, 110))}, want: "tasks took 10.0 GiB·h, or 9%, more"},
 		"a recommendation is not a saving": {
 			policy: v1alpha1.EstimationRuleSetSpec{Mode: v1alpha1.ModeRecommend}, profiles: list{profile("a", day(monday, 100, 40, 100, 30))},
 			want: "No memory has been saved yet. snug's sizes would have saved 60.0 GiB·h, 60%", step: "set mode: Enforce",
@@ -66,8 +73,9 @@ func TestTheAnswer(t *testing.T) {
 			profiles: list{profile("a", day(monday, 100, 40, 100, 30)), profile("b", day(monday, 100, 150, 100, 95))},
 			want:     "would have saved 10.0 GiB·h, 5%", step: "set mode: Enforce",
 		},
-		"once enforced, earlier recommendations are not still to be had": {
-			profiles: list{profile("a", day(monday, 100, 40, 100, 30), day(tuesday, 100, 40, 40, 30))}, want: "snug saved 60.0 GiB·h of memory, 30%",
+		"once enforced, earlier recommendations are kept apart and need no step": {
+			profiles: list{profile("a", day(monday, 100, 40, 100, 30), day(tuesday, 100, 40, 40, 30))},
+			want:     "30% of what all tasks would have taken as declared. Sizes that were only recommended would have saved 60.0 GiB·h, or 30%, on top.",
 		},
 		"requests are not allowed": {
 			policy:   v1alpha1.EstimationRuleSetSpec{Pods: &v1alpha1.Coverage{Allow: []v1alpha1.Step{v1alpha1.StepProbe}}},
@@ -91,7 +99,7 @@ func TestTheAnswer(t *testing.T) {
 			for _, taskType := range r.TaskTypes {
 				steps += taskType.NextStep
 			}
-			if !strings.Contains(steps, c.step) || c.step == "" && (steps != "" || r.PotentialSaving != Potential{}) {
+			if !strings.Contains(steps, c.step) || c.step == "" && steps != "" {
 				t.Errorf("next steps = %q for %+v, want %q", steps, r.PotentialSaving, c.step)
 			}
 		})
@@ -176,7 +184,7 @@ func largePage(t *testing.T, ofRun bool) []byte {
 	if err := r.Page([]Plot{{r.TaskTypes[0], &sizing.Sizer{Policy: &sizing.Policy{}, Profile: learned}}}).Write(&out); err != nil {
 		t.Fatal(err)
 	}
-	if out.Len() > 400<<10 {
+	if out.Len() > 900<<10 {
 		t.Errorf("the page takes %d bytes", out.Len())
 	}
 	return out.Bytes()
@@ -185,7 +193,7 @@ func largePage(t *testing.T, ofRun bool) []byte {
 func TestInABrowser(t *testing.T) {
 	// Both pages share one browser, and their styles are the same.
 	ctx := browser.Open(t, append(largePage(t, false), largePage(t, true)...))
-	if found := browser.Texts(ctx, t, "#injected, script, img, [src]"); len(found) > 0 {
+	if found := browser.Texts(ctx, t, "#injected, script:not(footer + script), img, [src]"); len(found) > 0 {
 		t.Errorf("the page holds %d elements made from a name", len(found))
 	}
 	drawn := strings.Join(browser.Texts(ctx, t, "figure:has(svg path)"), "\n")
@@ -194,8 +202,79 @@ func TestInABrowser(t *testing.T) {
 			t.Errorf("no chart says %q", want)
 		}
 	}
-	if notes := browser.Texts(ctx, t, ".note"); !slices.Contains(notes, "2800 more rows are not shown.") {
+	if notes := browser.Texts(ctx, t, ".note"); !slices.Contains(notes, "2000 more rows are not shown.") {
 		t.Errorf("notes = %q", notes)
 	}
 	browser.CheckFit(ctx, t)
+}
+
+func TestTheRuleSetsStatusAgreesWithTheReport(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		amount, ruleSet := rapid.Int64Range(0, 1000), &v1alpha1.EstimationRuleSet{}
+		tally, unchanged := NewTally("a test", ""), rapid.Bool().Draw(t, "unchanged")
+		var opened []profiles.Opened
+		for i := range rapid.IntRange(1, 4).Draw(t, "types") {
+			tp := profile(fmt.Sprint("type-", i))
+			for _, date := range []string{"2026-03-02", "2026-03-03"} {
+				declared, reserved := 1+amount.Draw(t, "declared"), amount.Draw(t, "reserved")
+				if unchanged {
+					reserved = declared
+				}
+				tp.Spec.Days = append(tp.Spec.Days, day(date, declared, amount.Draw(t, "recommended"), reserved, amount.Draw(t, "used")))
+			}
+			tally.AddProfile(tp)
+			opened = append(opened, profiles.Open(tp))
+		}
+		memory, status := tally.Report(nil).Memory, profiles.RuleSetStatus(ruleSet, opened)
+		percent := func(part int64) v1alpha1.Percent { return v1alpha1.PercentOf(float64(part) / float64(memory.Baseline)) }
+		if status.MemorySaving != percent(memory.Saved) || status.MemoryCouldSave != percent(memory.CouldSave) {
+			t.Errorf("the status has %s and %s, and the report %+v", status.MemorySaving, status.MemoryCouldSave, memory.Saving)
+		}
+		if unchanged && memory.Saved != 0 || memory.Saved > memory.Baseline-memory.all().Used {
+			t.Errorf("saved %d of %+v", memory.Saved, memory.all())
+		}
+	})
+}
+
+func TestAClusterCanBeSortedAndFiltered(t *testing.T) {
+	// In this synthetic cluster the type numbered i saves 3i GiB·h, so that an order by text would be wrong.
+	tally := NewTally("the cluster", "")
+	for i := range int64(500) {
+		tp := profile(fmt.Sprint("type-", i), day("2026-03-02", 4*i+1, i+1, i+1, 1))
+		tp.Spec.Application = fmt.Sprint("pipeline-", i%20)
+		tally.AddProfile(tp)
+	}
+	var out bytes.Buffer
+	if err := tally.Report(&DefaultPrices).Page(nil).Write(&out); err != nil {
+		t.Fatal(err)
+	}
+	ctx := browser.Open(t, out.Bytes())
+	shows := func(count int, first string) {
+		t.Helper()
+		if names := browser.Texts(ctx, t, "#task-types tr:not([hidden]) td:first-child"); len(names) != count || names[0] != first {
+			t.Fatalf("the table has %d rows, from %q; want %d, from %q", len(names), names[:min(1, len(names))], count, first)
+		}
+	}
+	click := func(selector string) {
+		browser.Evaluate[bool](ctx, t, "document.querySelector(`"+selector+"`).click(), true")
+	}
+	click("#task-types th:nth-child(2) button")
+	shows(500, "pipeline-19/type-499")
+	click("#task-types th:nth-child(2) button")
+	shows(500, "pipeline-0/type-0")
+	click(`a[data-filter="pipeline-1/"]`)
+	shows(25, "pipeline-1/type-1")
+	browser.Evaluate[bool](ctx, t, `Object.assign(document.querySelector("#task-types input"), {value: "TYPE-42"}).dispatchEvent(new Event("input"))`)
+	shows(11, "pipeline-2/type-42")
+	browser.CheckFit(ctx, t)
+}
+
+func TestTheReportLeadsWithTheLargestSavings(t *testing.T) {
+	tally := NewTally("a test", "")
+	for i, saved := range []int64{5, 60, 5, 25, 3, 2} {
+		tally.AddProfile(profile(fmt.Sprint("t", i), day("2026-03-02", 100, 100-saved, 100-saved, 1)))
+	}
+	if got, want := tally.Report(nil).leaders(), "85% of the saving is in 2 of 6 task types: t1, t3."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

@@ -105,45 +105,63 @@ func (r Report) failures() page.Section {
 	return section
 }
 
-// The saving comes first, where a narrow screen shows it.
-var accountColumns = []string{"saved", "share", "declared", "reserved", "used", "attempts"}
-
-func (u unit) accountCells(s Sums) []string {
-	totals := s.Memory.comparable()
-	var saved, part, declared string
-	if totals.Declared > 0 {
-		saved, part, declared = u.number(s.Memory.Saved), share(s.Memory.Saved, totals.Declared), u.number(totals.Declared)
+// accounts starts a table of savings. The saving comes first, where a narrow screen shows it.
+func (r Report) accounts(first string) page.Table {
+	columns := []string{"saved", "share", "could save", "declared", "reserved", "used", "above request", "attempts"}
+	if r.Prices != nil {
+		columns = slices.Insert(columns, 2, "money")
 	}
-	return []string{saved, part, declared, u.number(totals.Reserved), u.numberIf(totals.Used > 0, totals.Used), humanize.Comma(s.Attempts)}
+	table := newTable(first, columns...)
+	table.Sortable = true
+	return table
+}
+
+func (r Report) accountCells(name string, s Sums) []string {
+	u, m, totals := r.memoryUnit(), s.Memory, s.Memory.all()
+	compared := r.Memory.Declaring.Declared > 0
+	cells := []string{name, u.numberIf(compared, m.Saved), ""}
+	if compared && m.Baseline > 0 {
+		cells[2] = share(m.Saved, m.Baseline)
+	}
+	if r.Prices != nil {
+		cells = append(cells, r.Prices.money(r.Prices.of(m.Saved, s.CPU.Saved)))
+	}
+	return append(cells, u.numberIf(compared, m.CouldSave), u.numberIf(totals.Declared > 0, totals.Declared), u.number(totals.Reserved),
+		u.numberIf(totals.Used > 0, totals.Used), u.numberIf(totals.Used > 0, m.AboveRequest), humanize.Comma(s.Attempts))
 }
 
 func (r Report) applications() page.Section {
 	if len(r.Applications) <= 1 {
 		return page.Section{}
 	}
-	u, table := r.memoryUnit(), newTable("application", accountColumns...)
-	summary := "Memory in " + u.name + ", of the task types that declared any or, if none did, of all."
-	if r.Prices != nil {
-		table.Columns = append(table.Columns, page.Column{Name: "money saved", Numeric: true})
-		summary += " Money counts CPU too."
-	}
+	table := r.accounts("application")
 	table.Columns = append(table.Columns, page.Column{Name: "mode"})
-	for _, app := range r.Applications {
-		cells := append([]string{app.Namespace + "/" + app.Name}, u.accountCells(app.Sums)...)
-		if r.Prices != nil {
-			cells = append(cells, r.Prices.money(r.Prices.of(app.Memory.Saved, app.CPU.Saved)))
-		}
-		addRow(&table, append(cells, string(app.Mode))...)
+	for i, app := range r.Applications {
+		addRow(&table, append(r.accountCells(app.Namespace+"/"+app.Name, app.Sums), string(app.Mode))...)
+		name := &table.Rows[i][0]
+		name.Section, name.Filter = taskTypesID, r.nameOf(TaskType{Namespace: app.Namespace, Application: app.Name})
 	}
-	return sectionOf("Applications", summary, table)
+	return sectionOf("Applications", r.accountsSummary(), table)
 }
 
+const taskTypesID = "task-types"
+
 func (r Report) taskTypes() page.Section {
-	u, table := r.memoryUnit(), newTable("task type", accountColumns...)
+	table := r.accounts("task type")
 	for _, t := range r.TaskTypes {
 		if t.Attempts > 0 {
-			addRow(&table, append([]string{r.nameOf(t)}, u.accountCells(t.Sums)...)...)
+			addRow(&table, r.accountCells(r.nameOf(t), t.Sums)...)
 		}
 	}
-	return sectionOf("Task types", "Memory in "+u.name+". A dash stands for what was not declared or not measured.", table)
+	section := sectionOf("Task types", r.accountsSummary(), table)
+	section.ID = taskTypesID
+	return section
+}
+
+func (r Report) accountsSummary() string {
+	summary := "Memory in " + r.memoryUnit().name + ". A dash stands for what was not declared or not measured."
+	if r.Prices != nil {
+		summary += " Money counts CPU too."
+	}
+	return summary
 }

@@ -64,14 +64,8 @@ func (t *Tally) AddProfile(tp *v1alpha1.TaskProfile) {
 
 func (t *Tally) addTaskType(taskType TaskType, history *v1alpha1.EngineHistory) {
 	key := applicationKey{taskType.Namespace, taskType.Application}
-	if step := t.policies[key].obstacle(history); step != "" {
-		memory, cpu := taskType.Memory.Declaring, taskType.CPU.Declaring
-		taskType.PotentialSaving = Potential{memory.Reserved - memory.Recommended, cpu.Reserved - cpu.Recommended}
-		t.report.PotentialSaving.Memory += taskType.PotentialSaving.Memory
-		t.report.PotentialSaving.CPU += taskType.PotentialSaving.CPU
-		if taskType.PotentialSaving.Memory > 0 {
-			taskType.NextStep = step
-		}
+	if taskType.PotentialSaving = taskType.potential(); taskType.Memory.CouldSave > 0 {
+		taskType.NextStep = t.policies[key].obstacle(history)
 	}
 	if taskType.NextStep == "" && history != nil && taskType.Attempts > 0 && taskType.Memory.all().Used == 0 {
 		taskType.NextStep = "measure it: allow Probe, and see snug explain"
@@ -103,6 +97,7 @@ func (p policy) obstacle(history *v1alpha1.EngineHistory) string {
 // Report ends the tally. Prices may be nil.
 func (t *Tally) Report(prices *Prices) Report {
 	r := t.report
+	r.PotentialSaving = r.potential()
 	for _, date := range slices.Sorted(maps.Keys(t.days)) {
 		r.Days = append(r.Days, Day{date, t.days[date]})
 	}
@@ -115,7 +110,7 @@ func (t *Tally) Report(prices *Prices) Report {
 	})
 	weight := func(t TaskType) int64 { return max(t.Memory.all().Reserved, t.Memory.all().Used) }
 	slices.SortStableFunc(r.TaskTypes, func(a, b TaskType) int { return cmp.Compare(weight(b), weight(a)) })
-	if prices != nil {
+	if prices != nil && r.declares() {
 		r.Prices, r.MoneySaved = prices, new(prices.of(r.Memory.Saved, r.CPU.Saved))
 	}
 	return r

@@ -6,70 +6,125 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"k8s.io/apimachinery/pkg/util/duration"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/page"
+	"snug.dev/snug/internal/sizing"
 )
 
 // answer is the report in one sentence.
 func (r Report) answer() string {
-	u, memory, declared := r.memoryUnit(), r.Memory, r.Memory.Declaring.Declared
+	u, memory, baseline := r.memoryUnit(), r.Memory, r.Memory.Baseline
 	switch {
 	case r.Attempts == 0 && memory == (Account{}) && r.Since != "":
 		return fmt.Sprintf("No task has ended in %s since %s.", r.Subject, r.Since)
 	case r.Attempts == 0 && memory == (Account{}):
 		return fmt.Sprintf("No task has ended in %s, so nothing has been saved yet.", r.Subject)
-	case declared == 0:
+	case memory.Declaring.Declared == 0:
 		return fmt.Sprintf("No task declared its memory, so there is no saving to measure: %s was reserved, and %s used.",
 			u.amount(memory.NotDeclaring.Reserved), u.amount(memory.NotDeclaring.Used))
 	case memory.Saved > 0:
-		return fmt.Sprintf("snug saved %s of memory, %s of what was declared.", u.amount(memory.Saved), share(memory.Saved, declared))
+		return fmt.Sprintf("snug saved %s of memory, %s of what all tasks would have taken as declared.", u.amount(memory.Saved), share(memory.Saved, baseline))
 	case memory.Saved < 0:
-		return fmt.Sprintf("snug saved no memory: it reserved %s, or %s, more than was declared.", u.amount(-memory.Saved), share(-memory.Saved, declared))
-	case r.PotentialSaving.Memory > 0:
-		return fmt.Sprintf("No memory has been saved yet. snug's sizes would have saved %s, %s of what was declared.",
-			u.amount(r.PotentialSaving.Memory), share(r.PotentialSaving.Memory, declared))
+		return fmt.Sprintf("snug saved no memory: tasks took %s, or %s, more than they would have as declared.", u.amount(-memory.Saved), share(-memory.Saved, baseline))
+	case memory.CouldSave > 0:
+		return fmt.Sprintf("No memory has been saved yet. snug's sizes would have saved %s, %s of what all tasks took.",
+			u.amount(memory.CouldSave), share(memory.CouldSave, baseline))
 	}
-	return "No memory has been saved yet: tasks reserved what they declared."
+	return "No memory has been saved yet: tasks took as much as they would have as declared."
 }
 
-// detail gives the figures behind the answer, and those that it leaves out.
+// Verdict is the saving and its price, a sentence each.
+func (r Report) Verdict() []string {
+	return slices.DeleteFunc([]string{r.answer(), r.couldSave(), r.price()}, func(sentence string) bool { return sentence == "" })
+}
+
+func (r Report) couldSave() string {
+	if m := r.Memory; m.CouldSave > 0 && m.Saved != 0 && m.Declaring.Declared > 0 {
+		return fmt.Sprintf("Sizes that were only recommended would have saved %s, or %s, on top.", r.memoryUnit().amount(m.CouldSave), share(m.CouldSave, m.Baseline))
+	}
+	return ""
+}
+
+// price is empty if snug has changed no size.
+func (r Report) price() string {
+	if r.Memory.Saved == 0 && r.Memory.all().Reserved == r.Memory.all().Declared && r.SecondsLost == 0 {
+		return ""
+	}
+	runs := "no run lost"
+	if r.RunsLost > 0 {
+		runs = "up to " + english.Plural(int(r.RunsLost), "run", "") + " lost"
+	}
+	return fmt.Sprintf("The price: %s used above requests, %s lost to retries, and %s.",
+		r.memoryUnit().amount(r.Memory.AboveRequest), duration.HumanDuration(sizing.Seconds(float64(r.SecondsLost))), runs)
+}
+
+// leaders names the few task types that hold most of the saving, or else of what could be saved.
+func (r Report) leaders() string {
+	const few, most = 5, 0.8
+	what, amount := "the saving", func(t TaskType) int64 { return max(0, t.Memory.Saved) }
+	if r.Memory.Saved <= 0 {
+		what, amount = "what could be saved", func(t TaskType) int64 { return max(0, t.Memory.CouldSave) }
+	}
+	var whole, held int64
+	for _, t := range r.TaskTypes {
+		whole += amount(t)
+	}
+	var names []string
+	for _, t := range r.ranked(amount) {
+		if len(names) < few && float64(held) < most*float64(whole) {
+			names, held = append(names, r.nameOf(t)), held+amount(t)
+		}
+	}
+	if len(r.TaskTypes) <= few || len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s of %s is in %d of %s task types: %s.",
+		share(held, whole), what, len(names), humanize.Comma(int64(len(r.TaskTypes))), strings.Join(names, ", "))
+}
+
+// detail gives the price, and the figures behind the answer.
 func (r Report) detail() string {
-	u, memory := r.memoryUnit(), r.Memory
-	var sentences []string
+	u, sentences := r.memoryUnit(), r.Verdict()[1:]
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
-	if m := memory.Declaring; m.Declared > 0 {
+	if m := r.Memory.all(); m.Declared > 0 {
 		if m.Used > 0 {
 			say("Tasks declared %s, reserved %s and used %s.", u.amount(m.Declared), u.number(m.Reserved), u.number(m.Used))
 		} else {
 			say("Tasks declared %s and reserved %s. Their use was not measured.", u.amount(m.Declared), u.number(m.Reserved))
 		}
-		if other := memory.NotDeclaring; other.Reserved+other.Used > 0 {
-			say("Task types that declared no memory are left out: they reserved %s and used %s.", u.number(other.Reserved), u.number(other.Used))
+		if other := r.Memory.NotDeclaring; other.Used > 0 {
+			say("Task types that declared no memory are compared with the %s that they used.", u.number(other.Used))
 		}
 	}
-	if r.PotentialSaving.Memory > 0 && memory.Saved != 0 {
-		say("Sizes that were only recommended would have saved %s on top.", u.number(r.PotentialSaving.Memory))
+	if cpu := r.CPU.all(); cpu.Declared > 0 {
+		say("They declared %s of CPU, and reserved %s.", r.cpuUnit().amount(cpu.Declared), r.cpuUnit().number(cpu.Reserved))
 	}
-	if cpu := r.CPU.Declaring; cpu.Declared > 0 {
-		say("Of %s of CPU declared, %s was reserved.", r.cpuUnit().amount(cpu.Declared), r.cpuUnit().number(cpu.Reserved))
-		if other := r.CPU.NotDeclaring.Reserved; other > 0 {
-			say("Task types that declared no CPU reserved another %s.", r.cpuUnit().number(other))
-		}
+	return strings.TrimSpace(strings.Join(append(sentences, r.leaders()), " "))
+}
+
+// money is empty without prices.
+func (r Report) money() string {
+	if r.Prices == nil {
+		return ""
 	}
-	return strings.Join(sentences, " ")
+	return fmt.Sprintf("Money is at %s for a GiB·h and %s for a core·h; --memory-price and --cpu-price set your own. "+
+		"A lower request saves money only when nodes go away or do more work.",
+		r.Prices.label(humanize.Commaf(r.Prices.PerGiBHour)), r.Prices.label(humanize.Commaf(r.Prices.PerCoreHour)))
 }
 
 // stats are the large figures that the answer does not give.
 func (r Report) stats() []page.Stat {
 	stats := changeStat("CPU", r.CPU)
 	if r.Prices != nil && *r.MoneySaved > 0 {
-		stats = append(stats, page.Stat{Value: r.Prices.money(*r.MoneySaved), Label: "saved at your prices, if the cluster shrinks to match"})
+		stats = append(stats, page.Stat{Value: r.Prices.money(*r.MoneySaved), Label: "saved, if the cluster shrinks to match"})
 	} else if r.Prices != nil && *r.MoneySaved < 0 {
-		stats = append(stats, page.Stat{Value: r.Prices.money(-*r.MoneySaved), Label: "more than declared, at your prices"})
+		stats = append(stats, page.Stat{Value: r.Prices.money(-*r.MoneySaved), Label: "more than as declared"})
 	}
 	stats = append(stats, r.potentialStat()...)
-	if all := r.Memory.comparable(); all.Used > 0 && all.Reserved >= all.Used {
+	if all := r.Memory.all(); all.Used > 0 && all.Reserved >= all.Used {
 		stats = append(stats, page.Stat{Value: share(all.Used, all.Reserved), Label: "of reserved memory used"})
 	}
 	if r.failuresWerePossible() {
@@ -90,9 +145,9 @@ func (r Report) failuresWerePossible() bool {
 func changeStat(resource string, a Account) []page.Stat {
 	switch declared := a.Declaring.Declared; {
 	case declared > 0 && a.Saved > 0:
-		return []page.Stat{{Value: share(a.Saved, declared), Label: "of declared " + resource + " saved"}}
+		return []page.Stat{{Value: share(a.Saved, a.Baseline), Label: "of " + resource + " saved"}}
 	case declared > 0 && a.Saved < 0:
-		return []page.Stat{{Value: share(-a.Saved, declared), Label: "more " + resource + " reserved than declared"}}
+		return []page.Stat{{Value: share(-a.Saved, a.Baseline), Label: "more " + resource + " taken than as declared"}}
 	}
 	return nil
 }

@@ -159,7 +159,7 @@ func TestWebhookOnlyRecommendsForTheCronJobExample(t *testing.T) {
 	if requestMiB(&pod) != 1024 {
 		t.Errorf("in Recommend mode a pod requests %dMi", requestMiB(&pod))
 	}
-	harness.Await(s, "report", func(r *v1alpha1.EstimationRuleSet) bool { return r.Status.MemorySaving.Fraction() > 0 })
+	harness.Await(s, "report", func(r *v1alpha1.EstimationRuleSet) bool { return r.Status.MemoryCouldSave.Fraction() > 0 })
 }
 
 func TestWebhookDownAdmitsPodsUnchanged(t *testing.T) {

@@ -34,6 +34,9 @@ spec:
     - jsonPath: .status.memorySaving
       name: Memory saving
       type: string
+    - jsonPath: .status.memoryCouldSave
+      name: Could save
+      type: string
     - jsonPath: .status.failuresCaused
       name: Failures caused
       type: integer
@@ -603,6 +606,18 @@ spec:
                     cpuMillicoreSeconds:
                       description: CPU, in millicores × seconds.
                       properties:
+                        aboveDeclared:
+                          description: What attempts used above their declared request.
+                          format: int64
+                          type: integer
+                        aboveRecommended:
+                          description: What they used above snug's size.
+                          format: int64
+                          type: integer
+                        aboveReserved:
+                          description: What they used above their real request.
+                          format: int64
+                          type: integer
                         declared:
                           description: |-
                             What the declared requests would have reserved. An attempt that failed
@@ -636,6 +651,18 @@ spec:
                     memoryMiBSeconds:
                       description: Memory, in MiB × seconds.
                       properties:
+                        aboveDeclared:
+                          description: What attempts used above their declared request.
+                          format: int64
+                          type: integer
+                        aboveRecommended:
+                          description: What they used above snug's size.
+                          format: int64
+                          type: integer
+                        aboveReserved:
+                          description: What they used above their real request.
+                          format: int64
+                          type: integer
                         declared:
                           description: |-
                             What the declared requests would have reserved. An attempt that failed
@@ -657,6 +684,17 @@ spec:
                           format: int64
                           type: integer
                       type: object
+                    runsLost:
+                      description: |-
+                        How many attempts ran out of a size of snug's when their engine was not certain to try again.
+                        Each may have ended a run. snug's own Workflows always try again.
+                      format: int64
+                      type: integer
+                    secondsLost:
+                      description: The time of the attempts whose failure a size of
+                        snug's caused, or may have.
+                      format: int64
+                      type: integer
                   required:
                   - date
                   type: object
@@ -668,10 +706,22 @@ spec:
                   that snug chose.
                 format: int64
                 type: integer
+              memoryAboveRequest:
+                description: Memory that tasks used above their requests, as a share
+                  of the same whole. It is not counted as saved.
+                maxLength: 16
+                pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                type: string
+              memoryCouldSave:
+                description: What snug's sizes would have saved on top where they
+                  were not applied, as in Recommend mode.
+                maxLength: 16
+                pattern: ^-?[0-9]+(\.[0-9]+)?%$
+                type: string
               memorySaving:
                 description: |-
-                  How much less memory snug's sizes reserve than the declared ones, over the listed
-                  days and the task types that declare any. In Recommend mode, how much they would.
+                  How much less memory all tasks took than they would have as declared, over the listed days.
+                  A task takes the larger of its request and its use. Absent if no task declares memory.
                 maxLength: 16
                 pattern: ^-?[0-9]+(\.[0-9]+)?%$
                 type: string
@@ -681,6 +731,16 @@ spec:
                 type: integer
               observedGeneration:
                 description: The generation of the spec that this status answers.
+                format: int64
+                type: integer
+              runsLost:
+                description: The most runs that snug's sizes may have ended, over
+                  the listed days.
+                format: int64
+                type: integer
+              secondsLost:
+                description: The time of the attempts whose failure a size of snug's
+                  caused, or may have, over the listed days.
                 format: int64
                 type: integer
               taskTypeCount:
@@ -922,6 +982,19 @@ spec:
                         cpuMillicoreSeconds:
                           description: CPU, in millicores × seconds.
                           properties:
+                            aboveDeclared:
+                              description: What attempts used above their declared
+                                request.
+                              format: int64
+                              type: integer
+                            aboveRecommended:
+                              description: What they used above snug's size.
+                              format: int64
+                              type: integer
+                            aboveReserved:
+                              description: What they used above their real request.
+                              format: int64
+                              type: integer
                             declared:
                               description: |-
                                 What the declared requests would have reserved. An attempt that failed
@@ -946,6 +1019,19 @@ spec:
                         memoryMiBSeconds:
                           description: Memory, in MiB × seconds.
                           properties:
+                            aboveDeclared:
+                              description: What attempts used above their declared
+                                request.
+                              format: int64
+                              type: integer
+                            aboveRecommended:
+                              description: What they used above snug's size.
+                              format: int64
+                              type: integer
+                            aboveReserved:
+                              description: What they used above their real request.
+                              format: int64
+                              type: integer
                             declared:
                               description: |-
                                 What the declared requests would have reserved. An attempt that failed
@@ -967,6 +1053,17 @@ spec:
                               format: int64
                               type: integer
                           type: object
+                        runsLost:
+                          description: |-
+                            How many attempts ran out of a size of snug's when their engine was not certain to try again.
+                            Each may have ended a run. snug's own Workflows always try again.
+                          format: int64
+                          type: integer
+                        secondsLost:
+                          description: The time of the attempts whose failure a size
+                            of snug's caused, or may have.
+                          format: int64
+                          type: integer
                       type: object
                     withheld:
                       description: The allowed steps that are not safe for these pods.

@@ -99,6 +99,18 @@ spec:
                     cpuMillicoreSeconds:
                       description: CPU, in millicores × seconds.
                       properties:
+                        aboveDeclared:
+                          description: What attempts used above their declared request.
+                          format: int64
+                          type: integer
+                        aboveRecommended:
+                          description: What they used above snug's size.
+                          format: int64
+                          type: integer
+                        aboveReserved:
+                          description: What they used above their real request.
+                          format: int64
+                          type: integer
                         declared:
                           description: |-
                             What the declared requests would have reserved. An attempt that failed
@@ -132,6 +144,18 @@ spec:
                     memoryMiBSeconds:
                       description: Memory, in MiB × seconds.
                       properties:
+                        aboveDeclared:
+                          description: What attempts used above their declared request.
+                          format: int64
+                          type: integer
+                        aboveRecommended:
+                          description: What they used above snug's size.
+                          format: int64
+                          type: integer
+                        aboveReserved:
+                          description: What they used above their real request.
+                          format: int64
+                          type: integer
                         declared:
                           description: |-
                             What the declared requests would have reserved. An attempt that failed
@@ -153,6 +177,17 @@ spec:
                           format: int64
                           type: integer
                       type: object
+                    runsLost:
+                      description: |-
+                        How many attempts ran out of a size of snug's when their engine was not certain to try again.
+                        Each may have ended a run. snug's own Workflows always try again.
+                      format: int64
+                      type: integer
+                    secondsLost:
+                      description: The time of the attempts whose failure a size of
+                        snug's caused, or may have.
+                      format: int64
+                      type: integer
                   required:
                   - date
                   type: object

@@ -12,16 +12,24 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
 	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/savings"
 )
 
 // application is a rule set's policy, with the rules as they follow from the profiles at this moment.
 type application struct {
-	Application    string                         `json:"application"`
-	Policy         v1alpha1.EstimationRuleSetSpec `json:"policy"`
-	Observations   int64                          `json:"observations"`
-	FailuresCaused int64                          `json:"failuresCaused"`
-	MemorySaving   v1alpha1.Percent               `json:"memorySaving,omitempty"`
-	TaskTypes      []v1alpha1.TaskTypeStatus      `json:"taskTypes"`
+	Application        string                         `json:"application"`
+	Policy             v1alpha1.EstimationRuleSetSpec `json:"policy"`
+	Observations       int64                          `json:"observations"`
+	FailuresCaused     int64                          `json:"failuresCaused"`
+	MemorySaving       v1alpha1.Percent               `json:"memorySaving,omitempty"`
+	MemoryCouldSave    v1alpha1.Percent               `json:"memoryCouldSave,omitempty"`
+	MemoryAboveRequest v1alpha1.Percent               `json:"memoryAboveRequest,omitempty"`
+	SecondsLost        int64                          `json:"secondsLost"`
+	RunsLost           int64                          `json:"runsLost"`
+	TaskTypes          []v1alpha1.TaskTypeStatus      `json:"taskTypes"`
+
+	// verdict is the saving in the words of a report.
+	verdict []string
 }
 
 // explainApplication returns errUnknown for one that has neither a rule set nor a profile.
@@ -38,9 +46,15 @@ func (o *options) explainApplication(ctx context.Context, c *kube.Connection, na
 		return errUnknown
 	}
 	status := profiles.RuleSetStatus(ruleSet, opened)
-	a := application{name, ruleSet.Spec, status.Observations, status.FailuresCaused, status.MemorySaving, []v1alpha1.TaskTypeStatus{}}
+	a := application{
+		Application: name, Policy: ruleSet.Spec, Observations: status.Observations, FailuresCaused: status.FailuresCaused,
+		MemorySaving: status.MemorySaving, MemoryCouldSave: status.MemoryCouldSave, MemoryAboveRequest: status.MemoryAboveRequest,
+		SecondsLost: status.SecondsLost, RunsLost: status.RunsLost, TaskTypes: []v1alpha1.TaskTypeStatus{},
+	}
 	var names []string
+	tally := savings.NewTally(name, "")
 	for _, profile := range opened {
+		tally.AddProfile(profile.Object)
 		names = append(names, profile.Object.Spec.TaskType)
 		if profile.Err != nil {
 			o.streams.Warnf("TaskProfile %s: %v", profile.Object.Name, profile.Err)
@@ -53,6 +67,9 @@ func (o *options) explainApplication(ctx context.Context, c *kube.Connection, na
 	}
 	if o.format == cmdutil.JSON {
 		return cmdutil.WriteJSON(o.streams.Out, a)
+	}
+	if a.MemorySaving != "" {
+		a.verdict = tally.Report(nil).Verdict()
 	}
 	var text strings.Builder
 	a.write(&text, o.taskType != "")
@@ -71,8 +88,8 @@ func statusOf(profile profiles.Opened, listed []v1alpha1.TaskTypeStatus, ruleSet
 func (a application) write(w *strings.Builder, detailed bool) {
 	fmt.Fprintf(w, "Application %s (mode %s, method %s): %s, %s caused\n", a.Application, a.Policy.Mode, a.Policy.Method,
 		cmdutil.Count(a.Observations, "observation"), cmdutil.Count(a.FailuresCaused, "failure"))
-	if a.MemorySaving != "" {
-		fmt.Fprintf(w, "Memory saved against what was declared: %s\n", a.MemorySaving)
+	for _, sentence := range a.verdict {
+		fmt.Fprintln(w, sentence)
 	}
 	var rules [][]string
 	for _, t := range a.TaskTypes {

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
@@ -50,6 +52,7 @@ If an application and a Workflow have the same name, workflow/NAME means the Wor
 			return append(kube.ApplicationNames(ctx, c, nil), kube.WorkflowNames(ctx, c, nil)...)
 		}),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			o.dropDefaultPrices(cmd.Flags())
 			if err := o.complete(args, time.Now()); err != nil {
 				return cmdutil.UsageError(err)
 			}
@@ -60,10 +63,19 @@ If an application and a Workflow have the same name, workflow/NAME means the Wor
 	o.scope.AddFlags(cmd)
 	cmdutil.AddFormatFlag(cmd, &o.format, html)
 	cmd.Flags().StringVar(&o.since, "since", "", "the days to cover, in UTC and counting today: 14d, 2w, or a first day as YYYY-MM-DD")
-	cmd.Flags().Float64Var(&o.prices.PerGiBHour, "memory-price", 0, "the price of a GiB for an hour")
-	cmd.Flags().Float64Var(&o.prices.PerCoreHour, "cpu-price", 0, "the price of a core for an hour")
-	cmd.Flags().StringVar(&o.prices.Currency, "currency", "$", "the sign or code of the prices' currency")
+	cmd.Flags().Float64Var(&o.prices.PerGiBHour, "memory-price", savings.DefaultPrices.PerGiBHour, "the price of a GiB for an hour")
+	cmd.Flags().Float64Var(&o.prices.PerCoreHour, "cpu-price", savings.DefaultPrices.PerCoreHour, "the price of a core for an hour")
+	cmd.Flags().StringVar(&o.prices.Currency, "currency", savings.DefaultPrices.Currency, "the sign or code of the prices' currency")
 	return cmd
+}
+
+// dropDefaultPrices keeps the user's own prices, or currency, from being mixed with snug's.
+func (o *options) dropDefaultPrices(flags *pflag.FlagSet) {
+	for name, price := range map[string]*float64{"memory-price": &o.prices.PerGiBHour, "cpu-price": &o.prices.PerCoreHour} {
+		if !flags.Changed(name) && slices.ContainsFunc([]string{"memory-price", "cpu-price", "currency"}, flags.Changed) {
+			*price = 0
+		}
+	}
 }
 
 func (o *options) complete(args []string, now time.Time) (err error) {

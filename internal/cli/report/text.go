@@ -34,6 +34,10 @@ func writeText(w io.Writer, p page.Page) error {
 			}
 		}
 	}
+	if p.Footer != "" {
+		b.WriteString("\n")
+		writeParagraph(&b, p.Footer)
+	}
 	_, err := io.WriteString(w, b.String())
 	return err
 }

@@ -71,6 +71,8 @@ type EngineNote struct {
 	// Retry says that the pod was sized as a retry, and SharedID that Task is the same for several tasks.
 	Retry    bool `json:"retry,omitempty"`
 	SharedID bool `json:"sharedID,omitempty"`
+	// MayBeLast says that the engine is not certain to try again if this attempt fails.
+	MayBeLast bool `json:"mayBeLast,omitempty"`
 	// HidesFailure says that the pod of a failed task may succeed.
 	HidesFailure bool `json:"hidesFailure,omitempty"`
 	// Template says that the note was written for a Job's template, and not for this pod.

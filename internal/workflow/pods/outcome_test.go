@@ -179,11 +179,26 @@ func TestSample(t *testing.T) {
 
 func TestFailureUnderSnugsSizeCountsAgainstTheSaving(t *testing.T) {
 	success := pods.Read(podThat(harness.Reported(protocol.Report{RuntimeMillis: 9500, PeakMemoryBytes: 90 * mib})), sized, "main", finished)
-	if got := success.Usage(finished).MemoryMiBSeconds; got != (v1alpha1.Totals{Declared: 10240, Reserved: 1000, Used: 900}) {
+	if got := success.Usage(finished).MemoryMiBSeconds; got != (v1alpha1.Totals{Declared: 10240, Reserved: 1000, Used: 900, AboveRecommended: 900}) {
 		t.Errorf("ten seconds of success: %+v", got)
 	}
 	if got := pods.Read(podThat(harness.OOMKilled), sized, "main", finished).Usage(finished).MemoryMiBSeconds; got != (v1alpha1.Totals{Reserved: 1000}) {
 		t.Errorf("ten seconds before a kill: %+v", got)
+	}
+}
+
+func TestUsageHoldsThePrice(t *testing.T) {
+	// The pod requests 100Mi, and runs for ten seconds.
+	burst := pods.Read(podThat(harness.Reported(protocol.Report{RuntimeMillis: 9500, PeakMemoryBytes: 150 * mib})), sized, "main", finished)
+	if got := burst.Usage(finished); got.MemoryMiBSeconds.AboveReserved != 500 || got.MemoryMiBSeconds.AboveDeclared != 0 || got.SecondsLost != 0 {
+		t.Errorf("a peak of 150Mi: %+v", got)
+	}
+	for lost, engine := range []*pods.EngineNote{nil, {MayBeLast: true}} {
+		note := sized
+		note.Engine = engine
+		if got := pods.Read(podThat(harness.OOMKilled), note, "main", finished).Usage(finished); got.SecondsLost != 10 || got.RunsLost != int64(lost) {
+			t.Errorf("a kill under %+v: %+v", engine, got)
+		}
 	}
 }
 

@@ -118,13 +118,22 @@ func (a *Attempt) Usage(now time.Time) v1alpha1.Usage {
 	}
 	totals := func(unit float64, declared, recommended, reserved sizing.Share, used float64) v1alpha1.Totals {
 		area := func(size float64) int64 { return sizing.Whole(size / unit * seconds) }
+		above := func(s sizing.Share) int64 { return max(0, area(used)-area(float64(s.Request))) }
 		return v1alpha1.Totals{
 			Declared: area(float64(declared.Request)), Recommended: area(float64(recommended.Request)),
 			Reserved: area(float64(reserved.Request)), Used: area(used),
+			AboveDeclared: above(declared), AboveRecommended: above(recommended), AboveReserved: above(reserved),
 		}
 	}
-	return v1alpha1.Usage{
+	usage := v1alpha1.Usage{
 		MemoryMiBSeconds:    totals(sizing.MiB, declared.Memory, recommended.Memory, a.Grant.Memory, peak),
 		CPUMillicoreSeconds: totals(1, declared.CPU, recommended.CPU, a.Grant.CPU, millicores),
 	}
+	if blame := a.Ending().Blame(); blame != sizing.Blameless {
+		usage.SecondsLost = int64(seconds)
+		if engine := a.Note.Engine; blame == sizing.Caused && engine != nil && engine.MayBeLast {
+			usage.RunsLost = 1
+		}
+	}
+	return usage
 }
