@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -109,8 +110,8 @@ func Import(tp *v1alpha1.TaskProfile, fresh []Traced) error {
 }
 
 // FromRecords returns what a cluster would have learned from an application's records.
-// It works on all cores, and fails only if the context ends.
-func FromRecords(ctx context.Context, records []*trace.Record) (profiles.Application, error) {
+// It works on all cores, counts its progress in learned, and fails only if the context ends.
+func FromRecords(ctx context.Context, records []*trace.Record, learned *atomic.Int64) (profiles.Application, error) {
 	byType := map[string][]*trace.Record{}
 	for _, r := range records {
 		byType[r.Type] = append(byType[r.Type], r)
@@ -124,6 +125,7 @@ func FromRecords(ctx context.Context, records []*trace.Record) (profiles.Applica
 		group.Go(func() error {
 			for i := 0; i < len(records) && ctx.Err() == nil; i++ {
 				profile.Observe(observationOf(records[i], taskType))
+				learned.Add(1)
 			}
 			return ctx.Err()
 		})

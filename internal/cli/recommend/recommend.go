@@ -2,10 +2,14 @@
 package recommend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +31,9 @@ const (
 	snakemake7 cmdutil.Format = "snakemake-7"
 )
 
+// defaultFailureShare lets one size fit nearly all tasks.
+const defaultFailureShare = 0.01
+
 // fewObservations is the number below which sizes come with a warning.
 const fewObservations = 5
 
@@ -35,6 +42,10 @@ type options struct {
 	cluster kube.Cluster
 	format  cmdutil.Format
 	reading trace.Options
+	// failureShare is zero if it was not given.
+	failureShare float64
+	pipeline     []string
+	profile      string
 }
 
 // NewCommand returns "snug recommend".
@@ -46,16 +57,21 @@ func NewCommand(streams cmdutil.Streams) *cobra.Command {
 		Long: `Print the sizes that snug would choose, from traces or from an application in the cluster.
 A name that is no file's, or that comes with -n, is an application, and its rule set applies.
 
-Sizes suit the largest input seen, and allow four attempts. Each gets more than the last, and
-the fourth no less than was declared. A profile needs Snakemake 8 or later: for version 7,
--o snakemake-7 prints a file to include at the end of the Snakefile.`,
+Each size fits all but one in a hundred of the known tasks, and a retry returns to what was declared.
+
+Settings must not change what a task does, so snug reads the pipeline's source, and lists what it
+leaves alone. Run it in the pipeline's folder, or pass --pipeline. A profile needs Snakemake 8 or
+later: for version 7, -o snakemake-7 prints a file to include at the end of the Snakefile.`,
 		Example: `  snug recommend trace.txt
-  snug recommend trace.txt -o nextflow > snug.config
-  snug recommend benchmarks/ -o snakemake > profiles/snug/config.yaml
-  snug recommend rnaseq -n genomics -o json`,
+  snug recommend trace.txt -o nextflow --pipeline rnaseq/ --pipeline site.config > snug.config
+  snug recommend benchmarks/ -o snakemake --profile slurm > snug/config.yaml
+  snug recommend rnaseq -n genomics --failure-share 0.05 -o json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return cmdutil.UsageError(errors.New("name a trace file, a folder of them, or an application"))
+			}
+			if cmd.Flags().Changed("failure-share") && !(o.failureShare > 0 && o.failureShare <= 0.5) {
+				return cmdutil.UsageError(fmt.Errorf("--failure-share must be above 0 and at most 0.5, such as 0.01 for 1%%, not %g", o.failureShare))
 			}
 			read := o.fromFiles
 			if kube.NamesApplication(cmd, args) {
@@ -65,12 +81,16 @@ the fourth no less than was declared. A profile needs Snakemake 8 or later: for 
 			if err != nil {
 				return err
 			}
-			return o.print(apps)
+			return o.print(cmd.Context(), apps)
 		},
 	}
 	o.cluster.AddNamespacedFlags(cmd)
 	o.reading.AddFlags(cmd.Flags())
 	cmdutil.AddFormatFlag(cmd, &o.format, nextflow, snakemake, snakemake7)
+	flags := cmd.Flags()
+	flags.Float64Var(&o.failureShare, "failure-share", 0, "the share of known tasks that a size may be too small for (default: the rule set's, or 0.01)")
+	flags.StringArrayVar(&o.pipeline, "pipeline", nil, "the pipeline's folder, or a configuration file that you pass to Nextflow; may be repeated")
+	flags.StringVar(&o.profile, "profile", os.Getenv("SNAKEMAKE_PROFILE"), "the profile that you pass to Snakemake, or none")
 	return cmd
 }
 
@@ -79,13 +99,28 @@ func (o *options) fromFiles(ctx context.Context, files []string) ([]application,
 	if err != nil {
 		return nil, err
 	}
+	var learned atomic.Int64
+	var tasks int64
+	benchmarks := o.format == snakemake || o.format == snakemake7
+	for _, t := range traces {
+		tasks, benchmarks = tasks+int64(len(t.Records)), benchmarks || t.Format == trace.Snakemake
+	}
+	defer o.streams.ShowProgress(func() string {
+		return fmt.Sprintf("learning: %d%% of %s", 100*learned.Load()/max(tasks, 1), cmdutil.Count(tasks, "task"))
+	})()
 	var apps []application
 	for _, app := range replay.Applications(traces) {
-		learned, err := warmstart.FromRecords(ctx, app.Records)
-		if err != nil {
+		e := evidence{histories: map[string]history{}, policy: sizing.Policy{FailureShare: cmp.Or(o.failureShare, defaultFailureShare)}}
+		if e.learned, err = warmstart.FromRecords(ctx, app.Records, &learned); err != nil {
 			return nil, err
 		}
-		apps = append(apps, application{Name: app.Name, Synthetic: app.Synthetic, TaskTypes: sizesOf(learned, &sizing.Policy{})})
+		for _, r := range app.Records {
+			e.histories[r.Type] = append(e.histories[r.Type], &r.Observation)
+		}
+		if benchmarks {
+			e.overhead = snakemakeBytes
+		}
+		apps = append(apps, application{Name: app.Name, Synthetic: app.Synthetic, TaskTypes: e.sizes()})
 	}
 	return apps, nil
 }
@@ -99,11 +134,17 @@ func (o *options) fromCluster(ctx context.Context, names []string) ([]applicatio
 	if err != nil {
 		return nil, err
 	}
-	types := sizesOf(profiles.Learned(opened), cluster.PolicyOf(&ruleSet.Spec))
-	return []application{{Name: names[0], TaskTypes: types, labelled: true}}, nil
+	e := evidence{learned: profiles.Learned(opened), histories: map[string]history{}, policy: *cluster.PolicyOf(&ruleSet.Spec)}
+	e.policy.FailureShare = cmp.Or(o.failureShare, e.policy.FailureShare, defaultFailureShare)
+	for name, profile := range e.learned {
+		for _, observation := range profile.Observations() {
+			e.histories[name] = append(e.histories[name], &observation)
+		}
+	}
+	return []application{{Name: names[0], TaskTypes: e.sizes(), labelled: true}}, nil
 }
 
-func (o *options) print(apps []application) error {
+func (o *options) print(ctx context.Context, apps []application) error {
 	var names, doubtful []string
 	var sized int
 	for _, app := range apps {
@@ -120,7 +161,6 @@ func (o *options) print(apps []application) error {
 	if len(doubtful) > 0 {
 		o.streams.Warnf("fewer than %d observations stand behind: %s", fewObservations, cmdutil.FirstFew(doubtful))
 	}
-	var text string
 	switch {
 	case o.format == cmdutil.Table:
 		return writeTable(o.streams.Out, apps)
@@ -128,31 +168,49 @@ func (o *options) print(apps []application) error {
 		return cmdutil.WriteJSON(o.streams.Out, result{apps})
 	case len(apps) > 1:
 		return fmt.Errorf("settings are for one application, but the traces hold %d: %s", len(apps), cmdutil.FirstFew(names))
-	case o.format == nextflow:
-		text = nextflowConfig(o.keepNameable(apps[0], func(name string) bool { return name != "" }))
-	case o.format == snakemake:
-		text = snakemakeProfile(o.keepNameable(apps[0], ruleName.MatchString))
-	default:
-		text = snakemakeInclude(o.keepNameable(apps[0], ruleName.MatchString))
 	}
-	_, err := io.WriteString(o.streams.Out, text)
-	return err
+	out, err := o.settingsFor(ctx, apps[0])
+	if err != nil {
+		return err
+	}
+	return out.write(o.streams, apps[0])
+}
+
+func (o *options) settingsFor(ctx context.Context, app application) (settings, error) {
+	switch o.format {
+	case snakemake7:
+		return snakemakeInclude(app), nil
+	case nextflow:
+		home, _ := os.UserHomeDir() // Without one, there is no configuration to find in it.
+		own := existing(filepath.Join(cmp.Or(os.Getenv("NXF_HOME"), filepath.Join(home, ".nextflow")), "config"))
+		files, err := readSource(ctx, append(own, o.sources("main.nf", "nextflow.config")...), func(name string) bool {
+			return strings.HasSuffix(name, ".nf") || strings.HasSuffix(name, ".config")
+		})
+		return nextflowConfig(app, parseNextflow(files)), err
+	}
+	roots := o.sources("Snakefile", "workflow/Snakefile", "profiles")
+	files, err := readSource(ctx, roots, func(name string) bool { return name == "Snakefile" || strings.HasSuffix(name, ".smk") })
+	if err != nil {
+		return settings{}, err
+	}
+	if len(files) == 0 {
+		o.streams.Warnf("no Snakefile was found, so no rule and no default profile has been checked: pass the workflow's folder with --pipeline")
+	}
+	own, err := ownProfile(roots, o.profile)
+	if err != nil {
+		return settings{}, err
+	}
+	return snakemakeProfile(app, own, ruleBodies(files))
+}
+
+// sources adds the working folder to --pipeline if it has any of the files by which an engine knows it.
+func (o *options) sources(marks ...string) []string {
+	if len(existing(marks...)) > 0 {
+		return append([]string{"."}, o.pipeline...)
+	}
+	return o.pipeline
 }
 
 type result struct {
 	Applications []application `json:"applications"`
-}
-
-// keepNameable leaves out the task types that an engine's settings could not refer to.
-func (o *options) keepNameable(app application, nameable func(string) bool) application {
-	var kept []sizes
-	for _, s := range app.TaskTypes {
-		if nameable(s.Name) {
-			kept = append(kept, s)
-		} else {
-			o.streams.Warnf("the task type %.80q is left out, as the engine's settings cannot name it", s.Name)
-		}
-	}
-	app.TaskTypes = kept
-	return app
 }

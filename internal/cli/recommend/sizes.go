@@ -32,13 +32,25 @@ type sizes struct {
 	// Memory suits the largest input seen. An engine that knows input sizes does better with MemoryByInput.
 	Memory        []int64 `json:"memoryBytes,omitempty"`
 	MemoryByInput *line   `json:"memoryByInput,omitempty"`
+	// TooSmallFor is how many of the Measured tasks needed more than the first of Memory.
+	TooSmallFor int `json:"tooSmallFor"`
+	Measured    int `json:"measured"`
 	// DeclaredMemory is the most that any of the observed tasks asked for.
 	DeclaredMemory int64   `json:"declaredMemoryBytes,omitempty"`
 	Millicores     int64   `json:"cpuMillicores,omitempty"`
 	Disk           []int64 `json:"diskBytes,omitempty"`
-	Deadline       []int64 `json:"deadlineSeconds,omitempty"`
+	// Deadline is as declared from the second attempt on, and ends there if that is not known.
+	Deadline []int64 `json:"deadlineSeconds,omitempty"`
 	// Cores is for an engine that counts whole ones.
 	Cores int64 `json:"cores,omitempty"`
+
+	leastDeclared, mostDeclared estimator.Amounts
+}
+
+// first returns the first attempt's amount in bytes, whole cores or seconds, or else zero.
+func (s sizes) first(target estimator.Target) int64 {
+	ladders := map[estimator.Target][]int64{estimator.Memory: s.Memory, estimator.CPU: {s.Cores}, estimator.Disk: s.Disk, estimator.Runtime: s.Deadline}
+	return cmp.Or(ladders[target]...)
 }
 
 // line is memory for a first attempt: Base + PerInputByte × input, from Floor to Ceiling.
@@ -50,11 +62,22 @@ type line struct {
 	Ceiling int64 `json:"ceilingBytes,omitempty"`
 }
 
-// sizesOf leaves out the task types that have no estimate at all.
-func sizesOf(learned profiles.Application, policy *sizing.Policy) []sizes {
-	all, sizerOf := []sizes{}, learned.Sizers(policy, sizing.Limits{})
-	for _, name := range learned.TaskTypes() {
-		if s := newAdviser(name, sizerOf(name)).sizes(); len(s.Memory)+len(s.Disk)+len(s.Deadline) > 0 || s.Cores > 0 {
+// evidence is what an application's sizes rest on.
+type evidence struct {
+	learned   profiles.Application
+	histories map[string]history
+	policy    sizing.Policy
+	// overhead is memory that each task needs, and that was not measured.
+	overhead int64
+}
+
+// sizes leaves out the task types that have no estimate at all.
+func (e evidence) sizes() []sizes {
+	all, sizerOf := []sizes{}, e.learned.Sizers(&e.policy, sizing.Limits{})
+	for _, name := range e.learned.TaskTypes() {
+		a := newAdviser(name, sizerOf(name), e.histories[name])
+		a.overhead = e.overhead
+		if s := a.sizes(); len(s.Memory)+len(s.Disk)+len(s.Deadline) > 0 || s.Cores > 0 {
 			all = append(all, s)
 		}
 	}
@@ -63,19 +86,19 @@ func sizesOf(learned profiles.Application, policy *sizing.Policy) []sizes {
 
 // adviser asks a Sizer about tasks of a run that has yet to start.
 type adviser struct {
-	sizer *sizing.Sizer
+	sizer    *sizing.Sizer
+	history  history
+	overhead int64
 	// task has no input size, and declares the most that any observed one did.
 	task estimator.Task
 	// inputs are the known input sizes, in order.
 	inputs []float64
 }
 
-func newAdviser(taskType string, sizer *sizing.Sizer) adviser {
-	a := adviser{sizer: sizer, task: estimator.Task{Type: taskType}}
-	for _, o := range sizer.Profile.Observations() {
-		for target, amount := range o.Declared {
-			a.task.Declared[target] = max(a.task.Declared[target], amount)
-		}
+func newAdviser(taskType string, sizer *sizing.Sizer, h history) adviser {
+	a := adviser{sizer: sizer, history: h, task: estimator.Task{Type: taskType}}
+	_, a.task.Declared = h.declared()
+	for _, o := range h {
 		a.task.Cores, a.task.SharedBytes = o.Cores, o.SharedBytes
 		if o.InputKnown {
 			a.inputs = append(a.inputs, o.InputBytes)
@@ -83,6 +106,15 @@ func newAdviser(taskType string, sizer *sizing.Sizer) adviser {
 	}
 	slices.Sort(a.inputs)
 	return a
+}
+
+// needed is what history asks for beyond an allowance. A pinned rule is the user's own word, and is not checked.
+func (a adviser) needed(resource sizing.Resource, target estimator.Target, allowance func(estimator.Task) float64) int64 {
+	policy := a.sizer.Policy
+	if slices.ContainsFunc(policy.Pinned, func(r sizing.PinnedRule) bool { return r.TaskType == a.task.Type && r.Resource == resource }) {
+		return 0
+	}
+	return a.history.fitting(target, policy.FailureShare, allowance)
 }
 
 func (a adviser) declared(target estimator.Target) int64 {
@@ -95,15 +127,35 @@ func (a adviser) withInput(bytes float64) estimator.Task {
 	return task
 }
 
-// ladder returns the grant of each attempt, if all before it ran out of everything.
-func (a adviser) ladder(task estimator.Task) (memory, disk, deadline []int64) {
-	request := sizing.Request{Task: task, Declared: sizing.Grant{Deadline: a.declared(estimator.Runtime)}}
+// ladder returns the grant of each attempt, if all before it ran out of memory and disk, and the first deadline.
+func (a adviser) ladder(task estimator.Task) (memory, disk []int64, deadline int64) {
+	sizer, policy := *a.sizer, *a.sizer.Policy
+	raiseFloor := func(bounds *sizing.Bounds, resource sizing.Resource, target estimator.Target) {
+		// A lower floor than the default would undo that.
+		if needed := a.needed(resource, target, nothing); needed > max(bounds.Floor, 32*sizing.MiB) {
+			bounds.Floor = (needed + sizing.MiB - 1) / sizing.MiB * sizing.MiB
+		}
+	}
+	raiseFloor(&policy.Memory, sizing.Memory, estimator.Memory)
+	raiseFloor(&policy.Disk, sizing.Disk, estimator.Disk)
+	sizer.Policy = &policy
+	request := sizing.Request{Task: task}
 	for range attempts {
-		grant := a.sizer.Size(request).Recommended
-		request.History.TooSmall = sizing.Shortfall{MemoryBytes: grant.Memory.Request, DiskBytes: grant.Disk.Request, DeadlineSeconds: grant.Deadline}
-		memory, disk, deadline = append(memory, grant.Memory.Request), append(disk, grant.Disk.Request), append(deadline, grant.Deadline)
+		grant := sizer.Size(request).Recommended
+		request.History.TooSmall = sizing.Shortfall{MemoryBytes: grant.Memory.Request, DiskBytes: grant.Disk.Request}
+		memory, disk, deadline = append(memory, a.withOverhead(grant.Memory.Request)), append(disk, grant.Disk.Request), cmp.Or(deadline, grant.Deadline)
+	}
+	if deadline > 0 {
+		deadline = max(deadline, a.needed(sizing.Deadline, estimator.Runtime, nothing))
 	}
 	return memory, disk, deadline
+}
+
+func (a adviser) withOverhead(memory int64) int64 {
+	if memory == 0 {
+		return 0
+	}
+	return memory + a.overhead
 }
 
 func (a adviser) sizes() sizes {
@@ -116,8 +168,11 @@ func (a adviser) sizes() sizes {
 	memory, disk, deadline := a.ladder(largest)
 	s.Memory = endingAtLeast(memory, s.DeclaredMemory)
 	s.Disk = endingAtLeast(disk, a.declared(estimator.Disk))
-	if deadline[0] != a.declared(estimator.Runtime) {
-		s.Deadline = endingAtLeast(deadline, a.declared(estimator.Runtime))
+	s.leastDeclared, s.mostDeclared = a.history.declared()
+	if declared := a.declared(estimator.Runtime); deadline > 0 && deadline < declared {
+		s.Deadline = append([]int64{deadline}, slices.Repeat([]int64{declared}, attempts-1)...)
+	} else if deadline > 0 && declared == 0 {
+		s.Deadline = []int64{deadline}
 	}
 	if s.Millicores = a.sizer.Size(sizing.Request{Task: largest}).Recommended.CPU.Request; s.Millicores > 0 {
 		// A busy thread measures a little over one core. More cores than declared would change how the program runs.
@@ -126,6 +181,7 @@ func (a adviser) sizes() sizes {
 	}
 	if len(s.Memory) > 0 {
 		s.MemoryByInput = a.memoryLine()
+		s.TooSmallFor, s.Measured = a.history.outgrowing(s.Memory[0] - a.overhead)
 	}
 	return s
 }
@@ -161,5 +217,9 @@ func (a adviser) memoryLine() *line {
 	for i := range probes {
 		l.Base = max(l.Base, int64(math.Ceil(grants[i]-l.PerInputByte*inputs[i])))
 	}
+	l.Base += a.overhead + a.needed(sizing.Memory, estimator.Memory, func(task estimator.Task) float64 {
+		return float64(l.Base) + l.PerInputByte*task.InputBytes
+	})
+	l.Floor += a.overhead
 	return l
 }

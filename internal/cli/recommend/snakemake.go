@@ -1,6 +1,7 @@
 package recommend
 
 import (
+	_ "embed"
 	"fmt"
 	"regexp"
 	"strings"
@@ -8,96 +9,60 @@ import (
 	"snug.dev/snug/internal/sizing"
 )
 
-const megabyte = 1e6
+const (
+	megabyte = 1e6
+	// snakemakeBytes is for Snakemake itself, which runs in each cluster job and which benchmarks leave out.
+	// It takes some 65 MB, and Slurm's executor starts it twice.
+	snakemakeBytes = 192 * sizing.MiB
+)
 
 // ruleName needs no escaping in YAML or Python, and has none of the separators in RULE:RESOURCE=VALUE.
 var ruleName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
-// setting is a resource and its Python expression in attempt and input.
-type setting struct{ name, expression string }
-
-func (s sizes) resources() []setting {
-	var resources []setting
-	add := func(name string, ladder []int64, unit int64) {
-		if len(ladder) > 0 {
-			resources = append(resources, setting{name, byAttempt(ladder, unit)})
+// rules leaves out the task types that Snakemake's settings could not refer to.
+func (out *settings) rules(app application) (named []sizes) {
+	for _, s := range app.TaskTypes {
+		if ruleName.MatchString(s.Name) {
+			named = append(named, s)
+		} else {
+			out.leave(s, "no rule can have this name")
 		}
 	}
-	add("mem_mb", s.Memory, megabyte)
-	if s.MemoryByInput != nil {
-		resources[0].expression = s.MemoryByInput.expression(s.DeclaredMemory)
-	}
-	add("disk_mb", s.Disk, megabyte)
-	add("runtime", s.Deadline, 60)
-	return resources
+	return named
 }
 
-func byAttempt(ladder []int64, unit int64) string {
-	return fmt.Sprintf("[%s][min(attempt, %d) - 1]", joinAmounts(ladder, inUnits(unit, "")), attempts)
-}
-
-// expression doubles with each attempt. Snakemake's size_mb is in mebibytes, and its mem_mb in megabytes.
-func (l *line) expression(declared int64) string {
-	grant := fmt.Sprintf("int(%.6g * input.size_mb %+d) * 2 ** (attempt - 1)", l.PerInputByte*sizing.MiB/megabyte, l.Base/megabyte+2)
-	least := make([]int64, attempts)
-	for i := range least {
-		least[i] = l.Floor << i
-	}
+// expression is Python in input, which growth multiplies. Snakemake's size_mb is in mebibytes, and its mem_mb in megabytes.
+func (l *line) expression(growth string) string {
+	grant := fmt.Sprintf("max(int(%.6g * input.size_mb %+d), %s)%s",
+		l.PerInputByte*sizing.MiB/megabyte, l.Base/megabyte+2, inUnits(megabyte, "")(l.Floor), growth)
 	if l.Ceiling > 0 {
-		grant = fmt.Sprintf("min(%s, %d)", grant, l.Ceiling/megabyte)
-		for i := range least {
-			least[i] = min(least[i], l.Ceiling/megabyte*megabyte)
-		}
+		return fmt.Sprintf("min(%s, %d)", grant, l.Ceiling/megabyte)
 	}
-	return fmt.Sprintf("max(%s, %s)", grant, byAttempt(endingAtLeast(least, declared), megabyte))
+	return grant
 }
 
-func snakemakeProfile(app application) string {
-	var threads, resources strings.Builder
-	for _, s := range app.TaskTypes {
-		if s.Cores > 0 {
-			fmt.Fprintf(&threads, "  - \"%s=%d\"\n", s.Name, s.Cores)
-		}
-		for _, r := range s.resources() {
-			fmt.Fprintf(&resources, "  - \"%s:%s=%s\"\n", s.Name, r.name, r.expression)
-		}
-	}
-	text := fmt.Sprintf("# %s\n# Use, with Snakemake 8 or later: save as FOLDER/config.yaml, and pass --workflow-profile FOLDER\nretries: %d\n",
-		app.heading(), attempts-1)
-	if threads.Len() > 0 {
-		text += "set-threads:\n" + threads.String()
-	}
-	if resources.Len() > 0 {
-		text += "set-resources:\n" + resources.String()
-	}
-	return text
-}
+//go:embed include.py
+var includeHead string
 
-// includeHead changes rules in place, since Snakemake 7 takes only constants in set-resources.
-const includeHead = `# %s
-# Use, with Snakemake 7: save as snug.smk, and end the Snakefile with  include: "snug.smk"
-
-
-def _snug_size(name, **amounts):
-    if workflow.is_rule(name):
-        sized = workflow.get_rule(name)
-        sized.restart_times = max(sized.restart_times, %d)
-        sized.resources.update(amounts)
-
-`
-
-func snakemakeInclude(app application) string {
+// snakemakeInclude changes rules in place, since Snakemake 7 takes only constants in set-resources.
+func snakemakeInclude(app application) settings {
+	out := settings{comment: "#", use: `with Snakemake 7, save as snug.smk, and end the Snakefile with  include: "snug.smk"`}
 	var b strings.Builder
-	fmt.Fprintf(&b, includeHead, app.heading(), attempts-1)
-	for _, s := range app.TaskTypes {
+	for _, s := range out.rules(app) {
 		fmt.Fprintf(&b, "\n_snug_size(\n    \"%s\",\n", s.Name)
-		if s.Cores > 0 {
-			fmt.Fprintf(&b, "    _cores=%d,\n", s.Cores)
+		if s.MemoryByInput != nil {
+			fmt.Fprintf(&b, "    mem_mb=lambda input: %s,\n", s.MemoryByInput.expression(""))
+		} else if len(s.Memory) > 0 {
+			fmt.Fprintf(&b, "    mem_mb=lambda input: %s,\n", inUnits(megabyte, "")(s.Memory[0]))
 		}
-		for _, r := range s.resources() {
-			fmt.Fprintf(&b, "    %s=lambda wildcards, input, attempt: %s,\n", r.name, r.expression)
+		if len(s.Disk) > 0 {
+			fmt.Fprintf(&b, "    disk_mb=lambda input: %s,\n", inUnits(megabyte, "")(s.Disk[0]))
+		}
+		if len(s.Deadline) > 0 {
+			fmt.Fprintf(&b, "    runtime=lambda input: %s,\n", inUnits(60, "")(s.Deadline[0]))
 		}
 		b.WriteString(")\n")
 	}
-	return b.String()
+	out.body = includeHead + b.String()
+	return out
 }

@@ -18,7 +18,9 @@ import (
 // Read reads files and folders, and reports skipped rows and other warnings.
 func Read(ctx context.Context, streams cmdutil.Streams, paths []string, opts trace.Options) ([]*trace.Trace, error) {
 	opts.Stdin = streams.In
+	stop := streams.ShowProgress(func() string { return "reading " + cmdutil.FirstFew(paths) })
 	traces, err := trace.ReadFiles(ctx, paths, opts)
+	stop()
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
 // Evaluates a Nextflow configuration without Nextflow, and prints what the named processes
-// would get on five attempts. It stands in for the process scope, selectors and units.
+// would get on three attempts. It stands in for the process scope, selectors and units.
 import groovy.json.JsonBuilder
 import groovy.json.JsonSlurper
 
@@ -29,9 +29,8 @@ def results = new JsonSlurper().parse(new File('names.json'), 'UTF-8').collect {
     def matching = process.selectors.findAll { selector, values -> !selector.startsWith('!') && name ==~ selector }
     def values = process.values + (matching.values().sum() ?: [:])
     def byAttempt = { closure ->
-        closure ? (1..5).collect { n -> def context = [task: [attempt: n]]; closure.rehydrate(context, context, context).call() } : null
+        closure ? (1..3).collect { n -> def context = [task: [attempt: n]]; closure.rehydrate(context, context, context).call() } : null
     }
-    [selectors: matching.size(), errorStrategy: values.errorStrategy, maxRetries: values.maxRetries,
-     cpus: values.cpus, memory: byAttempt(values.memory), time: byAttempt(values.time)]
+    ['cpus', 'memory', 'time', 'errorStrategy', 'clusterOptions'].collectEntries { [it, byAttempt(values[it])] } + [maxRetries: values.maxRetries ?: 0]
 }
 println new JsonBuilder(results)
