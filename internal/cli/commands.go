@@ -7,6 +7,7 @@ import (
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/convert"
 	"snug.dev/snug/internal/cli/cp"
+	"snug.dev/snug/internal/cli/doctor"
 	"snug.dev/snug/internal/cli/eval"
 	"snug.dev/snug/internal/cli/explain"
 	"snug.dev/snug/internal/cli/export"
@@ -32,6 +33,7 @@ func addCommands(root *cobra.Command, streams cmdutil.Streams, daemons []*cobra.
 		awaited(cp.NewCommand(streams)),
 	)
 	addGroup(root, "Use what has been learned:",
+		doctor.NewCommand(streams),
 		explain.NewCommand(streams),
 		report.NewCommand(streams),
 		recommend.NewCommand(streams),

@@ -32,7 +32,7 @@ func TestReportAnApplication(t *testing.T) {
 	u.snug("report", "pipeline", "-o", "html").exits(cmdutil.ExitOK).prints("Memory by day", "<h3>align</h3>", "× input")
 	start(t, "snug", "report", "-A", "-o", "json", "--kubeconfig", u.kubeconfig).exits(cmdutil.ExitOK).prints(`"namespace": "` + u.Name + `"`)
 
-	u.snug("report", "pipe").exits(cmdutil.ExitFailure).says("no Workflow has this name", "its applications are: pipeline")
+	u.snug("report", "pipe").exits(cmdutil.ExitFailure).says("no Workflow, Job or run has this name", "its applications are: pipeline")
 	u.snug("report", "pipeline", "-A").exits(cmdutil.ExitUsage)
 	u.snug("report", "--since", "03/04/2026").exits(cmdutil.ExitUsage).says("YYYY-MM-DD")
 	u.snug("report", "--cpu-price", "NaN").exits(cmdutil.ExitUsage)

@@ -22,7 +22,7 @@ func TestMistakesAreUsageErrors(t *testing.T) {
 		"run f.yaml -w --dry-run":    "dry-run",
 		"run f.yaml --name-column x": "needs --items",
 		"logs a b --attempt -2":      "count from 0",
-		"explain job/x":              "pod/NAME",
+		"explain node/x":             "pod/NAME",
 		"version -o yaml":            "choose one of table, json",
 	} {
 		start(t, append([]string{"snug"}, strings.Fields(line)...)...).exits(cmdutil.ExitUsage).says(want)

@@ -14,10 +14,10 @@ import (
 	"snug.dev/snug/internal/workflow/pods"
 )
 
-// Run is what is particular to the report of one Workflow.
+// Run is what is particular to the report of one run. Another engine's has no phase, and its tasks no parents.
 type Run struct {
 	Name          string                 `json:"name"`
-	Phase         v1alpha1.Phase         `json:"phase"`
+	Phase         v1alpha1.Phase         `json:"phase,omitempty"`
 	Interventions v1alpha1.Interventions `json:"interventions"`
 	// Tasks come parents first.
 	Tasks []Task `json:"tasks"`
@@ -55,10 +55,7 @@ func (t *Tally) AddRun(wf *v1alpha1.Workflow, g graph.Graph, left []corev1.Pod, 
 		usage := byType[task.Template.Name]
 		for _, a := range ended[task.Name] {
 			sample, _ := a.Sample()
-			usage.Add(sample.Usage)
-			if usage.Attempts++; sample.Caused {
-				usage.FailuresCaused++
-			}
+			usage = withSample(usage, sample)
 		}
 		byType[task.Template.Name] = usage
 	}
@@ -67,6 +64,14 @@ func (t *Tally) AddRun(wf *v1alpha1.Workflow, g graph.Graph, left []corev1.Pod, 
 		t.addTaskType(TaskType{Namespace: wf.Namespace, Application: wf.Spec.Application, Name: name, Sums: sums}, nil)
 	}
 	t.addMissing(wf)
+}
+
+func withSample(usage v1alpha1.DailyUsage, sample pods.Sample) v1alpha1.DailyUsage {
+	usage.Add(sample.Usage)
+	if usage.Attempts++; sample.Caused {
+		usage.FailuresCaused++
+	}
+	return usage
 }
 
 // addMissing adds what the status has counted and the pods do not show.

@@ -44,6 +44,9 @@ func (run *Run) section() page.Section {
 	section := page.Section{
 		Heading: "The run", Badge: string(run.Phase), Summary: glossary, Figures: []page.Figure{run.memoryOverTime(), timeline, graph},
 	}
+	if run.Phase == "" {
+		section.Figures = section.Figures[:2] // Another engine's pods do not show its graph.
+	}
 	if len(lanes) > chart.MaxLanes {
 		section.Summary += fmt.Sprintf(" The timeline and the graph show the first %d of %d tasks.", chart.MaxLanes, len(lanes))
 	}

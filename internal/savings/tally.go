@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/engines"
 	"snug.dev/snug/internal/profiles"
 )
 
@@ -24,6 +25,8 @@ type Tally struct {
 type policy struct {
 	mode            v1alpha1.Mode
 	withoutRequests bool
+	// parent covers the pods of a pipeline that has a rule set of its own.
+	parent string
 }
 
 // NewTally covers the days from since, which is a date as YYYY-MM-DD or empty.
@@ -38,7 +41,7 @@ func NewTally(subject, since string) *Tally {
 func (t *Tally) AddRuleSet(ruleSet *v1alpha1.EstimationRuleSet) {
 	covered := ruleSet.Spec.Pods
 	t.policies[applicationKey{ruleSet.Namespace, ruleSet.Name}] = policy{
-		ruleSet.Spec.Mode, covered != nil && !slices.Contains(covered.Allow, v1alpha1.StepRequests),
+		ruleSet.Spec.Mode, covered != nil && !slices.Contains(covered.Allow, v1alpha1.StepRequests), engines.ParentOf(ruleSet),
 	}
 }
 
@@ -65,10 +68,11 @@ func (t *Tally) AddProfile(tp *v1alpha1.TaskProfile) {
 func (t *Tally) addTaskType(taskType TaskType, history *v1alpha1.EngineHistory) {
 	key := applicationKey{taskType.Namespace, taskType.Application}
 	if taskType.PotentialSaving = taskType.potential(); taskType.Memory.CouldSave > 0 {
-		taskType.NextStep = t.policies[key].obstacle(history)
+		own := t.policies[key]
+		taskType.NextStep = cmp.Or(t.policies[applicationKey{key.namespace, own.parent}].obstacle(history), own.obstacle(history))
 	}
 	if taskType.NextStep == "" && history != nil && taskType.Attempts > 0 && taskType.Memory.all().Used == 0 {
-		taskType.NextStep = "measure it: allow Probe, and see snug explain"
+		taskType.NextStep = "measure it: allow Probe, and see snug doctor"
 	}
 	total := t.applications[key]
 	total.add(taskType.Sums)
@@ -89,7 +93,7 @@ func (p policy) obstacle(history *v1alpha1.EngineHistory) string {
 	case history.Fallback.Active():
 		return "wait: it runs as declared after a failure"
 	case slices.ContainsFunc(history.Withheld, func(w v1alpha1.Withheld) bool { return w.Step == v1alpha1.StepRequests }):
-		return "requests are withheld: see snug explain"
+		return "requests are withheld: see snug doctor"
 	}
 	return ""
 }

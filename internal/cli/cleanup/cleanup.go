@@ -21,10 +21,7 @@ import (
 	"snug.dev/snug/internal/workflow/pods"
 )
 
-const (
-	pageSize   = 500
-	podsAtOnce = 16
-)
+const podsAtOnce = 16
 
 type options struct {
 	streams cmdutil.Streams
@@ -116,26 +113,13 @@ func (o *options) run(ctx context.Context) error {
 }
 
 // heldPods looks at every pod, since anyone may have removed a label.
-func heldPods(ctx context.Context, c *kube.Connection) ([]*corev1.Pod, error) {
-	page := &client.ListOptions{Limit: pageSize}
-	if c.NamespaceGiven {
-		page.Namespace = c.Namespace
-	}
-	var held []*corev1.Pod
-	for {
-		var list corev1.PodList
-		if err := c.List(ctx, &list, page); err != nil {
-			return nil, fmt.Errorf("listing pods: %w", err)
+func heldPods(ctx context.Context, c *kube.Connection) (held []*corev1.Pod, err error) {
+	err = c.EachPod(ctx, kube.Scope{AllNamespaces: !c.NamespaceGiven}, func(pod *corev1.Pod) {
+		if actionFor(pod) == remove || controllerutil.ContainsFinalizer(pod, v1alpha1.Finalizer) {
+			held = append(held, pod)
 		}
-		for _, pod := range list.Items {
-			if actionFor(&pod) == remove || controllerutil.ContainsFinalizer(&pod, v1alpha1.Finalizer) {
-				held = append(held, &pod)
-			}
-		}
-		if page.Continue = list.Continue; page.Continue == "" {
-			return held, nil
-		}
-	}
+	})
+	return held, err
 }
 
 func actionFor(pod *corev1.Pod) action {

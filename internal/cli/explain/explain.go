@@ -27,15 +27,17 @@ type options struct {
 func NewCommand(streams cmdutil.Streams) *cobra.Command {
 	o := &options{streams: streams}
 	cmd := &cobra.Command{
-		Use:   "explain (APPLICATION [TASK-TYPE] | pod/NAME)",
+		Use:   "explain ((APPLICATION | RUN) [TASK-TYPE] | pod/NAME)",
 		Short: "Show an application's rules, or why one pod got its size",
 		Long: `Show the rules that snug has learned for an application, or why one pod got its size.
 
 A request is its rule's value, kept between the rule set's floor and ceiling.
 With a task type, it also shows how accurate the rules have been, and the bounds on delays.
-A Workflow's name stands for its application, and "pod/" may be left out.`,
+A Workflow's name stands for its application. For a Job or another engine's run, it shows the
+newest pod of each task type. "pod/", "job/" and "run/" may be left out where the name is clear.`,
 		Example: `  snug explain wordcount
   snug explain wordcount sort
+  snug explain job/nightly-29531040
   snug explain pod/wordcount-x7k2p-sort-3-0-kq2v7hd`,
 		Args:              cmdutil.Args(cobra.RangeArgs(1, 2)),
 		ValidArgsFunction: o.cluster.Complete(kube.ApplicationNames, taskTypes),
@@ -65,14 +67,17 @@ var errUnknown = errors.New("nothing has this name")
 
 func (o *options) run(ctx context.Context) error {
 	kind, name, qualified := strings.Cut(o.name, "/")
-	if qualified && (kind != "pod" && kind != "pods" || name == "" || o.taskType != "") {
-		return cmdutil.UsageError(errors.New("name an application, with or without a task type, or a pod as pod/NAME"))
+	isRun := kube.NamesRun(o.name)
+	if qualified && !isRun && (kind != "pod" && kind != "pods" || name == "" || o.taskType != "") {
+		return cmdutil.UsageError(errors.New("name an application, job/NAME or run/NAME, with or without a task type, or a pod as pod/NAME"))
 	}
 	c, err := o.cluster.Connect()
 	if err != nil {
 		return err
 	}
-	if qualified {
+	if isRun {
+		return o.explainRun(ctx, c)
+	} else if qualified {
 		pod := &corev1.Pod{}
 		if err := c.Get(ctx, c.Key(name), pod); err != nil {
 			return err
@@ -86,11 +91,8 @@ func (o *options) explainAnything(ctx context.Context, c *kube.Connection) error
 	if err := o.explainApplication(ctx, c, o.name); !errors.Is(err, errUnknown) {
 		return err
 	}
-	if wf, err := c.Workflow(ctx, o.name); err == nil {
-		if err := o.explainApplication(ctx, c, wf.Spec.Application); !errors.Is(err, errUnknown) {
-			return err
-		}
-		return fmt.Errorf("nothing is known yet about the application %s", wf.Spec.Application)
+	if err := o.explainRun(ctx, c); !errors.Is(err, kube.ErrNoRun) {
+		return err
 	}
 	pod := &corev1.Pod{}
 	if err := c.Get(ctx, c.Key(o.name), pod); client.IgnoreNotFound(err) != nil {
@@ -98,7 +100,7 @@ func (o *options) explainAnything(ctx context.Context, c *kube.Connection) error
 	} else if err == nil && o.taskType == "" {
 		return o.explainPod(pod)
 	}
-	problem := fmt.Sprintf("no application, Workflow or pod in the namespace %s is named %q", c.Namespace, o.name)
+	problem := fmt.Sprintf("no application, run or pod in the namespace %s is named %q", c.Namespace, o.name)
 	if known := kube.ApplicationNames(ctx, c, nil); len(known) > 0 {
 		problem += "; its applications are " + cmdutil.FirstFew(known)
 	}

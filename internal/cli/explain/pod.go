@@ -40,13 +40,13 @@ type use struct {
 	RuntimeMilliseconds int64 `json:"runtimeMilliseconds"`
 }
 
-func (o *options) explainPod(pod *corev1.Pod) error {
+func describe(pod *corev1.Pod) (sizedPod, error) {
 	if pod.Annotations[v1alpha1.AnnotationSizing] == "" {
-		return fmt.Errorf("snug has not sized the pod %s: it is no Workflow's task, and no rule set covered it", pod.Name)
+		return sizedPod{}, fmt.Errorf("snug has not sized the pod %s: snug doctor says why", pod.Name)
 	}
 	note, err := pods.NoteOf(pod)
 	if err != nil {
-		return err
+		return sizedPod{}, err
 	}
 	a := pods.Read(pod, note, note.Container(), time.Now())
 	p := sizedPod{
@@ -58,6 +58,14 @@ func (o *options) explainPod(pod *corev1.Pod) error {
 	if r := a.Report; r != nil {
 		p.Item = cmp.Or(p.Item, r.Item)
 		p.Used = &use{a.PeakMemory(), r.CPUMillis, r.ScratchBytes, r.RuntimeMillis}
+	}
+	return p, nil
+}
+
+func (o *options) explainPod(pod *corev1.Pod) error {
+	p, err := describe(pod)
+	if err != nil {
+		return err
 	}
 	if o.format == cmdutil.JSON {
 		return cmdutil.WriteJSON(o.streams.Out, p)

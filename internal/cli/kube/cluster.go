@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -44,7 +44,9 @@ func (c *Cluster) addFlags(cmd *cobra.Command, namespace *string) {
 	c.config.Namespace, c.config.CacheDir = namespace, nil
 	c.config.AddFlags(&c.flags)
 	// All twenty would bury the command's own flags in its help.
-	c.flags.VisitAll(func(f *pflag.Flag) { f.Hidden = !slices.Contains([]string{"kubeconfig", "context", "namespace"}, f.Name) })
+	c.flags.VisitAll(func(f *pflag.Flag) {
+		f.Hidden = !slices.Contains([]string{"kubeconfig", "context", "namespace"}, f.Name)
+	})
 	c.flags.Lookup("kubeconfig").Usage = "path to the kubeconfig file; kubectl's other flags, such as --as, work too"
 	cmd.Flags().AddFlagSet(&c.flags)
 	cmdutil.CompleteFlag(cmd, "context", c.completeContexts)

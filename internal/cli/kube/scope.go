@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
@@ -57,6 +58,16 @@ func (c *Connection) EachRuleSet(ctx context.Context, scope Scope, visit func(*v
 			if scope.covers(list.Items[i].Name) {
 				visit(&list.Items[i])
 			}
+		}
+	})
+}
+
+// EachPod visits the pods in a scope's namespaces.
+func (c *Connection) EachPod(ctx context.Context, scope Scope, visit func(*corev1.Pod)) error {
+	return eachPage(ctx, c, scope, "pods", func(list *corev1.PodList) {
+		// A pod that is kept must not keep its whole page.
+		for _, pod := range list.Items {
+			visit(&pod)
 		}
 	})
 }

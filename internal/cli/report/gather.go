@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 	"snug.dev/snug/internal/workflow/graph"
 )
 
-// gather takes a name for an application's if there is one, and else for a Workflow's.
+// gather takes a name for an application's if there is one, and else for a run's.
 func (o *options) gather(ctx context.Context, c *kube.Connection) (*savings.Tally, error) {
 	name, subject := o.scope.Application, "namespace "+c.Namespace
 	switch {
@@ -43,22 +44,41 @@ func (o *options) gather(ctx context.Context, c *kube.Connection) (*savings.Tall
 	if err != nil || found {
 		return tally, err
 	}
-	if err := c.Get(ctx, c.Key(name), &v1alpha1.Workflow{}); client.IgnoreNotFound(err) != nil {
-		return nil, err
-	} else if err != nil {
-		return nil, fmt.Errorf("no Workflow has this name, and %w", c.UnknownApplication(ctx, name))
+	if tally, err = o.gatherRun(ctx, c, name); errors.Is(err, kube.ErrNoRun) {
+		return nil, fmt.Errorf("no Workflow, Job or run has this name, and %w", c.UnknownApplication(ctx, name))
 	}
-	return o.gatherRun(ctx, c, name)
+	return tally, err
 }
 
-func (o *options) gatherRun(ctx context.Context, c *kube.Connection, name string) (*savings.Tally, error) {
-	if o.since != "" {
+func (o *options) gatherRun(ctx context.Context, c *kube.Connection, name string) (tally *savings.Tally, err error) {
+	wf, err := c.OwnRun(ctx, name)
+	switch {
+	case err != nil:
+	case wf == nil:
+		tally, err = gatherEngineRun(ctx, c, name)
+	default:
+		tally, err = o.gatherWorkflow(ctx, c, wf)
+	}
+	if err == nil && o.since != "" {
 		return nil, errSinceForRun
 	}
-	wf, err := c.Workflow(ctx, name)
+	return tally, err
+}
+
+func gatherEngineRun(ctx context.Context, c *kube.Connection, name string) (*savings.Tally, error) {
+	run, err := c.EngineRun(ctx, name)
 	if err != nil {
 		return nil, err
 	}
+	tally := savings.NewTally("run "+c.Namespace+"/"+run.Name, "")
+	if err := c.EachRuleSet(ctx, kube.Scope{}, tally.AddRuleSet); err != nil {
+		return nil, err
+	}
+	tally.AddEngineRun(run.Name, run.Endings)
+	return tally, nil
+}
+
+func (o *options) gatherWorkflow(ctx context.Context, c *kube.Connection, wf *v1alpha1.Workflow) (*savings.Tally, error) {
 	g, err := graph.Compile(&wf.Spec)
 	if err != nil {
 		return nil, fmt.Errorf("the Workflow %s is not valid: %w", wf.Name, err)

@@ -38,14 +38,16 @@ type options struct {
 func NewCommand(streams cmdutil.Streams) *cobra.Command {
 	o := &options{streams: streams}
 	cmd := &cobra.Command{
-		Use:   "report [APPLICATION | WORKFLOW]",
+		Use:   "report [APPLICATION | RUN]",
 		Short: "Show what was saved, and what is still to be had",
 		Long: `Show how much less was reserved than declared, for one run, an application, a namespace
 or with -A the whole cluster. With -o html it is one page, with charts, that needs no other file.
 
-If an application and a Workflow have the same name, workflow/NAME means the Workflow.`,
+A run is a Workflow, a Job or another engine's run. If an application has the same name, put
+workflow/, job/ or run/ before it.`,
 		Example: `  snug report wordcount
   snug report wordcount-x7k2p -o html > run.html
+  snug report job/nightly-29531040
   snug report -A --since 14d --memory-price 0.005 --cpu-price 0.04 -o html > savings.html`,
 		Args: cmdutil.Args(cobra.MaximumNArgs(1)),
 		ValidArgsFunction: o.cluster.Complete(func(ctx context.Context, c *kube.Connection, _ []string) []string {

@@ -1,0 +1,166 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/engines"
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/profiles"
+)
+
+// problem is the first thing that keeps a task type from being sized.
+type problem struct {
+	// Code is for scripts.
+	Code   string `json:"code"`
+	Reason string `json:"reason"`
+	Change string `json:"change"`
+}
+
+const runAgain = "nothing: run it again"
+
+// diagnose goes through the obstacles in the order in which a pod meets them.
+func (e *examination) diagnose(t *taskType) *problem {
+	pod := t.newest
+	switch {
+	case pod != nil && pod.Engine == ownEngine:
+		return e.diagnoseOwn(t)
+	case e.setup != nil:
+		return e.setup
+	}
+	covering := e.coveringRuleSet(t)
+	switch {
+	case t.Engine == unknownEngine && pod != nil:
+		return &problem{"UnknownEngine", "no engine that snug knows made these pods", "name their task type in the annotation " + v1alpha1.AnnotationTaskType}
+	case covering == nil || covering.Spec.Pods == nil:
+		return &problem{"NotCovered", "no rule set covers these pods",
+			"add an EstimationRuleSet with spec.pods: {selector: {}, allow: [Probe, Requests]}, or widen one's selector and engines"}
+	case pod != nil && pod.Refusal != nil:
+		return &problem{"Refused", "the webhook leaves these pods as they are: " + pod.Refusal.Error(), "correct that where the pods are defined"}
+	case pod != nil && pod.note == nil:
+		return &problem{"NotSeen", "the newest pod was made before snug covered it, or while the webhook did not answer",
+			"run it again; if that changes nothing, check that the Deployment snug-webhook is ready"}
+	}
+	return cmp.Or(e.recommendsOnly(covering), e.recommendsOnly(e.ruleSets[t.Application]), e.diagnoseCovered(t, covering))
+}
+
+func (e *examination) coveringRuleSet(t *taskType) *v1alpha1.EstimationRuleSet {
+	if t.newest != nil {
+		return e.ruleSets[t.newest.RuleSet]
+	}
+	own := e.ruleSets[t.Application]
+	if own == nil || own.Spec.Pods != nil {
+		return own
+	}
+	if parent := e.ruleSets[engines.ParentOf(own)]; parent != nil {
+		return parent
+	}
+	// A pipeline's rule set that has been edited no longer names its parent.
+	for _, name := range slices.Sorted(maps.Keys(e.ruleSets)) {
+		if covered := e.ruleSets[name].Spec.Pods; covered != nil && (len(covered.Engines) == 0 || slices.Contains(covered.Engines, v1alpha1.Engine(t.Engine))) {
+			return e.ruleSets[name]
+		}
+	}
+	return nil
+}
+
+func (e *examination) patch(ruleSet *v1alpha1.EstimationRuleSet, spec string) string {
+	return e.connection.SuggestKubectl("patch", "ers", ruleSet.Name, "--type=merge", "-p", `{"spec":`+spec+`}`)
+}
+
+func (e *examination) recommendsOnly(ruleSet *v1alpha1.EstimationRuleSet) *problem {
+	if ruleSet == nil || ruleSet.Spec.Mode != v1alpha1.ModeRecommend {
+		return nil
+	}
+	return &problem{"RecommendMode", "the rule set " + ruleSet.Name + " only recommends", e.patch(ruleSet, `{"mode":"Enforce"}`)}
+}
+
+func (e *examination) diagnoseOwn(t *taskType) *problem {
+	if p := e.recommendsOnly(e.ruleSets[t.Application]); p != nil || t.newest.sized {
+		return p
+	}
+	return t.ranAsDeclared()
+}
+
+func (t *taskType) ranAsDeclared() *problem {
+	if t.newest == nil {
+		return &problem{"RanAsDeclared", "its last pods ran as declared, and have been deleted", runAgain}
+	}
+	return &problem{"RanAsDeclared", "its newest pod ran " + t.newest.Annotations[v1alpha1.AnnotationReason], runAgain}
+}
+
+func (e *examination) diagnoseCovered(t *taskType, covering *v1alpha1.EstimationRuleSet) *problem {
+	coverage, history := covering.Spec.Pods, t.history()
+	allows := func(step v1alpha1.Step) bool { return slices.Contains(coverage.Allow, step) }
+	allowing := func(steps ...v1alpha1.Step) string {
+		var names []string
+		for _, step := range slices.Concat(coverage.Allow, slices.DeleteFunc(steps, allows)) {
+			names = append(names, `"`+string(step)+`"`)
+		}
+		return e.patch(covering, `{"pods":{"allow":[`+strings.Join(names, ",")+`]}}`)
+	}
+	withheld := func(step v1alpha1.Step) string {
+		if i := slices.IndexFunc(history.Withheld, func(w v1alpha1.Withheld) bool { return w.Step == step }); i >= 0 {
+			return history.Withheld[i].Reason
+		}
+		return ""
+	}
+	measured, unreadable := t.measurements()
+	lacking := int(coverage.MinObservations) - measured
+	switch {
+	case !allows(v1alpha1.StepRequests):
+		return &problem{"RequestsNotAllowed", "the rule set " + covering.Name + " does not allow Requests", allowing(v1alpha1.StepProbe, v1alpha1.StepRequests)}
+	case unreadable != nil:
+		return &problem{"UnreadableProfile", unreadable.Error(), "restore or delete the TaskProfile " + t.profile.Name}
+	case history.Fallback.Active():
+		return &problem{"FallenBack", "it runs as declared after " + history.Fallback.Reason,
+			"nothing: sizing resumes after " + cmdutil.Count(history.Fallback.SuccessesNeeded, "more good pod")}
+	case withheld(v1alpha1.StepRequests) != "":
+		return &problem{"RequestsWithheld", withheld(v1alpha1.StepRequests), "change that where the pods are defined, or leave them as they are"}
+	case t.sizedLately():
+		return nil
+	case lacking > 0 && !allows(v1alpha1.StepProbe):
+		return &problem{"ProbeNotAllowed", "its memory is not measured, as the rule set " + covering.Name + " does not allow Probe", allowing(v1alpha1.StepProbe)}
+	case lacking > 0 && withheld(v1alpha1.StepProbe) != "":
+		return &problem{"ProbeWithheld", "its memory is not measured, as " + withheld(v1alpha1.StepProbe), "change that, or give snug a trace with snug import"}
+	case lacking > 0:
+		return &problem{"Learning", fmt.Sprintf("%d of the %d measurements that snug waits for are in", measured, coverage.MinObservations),
+			"nothing: sizing begins after " + cmdutil.Count(lacking, "more pod")}
+	}
+	return t.ranAsDeclared()
+}
+
+// history takes what was withheld from the newest pod, which may not have been counted yet.
+func (t *taskType) history() (history v1alpha1.EngineHistory) {
+	if t.profile != nil && t.profile.Spec.Engine != nil {
+		history = *t.profile.Spec.Engine
+	}
+	if t.newest != nil {
+		history.Withheld = t.newest.note.Engine.Withheld
+	}
+	return history
+}
+
+func (t *taskType) measurements() (int, error) {
+	if t.profile == nil {
+		return 0, nil
+	}
+	profile, err := profiles.Decode(t.profile)
+	if err != nil {
+		return 0, err
+	}
+	return profile.Samples(estimator.Memory), nil
+}
+
+func (t *taskType) sizedLately() bool {
+	if t.newest != nil {
+		return t.newest.sized
+	}
+	days := t.profile.Spec.Days
+	return len(days) > 0 && days[len(days)-1].MemoryMiBSeconds.Reserved != days[len(days)-1].MemoryMiBSeconds.Declared
+}
