@@ -35,7 +35,7 @@ func eachPage(t *testing.T, visit func(path, text string) (checked int)) {
 		switch {
 		case err != nil:
 			return err
-		case slices.Contains([]string{".git", "bin", "dist"}, entry.Name()):
+		case entry.IsDir() && slices.Contains([]string{".git", "bin", "dist"}, entry.Name()):
 			return filepath.SkipDir
 		case filepath.Ext(path) != ".md":
 			return nil

@@ -39,3 +39,16 @@ func Printable(text string) string {
 
 // isControl reports whether a character moves the cursor, starts a command or reorders the text around it.
 func isControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+
+// Wrap breaks text into printable lines, between words.
+func Wrap(text string, width int) []string {
+	var lines []string
+	for word := range strings.FieldsSeq(Printable(text)) {
+		if last := len(lines) - 1; last >= 0 && len([]rune(lines[last]+word)) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}

@@ -19,13 +19,18 @@ var (
 	plainText = regexp.MustCompile(`^('[^'\\\n]*'|"[^"'\\$\n]*")$`)
 	// opaque code can read any directive without naming it here.
 	opaque = regexp.MustCompile(`(?m)[(,=]\s*task\s*([,);]|$)|\btask\s*\[|\btask\??\.(config|properties|with|get\(|["'])|^\s*template[\s(]`)
-	// fixedAmount is the same for every task, but for a factor of the attempt's number.
-	fixedAmount = regexp.MustCompile(`^(\*\s*task\.attempt|task\.attempt\s*\*|\d[\d._]*\s*(?i:[kmgt]?b|ms|sec|min|[smhd]|hours?|days?)?|` +
-		`'[^']*'|"[^"$]*"|params\.\w+|[\s{}(),])+$`)
+	// plainAmount is the same for every task, but for a factor of the attempt's number.
+	plainAmount = regexp.MustCompile(`^[\s{('"]*(?:task\.attempt\s*\*\s*)?(\d+(?:\.\d+)?)[\s.]*([A-Za-z]*)['"\s]*(?:\*\s*task\.attempt)?[\s)}]*$`)
 	// failingStrategy ends in nothing but retries or the end of the run.
 	failingStrategy = regexp.MustCompile(`^(['"](retry|finish|terminate)['"]|task\.(attempt|exitStatus|maxRetries)|maxRetries|` +
 		`sleep|Math\.pow|return|if|else|as|long|in|[^\pL])+$`)
 )
+
+// nextflowUnits are in cores, bytes and seconds.
+var nextflowUnits = map[string]float64{
+	"": 1, "kb": 1 << 10, "mb": 1 << 20, "gb": 1 << 30, "tb": 1 << 40, "g": 1 << 30,
+	"s": 1, "sec": 1, "m": 60, "min": 60, "minutes": 60, "h": 3600, "hour": 3600, "hours": 3600, "d": 86400, "day": 86400, "days": 86400,
+}
 
 // directive is a resource as Nextflow names it. Its MB is a mebibyte.
 type directive struct {
@@ -104,46 +109,67 @@ func (p passage) slurmOptions() (string, bool) {
 	return strings.Trim(strings.Join(own, ""), `'"`), len(own) <= 1 && p.all("clusterOptions", plainText) && !elsewhere && !perCPU
 }
 
+// declaration returns what a process's first attempt gets without snug, or says why that is in doubt. The source can
+// hold several amounts, and a trace can be of a run under other settings. So the two have to agree.
+func (p passage) declaration(d directive, traced int64) (amount int64, doubt string) {
+	var amounts []int64
+	for _, value := range p.directives[d.name] {
+		parts := plainAmount.FindStringSubmatch(value)
+		// To Nextflow, '512 M' is memory and 30.m is time.
+		if parts == nil || nextflowUnits[strings.ToLower(parts[2])] == 0 || parts[2] == "M" {
+			return 0, "its " + d.name + " is worked out for each task"
+		}
+		number, _ := strconv.ParseFloat(parts[1], 64) // One that is out of range agrees with no trace.
+		amounts = append(amounts, sizing.Whole(number*nextflowUnits[strings.ToLower(parts[2])]))
+	}
+	slices.Sort(amounts)
+	switch amounts = slices.Compact(amounts); {
+	case len(amounts) == 0:
+		return 0, "no " + d.name + " is declared for it in the files that were read"
+	case amounts[len(amounts)-1] == traced, traced == 0 && len(amounts) == 1:
+		return amounts[len(amounts)-1], ""
+	case traced == 0:
+		return 0, "the trace does not say what it declared: add cpus,memory,time to trace.fields"
+	}
+	return 0, "its " + d.name + " in the trace is not the most that the source declares"
+}
+
 // processSettings lower the first attempt only. Later ones are the process's own, from its first on.
 // They do not follow input size, since a configuration does not know the names of a process's inputs.
 func processSettings(s sizes, p passage, onSlurm bool) (settings []string, leftAlone []string) {
 	retry, obstacle := p.retrySettings()
+	ownOptions, canAdd := p.slurmOptions()
+	if onSlurm = onSlurm && canAdd; obstacle == "" && !onSlurm && p.reads("memory") {
+		obstacle = "it reads task.memory"
+	}
 	if obstacle != "" {
 		return nil, []string{obstacle}
 	}
-	ownOptions, canAdd := p.slurmOptions()
 	var options string
 	var lowered bool
 	for _, d := range directives {
-		first, declared := s.first(d.target), sizing.Whole(s.mostDeclared[d.target])
-		read, grows, fixed := p.reads(d.name), p.mentions(d.name, "task.attempt"), p.all(d.name, fixedAmount)
-		own := d.write(declared)
+		declared, doubt := p.declaration(d, sizing.Whole(s.leastDeclared[d.target]))
+		own, read, grows := d.write(declared), p.reads(d.name), p.mentions(d.name, "task.attempt")
 		if grows {
-			declared = sizing.Whole(s.leastDeclared[d.target])
-			own = d.write(declared) + " * Math.max(1, task.attempt - 1)"
+			own += " * Math.max(1, task.attempt - 1)"
 		}
+		first, most := s.first(d.target), cmp.Or(declared, sizing.Whole(s.mostDeclared[d.target]))
 		switch {
-		case first == 0 || declared > 0 && first >= declared || declared == 0 && d.target != estimator.Memory:
-		case onSlurm && canAdd && d.slurmOption != "":
+		case grows && read && doubt != "":
+			return nil, []string{doubt} // The added attempt would change what the script sees.
+		case first == 0 || most > 0 && first >= most || most == 0 && d.target != estimator.Memory:
+		case onSlurm && d.slurmOption != "":
 			options += fmt.Sprintf(d.slurmOption, inUnits(d.unit, "")(first))
 		case read:
 			leftAlone = append(leftAlone, "it reads task."+d.name)
-		case !fixed:
-			leftAlone = append(leftAlone, "its "+d.name+" is worked out for each task")
-		case declared == 0:
-			leftAlone = append(leftAlone, notRecorded)
+		case doubt != "":
+			leftAlone = append(leftAlone, doubt)
 		default:
 			settings, lowered = append(settings, fmt.Sprintf("%s = { task.attempt == 1 ? %s : %s }", d.name, d.write(first), own)), true
 			continue
 		}
-		// The added attempt must not change what the script sees.
-		switch {
-		case grows && fixed && declared > 0:
+		if grows && doubt == "" {
 			settings = append(settings, fmt.Sprintf("%s = { %s }", d.name, own))
-		case grows && read && fixed:
-			return nil, []string{notRecorded}
-		case grows && read:
-			return nil, []string{"it reads task." + d.name + ", which a retry would change"}
 		}
 	}
 	if options != "" {
@@ -153,8 +179,6 @@ func processSettings(s sizes, p passage, onSlurm bool) (settings []string, leftA
 	}
 	return append(settings, retry...), leftAlone
 }
-
-const notRecorded = "the trace does not say what it declared: add cpus,memory,time to trace.fields"
 
 func nextflowConfig(app application, source *nextflowSource) settings {
 	var b strings.Builder

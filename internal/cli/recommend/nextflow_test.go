@@ -33,18 +33,18 @@ func evaluate(t *testing.T, config string, names ...string) (processes []granted
 
 func TestNextflowLowersOnlyTheFirstAttempt(t *testing.T) {
 	t.Parallel()
-	names := []string{"RNA:PLAIN", "RNA.QC.RENAMED", `it's "$HOME" \u000a */ (x|y):PLAIN`, "x\\u000aSystem.exit(9)", "RNA:INDEX"}
+	names := []string{"RNA:PLAIN", "RNA.QC.RENAMED", `it's "$HOME" \u000a */ (x|y):PLAIN`, "x\\u000aSystem.exit(9)", "RNA:THREADED", "RNA:INDEX"}
 	input := syntheticTrace(names...)
 	s := recommended(t, input)["RNA:PLAIN"]
 	lowered := granted{
 		CPUs: []int64{2, 8, 16}, Memory: []int64{s.Memory[0], declared, 2 * declared}, Time: []int64{(s.Deadline[0] + 59) / 60 * 60, 86400, 86400},
 		ErrorStrategy: []string{"retry", "retry", "retry"}, MaxRetries: 3,
 	}
-	// The script reads its memory and its cores, so only its time is lowered, and a retry sees what the first attempt did.
-	reading := lowered
-	reading.CPUs, reading.Memory = []int64{8, 8, 16}, []int64{declared, declared, 2 * declared}
-	got := evaluate(t, printed(t, input, nextflow, "--pipeline", pipeline), "RNA:PLAIN", "RNA:QC:RENAMED", names[2], "RNA:INDEX", "RNA:PLAIN2")
-	if diff := cmp.Diff([]granted{lowered, lowered, lowered, reading, {}}, got); diff != "" {
+	// This script reads its cores, so the first retry has to show it what the first attempt did.
+	threaded := lowered
+	threaded.CPUs = []int64{8, 8, 16}
+	got := evaluate(t, printed(t, input, nextflow, "--pipeline", pipeline), "RNA:PLAIN", "RNA:QC:RENAMED", names[2], "RNA:THREADED", "RNA:INDEX", "RNA:PLAIN2")
+	if diff := cmp.Diff([]granted{lowered, lowered, lowered, threaded, {}, {}}, got); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -74,12 +74,24 @@ func TestNextflowListsWhatItLeavesAlone(t *testing.T) {
 			t.Errorf("%s: printed %s and said %q, %v; want %q", name, config, warnings, err, reasons[name])
 		}
 	}
-	undeclared := "type,peak_memory_bytes\n" + strings.Repeat("PLAIN,1000000\n", 5)
-	for want, config := range map[string]string{
-		"trace.fields": printed(t, undeclared, nextflow, "--pipeline", pipeline), "--pipeline": printed(t, syntheticTrace("PLAIN"), nextflow),
+	if config := printed(t, syntheticTrace("PLAIN"), nextflow); !strings.Contains(config, "--pipeline") || strings.Contains(config, "withName") {
+		t.Errorf("with no source: %s", config)
+	}
+}
+
+func TestARetryReturnsOnlyToADeclarationThatIsCertain(t *testing.T) {
+	const oneAmount, twoAmounts = "process.memory = '8 GB'", "process.memory = '8 GB'\rprocess { withName: A { memory = 12.GB } }"
+	for _, c := range []struct{ config, traced, want string }{
+		{oneAmount, "", ": 8192.MB }"},
+		{twoAmounts, "", "add cpus,memory,time to trace.fields"},
+		{twoAmounts, "12884901888", ": 12288.MB }"},
+		{twoAmounts, "8589934592", "not the most that the source declares"},
+		{"", "8589934592", "no memory is declared"},
 	} {
-		if !strings.Contains(config, want) || strings.Contains(config, "withName") {
-			t.Errorf("printed %s, want only advice about %s", config, want)
+		f := newFolder(t, map[string]string{"main.nf": "process A { script: 'true' }", "nextflow.config": "// Old line ends\r" + c.config})
+		input := "type,peak_memory_bytes,requested_memory_bytes\n" + strings.Repeat("A,1000000,"+c.traced+"\n", 5)
+		if config := printed(t, input, nextflow, "--pipeline", f.path); !strings.Contains(config, c.want) {
+			t.Errorf("%+v gave %s", c, config)
 		}
 	}
 }
@@ -94,7 +106,7 @@ func TestNamesFromPodLabelsFindTheirProcess(t *testing.T) {
 		s.leastDeclared[estimator.Memory], s.mostDeclared[estimator.Memory] = declared, declared
 		app.TaskTypes = append(app.TaskTypes, s)
 	}
-	if out := nextflowConfig(app, parseNextflow(files)); strings.Count(out.body, "withName") != 1 || !strings.Contains(out.body, "'RNA[_:]QC[_:]PLAIN'") || len(out.leftAlone) != 2 {
+	if out := nextflowConfig(app, parseNextflow(files)); strings.Count(out.body, "withName") != 1 || !strings.Contains(out.body, "'RNA[_:]QC[_:]PLAIN'") || len(out.leftAlone["its errorStrategy can ignore a failure"]) != 1 {
 		t.Errorf("got %+v", out)
 	}
 }

@@ -37,7 +37,7 @@ func (out *settings) write(streams cmdutil.Streams, app application) error {
 	lines := []string{signature + app.label() + ".", "Use: " + out.use}
 	for _, reason := range slices.Sorted(maps.Keys(out.leftAlone)) {
 		var names []string
-		lines = append(lines, "", "Left as declared, as "+reason)
+		lines = append(lines, "", "Left as declared, in whole or in part, as "+reason)
 		for _, s := range out.leftAlone[reason] {
 			names = append(names, s.Name)
 			lines = append(lines, "  "+s.Name+", for which snug would reserve "+cmdutil.Amount(s.first(estimator.Memory), cmdutil.Size))

@@ -66,7 +66,7 @@ func readText(path string) (string, error) {
 	} else if len(text) > maxSourceBytes {
 		return "", fmt.Errorf("%s is larger than the limit of %d MiB", path, maxSourceBytes>>20)
 	}
-	return strings.ReplaceAll(string(text), "\r\n", "\n"), nil
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(text)), nil
 }
 
 // existing keeps the paths at which there is something.

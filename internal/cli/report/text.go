@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/page"
@@ -64,20 +63,7 @@ func writeTable(b *strings.Builder, table page.Table) error {
 }
 
 func writeParagraph(b *strings.Builder, text string) {
-	width := 0
-	for word := range strings.FieldsSeq(cmdutil.Printable(text)) {
-		length := utf8.RuneCountInString(word)
-		if width > 0 && width+1+length > lineWidth {
-			b.WriteString("\n")
-			width = 0
-		} else if width > 0 {
-			b.WriteString(" ")
-			width++
-		}
-		b.WriteString(word)
-		width += length
-	}
-	if width > 0 {
-		b.WriteString("\n")
+	for _, line := range cmdutil.Wrap(text, lineWidth) {
+		b.WriteString(line + "\n")
 	}
 }

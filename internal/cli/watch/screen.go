@@ -69,9 +69,9 @@ func (s *screen) finish(v view) {
 func (s *screen) frame(v view, width, height int) []string {
 	var footer []string
 	for _, text := range v.totals() {
-		footer = append(footer, wrap(text, width)...)
+		footer = append(footer, cmdutil.Wrap(text, width)...)
 	}
-	for _, line := range wrap(v.trouble(), width) {
+	for _, line := range cmdutil.Wrap(v.trouble(), width) {
 		footer = append(footer, s.styled(yellow, line))
 	}
 	lines := []string{s.styled(bold, v.headline())}
@@ -87,7 +87,7 @@ func (s *screen) frame(v view, width, height int) []string {
 			lines = append(lines, s.styled(phaseStyles[t.Phase], table[i+1]))
 		}
 	}
-	return slices.Concat(lines, wrap(note, width), footer)
+	return slices.Concat(lines, cmdutil.Wrap(note, width), footer)
 }
 
 // tasksThatFit keeps the tasks that fit in room lines, in their order, and says how many it left out.
@@ -105,19 +105,6 @@ func tasksThatFit(tasks []v1alpha1.TaskStatus, room int) ([]v1alpha1.TaskStatus,
 	}
 	kept := slices.DeleteFunc(slices.Clone(tasks), func(t v1alpha1.TaskStatus) bool { return !keep[t.Name] })
 	return kept, "and " + cmdutil.Count(len(tasks)-len(kept), "more task")
-}
-
-// wrap breaks text into printable lines, between words.
-func wrap(text string, width int) []string {
-	var lines []string
-	for word := range strings.FieldsSeq(cmdutil.Printable(text)) {
-		if last := len(lines) - 1; last >= 0 && len([]rune(lines[last]+word)) < width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }
 
 func (s *screen) styled(style, text string) string {

@@ -21,6 +21,8 @@ process INDEX {
     """
 }
 
+process THREADED { script: "sort --parallel ${task.cpus}" }
+
 process OPTIONAL {
     errorStrategy 'ignore'
     "true"
