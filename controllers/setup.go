@@ -9,6 +9,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"snug.dev/snug/controllers/profilestore"
+	"snug.dev/snug/controllers/resize"
 	"snug.dev/snug/controllers/ruleset"
 	"snug.dev/snug/controllers/shared"
 	"snug.dev/snug/controllers/workflow"
@@ -21,8 +22,17 @@ const (
 	decodedProfiles = 2048
 )
 
+// Settings are the manager's own.
+type Settings struct {
+	// Image is snug's own, which holds the probe.
+	Image string
+	// Live leads probes to LiveBindAddress. If it is nil, running pods are not resized.
+	Live            *shared.LiveService
+	LiveBindAddress string
+}
+
 // Setup adds snug's controllers to a manager that was made with ManagerOptions.
-func Setup(ctx context.Context, mgr ctrl.Manager, image string) error {
+func Setup(ctx context.Context, mgr ctrl.Manager, settings Settings) error {
 	for _, index := range shared.Indexes() {
 		if err := mgr.GetFieldIndexer().IndexField(ctx, index.Object, index.Field, index.Extract); err != nil {
 			return fmt.Errorf("indexing %T: %w", index.Object, err)
@@ -31,10 +41,17 @@ func Setup(ctx context.Context, mgr ctrl.Manager, image string) error {
 	store := profilestore.New(mgr.GetClient(), profiles.NewCache(decodedProfiles))
 	workflows := &workflow.Reconciler{
 		Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Profiles: store,
-		Recorder: mgr.GetEventRecorder("snug"), Clock: clock.RealClock{}, Image: image,
+		Recorder: mgr.GetEventRecorder("snug"), Clock: clock.RealClock{}, Image: settings.Image, LiveService: settings.Live,
 	}
 	ruleSets := &ruleset.Reconciler{Client: mgr.GetClient(), Profiles: store}
+	if settings.Live != nil {
+		err := mgr.Add(&resize.Server{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Recorder: workflows.Recorder, Address: settings.LiveBindAddress})
+		if err != nil {
+			return err
+		}
+	}
 	return errors.Join(
+		settings.Live.Follow(ctx, mgr),
 		shared.Register(mgr, "workflow", concurrentWorkflows, workflows, workflows.Watches(mgr.GetCache())),
 		shared.Register(mgr, "estimationruleset", 1, ruleSets, ruleSets.Watches()),
 	)

@@ -56,7 +56,7 @@ func withManager(run func()) (err error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	if err := controllers.Setup(ctx, mgr, "snug:test"); err != nil {
+	if err := controllers.Setup(ctx, mgr, controllers.Settings{Image: "snug:test"}); err != nil {
 		return err
 	}
 	managerCache = mgr.GetCache()

@@ -18,7 +18,8 @@ type Coverage struct {
 	// What snug may change. With none it only watches, and learns runtimes and memory kills.
 	// Probe adds the probe, which measures memory, CPU and disk. Requests, Limits and
 	// Deadlines set those values, and have no effect in Recommend mode. A limit is lowered, and a
-	// deadline set, only on a pod that is certain to be run again if it fails.
+	// deadline set, only on a pod that is certain to be run again if it fails. Resize lets a running
+	// pod's requests follow its use, and needs Probe and Requests.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=8
@@ -59,7 +60,7 @@ const (
 )
 
 // Step is one kind of change to another engine's pod.
-// +kubebuilder:validation:Enum=Probe;Requests;Limits;Deadlines
+// +kubebuilder:validation:Enum=Probe;Requests;Limits;Deadlines;Resize
 // +kubebuilder:validation:MaxLength=32
 type Step string
 
@@ -69,6 +70,7 @@ const (
 	StepRequests  Step = "Requests"
 	StepLimits    Step = "Limits"
 	StepDeadlines Step = "Deadlines"
+	StepResize    Step = "Resize"
 )
 
 // Entrypoint is what an image runs by default.

@@ -69,6 +69,10 @@ type EstimationRuleSetSpec struct {
 	// +optional
 	Deadline DeadlinePolicy `json:"deadline,omitzero"`
 
+	// How running pods are resized.
+	// +optional
+	Resize ResizePolicy `json:"resize,omitzero"`
+
 	// Rules that take the place of learned ones. The first that matches applies.
 	// Floors and ceilings still hold, and a task that is killed still gets more.
 	// +optional
@@ -148,6 +152,16 @@ const (
 	MemoryLimitHeadroom MemoryLimit = "Headroom"
 	MemoryLimitRequest  MemoryLimit = "Request"
 )
+
+// ResizePolicy says how running pods are resized.
+type ResizePolicy struct {
+	// If true, a pod keeps the size that it starts with.
+	// +optional
+	Disabled bool `json:"disabled,omitempty"`
+	// If true, a declared memory limit grows too when a task nears it. Otherwise only a limit that snug chose does.
+	// +optional
+	GrowDeclaredLimit bool `json:"growDeclaredLimit,omitempty"`
+}
 
 // DeadlinePolicy says how deadlines are learned, and when a task counts as late.
 type DeadlinePolicy struct {

@@ -22,6 +22,8 @@ const (
 	AnnotationReason = "snug.dev/reason"
 	// AnnotationSizing holds, as JSON, a pod's declared values and what its size was based on.
 	AnnotationSizing = "snug.dev/sizing"
+	// AnnotationResizes holds, as JSON, the changes that its node has made to a running pod.
+	AnnotationResizes = "snug.dev/resizes"
 	// AnnotationOrder holds a pod's instructions for the probe.
 	AnnotationOrder = "snug.dev/order"
 	// AnnotationItem is the name of a pod's item, where the Workflow's spec gives it.

@@ -28,6 +28,8 @@ const (
 	ConditionSucceeded = "Succeeded"
 	// ConditionStalled is present and True while something keeps a task from starting.
 	ConditionStalled = "Stalled"
+	// ConditionResizing is present and False once it is known that running pods cannot be resized.
+	ConditionResizing = "Resizing"
 )
 
 // Reasons in a Workflow's conditions.
@@ -45,6 +47,8 @@ const (
 	ReasonContainerConfigError  = "ContainerConfigError"
 	ReasonUnschedulable         = "Unschedulable"
 	ReasonPodRefused            = "PodRefused"
+	ReasonNoLiveReports         = "NoLiveReports"
+	ReasonResizeRefused         = "ResizeRefused"
 	ReasonPermissionDenied      = "PermissionDenied"
 )
 
@@ -59,7 +63,7 @@ type WorkflowStatus struct {
 	Phase Phase `json:"phase,omitempty"`
 
 	// Succeeded is Unknown until the Workflow ends. Stalled is True while something
-	// keeps a task from starting, and its message gives the cure.
+	// keeps a task from starting, and its message gives the cure. Resizing is False if running pods cannot be resized.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

@@ -21,5 +21,5 @@ func main() {
 	}
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(25)
-	os.Exit(probe.Pod{Layout: workspace.PodLayout(), ReportFile: protocol.ReportFile}.Main(os.Args[1:]))
+	os.Exit(probe.Pod{Layout: workspace.PodLayout(), ReportFile: protocol.ReportFile, TokenFile: protocol.TokenDir + "/" + protocol.TokenFile}.Main(os.Args[1:]))
 }

@@ -28,14 +28,19 @@ spec:
       - name: manager
         image: snug:dev
         imagePullPolicy: IfNotPresent
-        args: [manager, --leader-elect]
+        args: [manager, --leader-elect, "--live-service=$(POD_NAMESPACE)/snug-live"]
         env:
         # Each task's pod copies the probe from this image.
         - name: SNUG_IMAGE
           value: snug:dev
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef: {fieldPath: metadata.namespace}
         ports:
         - name: health
           containerPort: 8081
+        - name: live
+          containerPort: 8082
         - name: metrics
           containerPort: 8443
         livenessProbe:

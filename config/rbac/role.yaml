@@ -38,6 +38,20 @@ rules:
   verbs:
   - patch
 - apiGroups:
+  - ""
+  resourceNames:
+  - snug-live
+  resources:
+  - services
+  verbs:
+  - get
+- apiGroups:
+  - authentication.k8s.io
+  resources:
+  - tokenreviews
+  verbs:
+  - create
+- apiGroups:
   - events.k8s.io
   resources:
   - events

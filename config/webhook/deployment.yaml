@@ -34,11 +34,14 @@ spec:
       - name: webhook
         image: snug:dev
         imagePullPolicy: IfNotPresent
-        args: [webhook, --leader-elect]
+        args: [webhook, --leader-elect, "--live-service=$(POD_NAMESPACE)/snug-live"]
         env:
         # Pods copy the probe from this image.
         - name: SNUG_IMAGE
           value: snug:dev
+        - name: POD_NAMESPACE
+          valueFrom:
+            fieldRef: {fieldPath: metadata.namespace}
         ports:
         - name: webhook
           containerPort: 9443

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"snug.dev/snug/controllers/shared"
 	"snug.dev/snug/internal/engines"
 )
 
@@ -24,6 +25,7 @@ type admitter struct {
 	catalog *catalog
 	recent  *engines.Recent
 	image   string
+	live    *shared.LiveService
 }
 
 // Handle allows everything. Whatever goes wrong, the object stays as it was written.
@@ -52,7 +54,7 @@ func (h *admitter) patch(ctx context.Context, req admission.Request) (encoded []
 		return nil, nil
 	}
 	decider := engines.Admission{
-		Namespace: namespace, Recent: h.recent, Image: h.image, Now: time.Now(),
+		Namespace: namespace, Recent: h.recent, Image: h.image, LiveAddress: h.live.Address(), Now: time.Now(),
 		Nodes: func() []corev1.Node { return h.catalog.nodes(ctx) },
 	}
 	var changes patch

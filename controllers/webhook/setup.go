@@ -22,6 +22,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/controllers"
 	"snug.dev/snug/controllers/learner"
+	"snug.dev/snug/controllers/shared"
 	"snug.dev/snug/internal/engines"
 	"snug.dev/snug/internal/profiles"
 )
@@ -39,6 +40,8 @@ const (
 type Webhook struct {
 	// Image is snug's own, which holds the probe.
 	Image string
+	// Live may be nil, and running pods are then not resized.
+	Live *shared.LiveService
 	// Host and Port are where to listen. An empty Host is every address.
 	Host string
 	Port int
@@ -74,10 +77,11 @@ func (w *Webhook) Setup(ctx context.Context, mgr ctrl.Manager) error {
 		return err
 	}
 	namespaces, recent := &catalog{cache: mgr.GetCache(), profiles: profiles.NewCache(decodedProfiles)}, engines.NewRecent()
-	mgr.GetWebhookServer().Register(Path, &webhook.Admission{Handler: &admitter{catalog: namespaces, recent: recent, image: w.Image}})
+	mgr.GetWebhookServer().Register(Path, &webhook.Admission{Handler: &admitter{catalog: namespaces, recent: recent, image: w.Image, live: w.Live}})
 	return errors.Join(
 		w.certificates.setup(mgr, w.CertificateLifetime),
 		namespaces.setup(mgr),
+		w.Live.Follow(ctx, mgr),
 		remember(ctx, mgr, recent),
 		learner.Setup(mgr, namespaces.profiles, namespaces.namespace),
 	)

@@ -17,7 +17,9 @@ func stripPod(object any) (any, error) {
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, ResourceVersion: pod.ResourceVersion,
 			CreationTimestamp: pod.CreationTimestamp, DeletionTimestamp: pod.DeletionTimestamp,
-			Annotations: map[string]string{v1alpha1.AnnotationSizing: pod.Annotations[v1alpha1.AnnotationSizing]},
+			Annotations: map[string]string{
+				v1alpha1.AnnotationSizing: pod.Annotations[v1alpha1.AnnotationSizing], v1alpha1.AnnotationResizes: pod.Annotations[v1alpha1.AnnotationResizes],
+			},
 		},
 		Spec: corev1.PodSpec{
 			NodeName: pod.Spec.NodeName, RestartPolicy: pod.Spec.RestartPolicy, ActiveDeadlineSeconds: pod.Spec.ActiveDeadlineSeconds,
@@ -42,7 +44,9 @@ func stripPod(object any) (any, error) {
 func stripStatuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
 	stripped := make([]corev1.ContainerStatus, len(statuses))
 	for i, s := range statuses {
-		stripped[i] = corev1.ContainerStatus{Name: s.Name, State: s.State, LastTerminationState: s.LastTerminationState, RestartCount: s.RestartCount}
+		stripped[i] = corev1.ContainerStatus{
+			Name: s.Name, State: s.State, LastTerminationState: s.LastTerminationState, RestartCount: s.RestartCount, Resources: s.Resources,
+		}
 	}
 	return stripped
 }

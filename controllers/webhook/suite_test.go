@@ -89,7 +89,7 @@ func startCluster() (*cluster, error) {
 		return nil, err
 	}
 	stopManager, err := run(c.config, controllers.ManagerOptions(), func(ctx context.Context, mgr ctrl.Manager) error {
-		return controllers.Setup(ctx, mgr, image)
+		return controllers.Setup(ctx, mgr, controllers.Settings{Image: image})
 	})
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ import (
 
 // observe does all of a pass's reading.
 func (r *Reconciler) observe(ctx context.Context, wf *v1alpha1.Workflow) (plan.Seen, error) {
-	seen := plan.Seen{Workflow: wf, Image: r.Image}
+	seen := plan.Seen{Workflow: wf, Image: r.Image, LiveAddress: r.LiveService.Address()}
 	var err error
 	if seen.Pods, err = r.trackedPods(ctx, client.ObjectKeyFromObject(wf)); err != nil {
 		return seen, err

@@ -39,6 +39,8 @@ type Reconciler struct {
 	Clock    clock.PassiveClock
 	// Image is snug's own, which holds the probe.
 	Image string
+	// LiveService may be nil.
+	LiveService *shared.LiveService
 
 	quotaWaits quotaWaits
 }

@@ -29,9 +29,10 @@ func PolicyOf(spec *v1alpha1.EstimationRuleSetSpec) *sizing.Policy {
 		Method:         methods[spec.Method],
 		FailureShare:   spec.Memory.FailureShare.Fraction(),
 		LimitAtRequest: spec.Memory.Limit == v1alpha1.MemoryLimitRequest,
-		Memory:         boundsOf(spec.Memory.Bounds, corev1.ResourceMemory),
-		CPU:            boundsOf(spec.CPU, corev1.ResourceCPU),
-		Disk:           boundsOf(spec.Disk, corev1.ResourceEphemeralStorage),
+		NoResize:       spec.Resize.Disabled, GrowDeclaredLimit: spec.Resize.GrowDeclaredLimit,
+		Memory: boundsOf(spec.Memory.Bounds, corev1.ResourceMemory),
+		CPU:    boundsOf(spec.CPU, corev1.ResourceCPU),
+		Disk:   boundsOf(spec.Disk, corev1.ResourceEphemeralStorage),
 		Deadline: sizing.DeadlinePolicy{
 			Disabled:     spec.Deadline.Disabled,
 			Minimum:      time.Duration(spec.Deadline.MinimumSeconds) * time.Second,

@@ -9,16 +9,19 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"snug.dev/snug/controllers/shared"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
 )
@@ -38,6 +41,7 @@ type Options struct {
 
 	cluster                       kube.Cluster
 	leaderElect                   bool
+	liveService                   string
 	leaseNamespace                string
 	healthAddress, metricsAddress string
 	verbosity                     int
@@ -48,11 +52,24 @@ func (d *Options) AddFlags(cmd *cobra.Command) {
 	d.cluster.AddFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&d.Image, "image", os.Getenv("SNUG_IMAGE"), "snug's own image, from which pods copy the probe; defaults to $SNUG_IMAGE")
+	flags.StringVar(&d.liveService, "live-service", "", "`NAMESPACE/NAME` of the Service through which probes reach the manager; without it, running pods are not resized")
 	flags.BoolVar(&d.leaderElect, "leader-elect", false, "hold a Lease, so that only one replica acts")
 	flags.StringVar(&d.leaseNamespace, "leader-election-namespace", "", "the Lease's namespace, if not the pod's own")
 	flags.StringVar(&d.healthAddress, "health-probe-bind-address", ":8081", "where to serve /healthz and /readyz; 0 turns them off")
 	flags.StringVar(&d.metricsAddress, "metrics-bind-address", ":8443", "where to serve /metrics, over HTTPS to authorised callers; 0 turns them off")
 	flags.IntVarP(&d.verbosity, "verbosity", "v", 0, "how much to log; 1 adds detail")
+}
+
+// live returns nil if no Service is named.
+func (d *Options) live() (*shared.LiveService, error) {
+	namespace, name, _ := strings.Cut(d.liveService, "/")
+	switch {
+	case d.liveService == "":
+		return nil, nil
+	case namespace == "" || name == "":
+		return nil, cmdutil.UsageError(fmt.Errorf("--live-service is %q, and must be like snug-system/snug-live", d.liveService))
+	}
+	return &shared.LiveService{Key: client.ObjectKey{Namespace: namespace, Name: name}}, nil
 }
 
 // Run makes a manager, has setup fill it, and runs it until ctx ends.

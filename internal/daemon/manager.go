@@ -13,6 +13,7 @@ import (
 
 func newManagerCommand(streams cmdutil.Streams) *cobra.Command {
 	o := &Options{Streams: streams, Lease: "snug-manager"}
+	var settings controllers.Settings
 	cmd := &cobra.Command{
 		Use:   "manager",
 		Short: "Run the operator",
@@ -20,15 +21,20 @@ func newManagerCommand(streams cmdutil.Streams) *cobra.Command {
 		Example: `  # Run it outside the cluster, with pods taking the probe from the image snug:dev
   snug manager --image snug:dev --health-probe-bind-address 0 --metrics-bind-address 0`,
 		Args: cmdutil.Args(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error { return runManager(cmd.Context(), o) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return runManager(cmd.Context(), o, settings) },
 	}
 	o.AddFlags(cmd)
+	cmd.Flags().StringVar(&settings.LiveBindAddress, "live-bind-address", ":8082", "where to take the live reports of probes, with --live-service")
 	return cmd
 }
 
-func runManager(ctx context.Context, o *Options) error {
+func runManager(ctx context.Context, o *Options, settings controllers.Settings) (err error) {
+	settings.Image = o.Image
+	if settings.Live, err = o.live(); err != nil {
+		return err
+	}
 	return o.Run(ctx, controllers.ManagerOptions(), func(mgr ctrl.Manager) error {
-		if err := controllers.Setup(ctx, mgr, o.Image); err != nil {
+		if err := controllers.Setup(ctx, mgr, settings); err != nil {
 			return fmt.Errorf("setting up the controllers; are the CRDs installed? %w", err)
 		}
 		return nil

@@ -50,7 +50,8 @@ func (o *webhookOptions) complete() error {
 		return fmt.Errorf("--webhook-bind-address is %q, and must be like :9443 or 127.0.0.1:9443", o.address)
 	}
 	o.replica.Image, o.replica.Host, o.replica.Port = o.Image, host, int(number)
-	return nil
+	o.replica.Live, err = o.live()
+	return err
 }
 
 func (o *webhookOptions) run(ctx context.Context) error {

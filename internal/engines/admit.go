@@ -27,7 +27,9 @@ type Admission struct {
 	Nodes func() []corev1.Node
 	// Image is snug's own, which holds the probe.
 	Image string
-	Now   time.Time
+	// LiveAddress is where probes report to. Without it, running pods are not resized.
+	LiveAddress string
+	Now         time.Time
 }
 
 // Pod returns a changed copy of a pod that is being created, or nil to leave it as it
@@ -50,7 +52,12 @@ func (a Admission) Pod(pod *corev1.Pod) (*corev1.Pod, error) {
 		changed.Spec.ActiveDeadlineSeconds = &deadline
 	}
 	if s.may(v1alpha1.StepProbe) && (s.fallback == nil || !s.fallback.WithoutProbe) {
+		s.note.Resize = s.sizer.Terms(s.request(), size)
 		s.addProbe(changed)
+	}
+	if !s.note.Engine.Probed {
+		s.note.Resize = nil
+		s.task.withhold("the pod has no probe to report its use", v1alpha1.StepResize)
 	}
 	if err := a.Namespace.constraints.Check(pod, changed); err != nil {
 		return nil, err

@@ -66,7 +66,7 @@ func (e Ending) weigh(history *v1alpha1.EngineHistory) {
 	}
 	fallback := ptr.Deref(history.Fallback, v1alpha1.Fallback{})
 	before := sizing.Trust{Owed: fallback.SuccessesNeeded, Evidence: sizing.Evidence(history.Evidence)}
-	after, blamed := before.After(e.Outcome, e.Blame, e.Note.Granted != e.Note.Declared, e.Note.Fallback)
+	after, blamed := before.After(e.Outcome, e.Blame, e.Sample != nil && e.Sample.Sized, e.Note.Fallback)
 	if blamed {
 		if before.Owed == 0 {
 			fallback = v1alpha1.Fallback{Count: fallback.Count + 1}

@@ -25,7 +25,7 @@ func (s *coveredPod) addProbe(pod *corev1.Pod) {
 	container := pods.ContainerNamed(pod, s.task.Containers[0])
 	err := checkProbeFits(pod, container)
 	if err == nil {
-		err = s.wrap(container)
+		err = s.wrap(pod, container)
 	}
 	if err != nil {
 		s.task.withhold(err.Error(), v1alpha1.StepProbe)
@@ -47,7 +47,7 @@ func logsOnError(container *corev1.Container) bool {
 }
 
 // wrap puts the probe in front of what the container runs.
-func (s *coveredPod) wrap(container *corev1.Container) error {
+func (s *coveredPod) wrap(pod *corev1.Pod, container *corev1.Container) error {
 	probe := []string{protocol.Probe, protocol.Run}
 	if path := container.TerminationMessagePath; path != "" && path != protocol.ReportFile {
 		probe = append(probe, "--report", pods.Escape(path))
@@ -55,26 +55,30 @@ func (s *coveredPod) wrap(container *corev1.Container) error {
 	if logsOnError(container) {
 		probe = append(probe, protocol.QuietFailure)
 	}
-	probe = append(probe, "--")
 
+	// The probe goes between before and after, in the command or else in the args.
+	words, before, after := &container.Command, []string(nil), container.Command
 	switch entrypoint := entrypointOf(container, s.coverage.Entrypoints); {
 	case s.task.Wrapper != nil:
-		words, ok := s.task.Wrapper(container.Command)
+		own, ok := s.task.Wrapper(container.Command)
 		if !ok {
 			return fmt.Errorf("the command does not have the form that %s usually gives it", s.task.Engine)
 		}
-		container.Command = slices.Concat(container.Command[:words], probe, container.Command[words:])
+		before, after = container.Command[:own], container.Command[own:]
 	case len(container.Command) > 0:
-		container.Command = slices.Concat(probe, container.Command)
 	case entrypoint != nil:
-		container.Command = slices.Concat(probe, entrypoint)
+		after = entrypoint
 	case startsAShell(container.Args):
 		// Whatever the image's entrypoint is, it is still asked to start that shell.
 		shell := container.Args[0]
-		container.Args = slices.Concat([]string{shell, "-c", `exec "$@"`, shell}, probe, container.Args)
+		words, before, after = &container.Args, []string{shell, "-c", `exec "$@"`, shell}, container.Args
 	default:
 		return fmt.Errorf("the container has no command, and spec.pods.entrypoints does not say what the image %.200s runs", container.Image)
 	}
+	if s.note.Resize != nil {
+		probe = append(probe, pods.ReportLive(pod, container, s.LiveAddress)...)
+	}
+	*words = slices.Concat(before, probe, []string{"--"}, after)
 	return nil
 }
 
@@ -114,12 +118,12 @@ func checkProbeFits(pod *corev1.Pod, container *corev1.Container) error {
 	}
 	isStage := func(c corev1.Container) bool { return c.Name == v1alpha1.StageContainer }
 	if slices.ContainsFunc(spec.InitContainers, isStage) || slices.ContainsFunc(spec.Containers, isStage) ||
-		slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Name == pods.ToolsVolume }) {
+		slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Name == pods.ToolsVolume || v.Name == pods.LiveVolume }) {
 		return fmt.Errorf("the pod already uses the name %s or %s", v1alpha1.StageContainer, pods.ToolsVolume)
 	}
 	for _, mount := range container.VolumeMounts {
 		at, tools := strings.TrimRight(mount.MountPath, "/")+"/", protocol.ToolsDir+"/"
-		if strings.HasPrefix(tools, at) || strings.HasPrefix(at, tools) {
+		if strings.HasPrefix(tools, at) || strings.HasPrefix(at, tools) || strings.HasPrefix(at, protocol.TokenDir+"/") {
 			return fmt.Errorf("the volume %s is mounted in the way of %s", mount.Name, protocol.ToolsDir)
 		}
 	}

@@ -31,6 +31,7 @@ func (s *coveredPod) request() sizing.Request {
 	request := sizing.Request{Task: s.note.Task(), Declared: s.note.Declared, Guest: &sizing.Guest{
 		Requests: s.may(v1alpha1.StepRequests), Deadlines: s.may(v1alpha1.StepDeadlines),
 		RaiseLimits: s.allowed(v1alpha1.StepLimits), LowerLimits: s.may(v1alpha1.StepLimits),
+		Resize: s.may(v1alpha1.StepResize) && s.may(v1alpha1.StepRequests), Retried: s.task.Attempt < s.task.Retries,
 		MinObservations: int(s.coverage.MinObservations), Unseen: s.task.Attempt,
 	}}
 	request.Task.Type = s.task.Type // Pinned rules go by the plain name.

@@ -21,6 +21,8 @@ type facts struct {
 	InputBytes column   `cbor:"inputBytes,omitempty"`
 	InputKnown []bool   `cbor:"inputKnown"`
 	Settled    []bool   `cbor:"settled"`
+	// Shape has an empty cell where that is not known.
+	Shape [][]byte `cbor:"shape,omitempty"`
 	// Targets are listed by name.
 	Targets map[string]storedTarget `cbor:"targets"`
 }
@@ -74,6 +76,9 @@ func (f *facts) setRecords(kept store) {
 		}
 		f.Serial, f.Task = append(f.Serial, r.serial), append(f.Task, numbers[r.common])
 		f.InputKnown, f.Settled = append(f.InputKnown, r.inputKnown), append(f.Settled, r.settled)
+		if r.shape != (Shape{}) {
+			f.Shape = append(append(f.Shape, make([][]byte, len(f.Serial)-1-len(f.Shape))...), r.shape[:])
+		}
 	}
 	f.Submitted = columnOf(kept, func(r *record) float64 { return r.submitted })
 	f.InputBytes = columnOf(kept, func(r *record) float64 { return r.input })
@@ -108,6 +113,7 @@ func (f *facts) records() (store, error) {
 			t := f.Targets[target.String()]
 			o.Measures[target], o.Granted[target] = Measure{cell(t.Value, row), cell(t.Certainty, row)}, cell(t.Granted, row)
 		}
+		copy(o.Shape[:], cell(f.Shape, row))
 		r := newRecord(o)
 		r.serial, r.settled = serial, cell(f.Settled, row)
 		kept = kept.add(r)

@@ -34,11 +34,12 @@ type record struct {
 	settled          bool
 	input, submitted float64
 	values, granted  Amounts
+	shape            Shape
 }
 
 // newRecord drops from an observation whatever is not a usable amount.
 func newRecord(o Observation) *record {
-	r := &record{size: unknownSize, common: &Task{
+	r := &record{size: unknownSize, shape: o.Shape, common: &Task{
 		Type: shortLabel(o.Type), Run: shortLabel(o.Run),
 		Image: shortLabel(o.Image), Script: shortLabel(o.Script),
 		User: shortLabel(o.User), Parameters: shortLabel(o.Parameters),
@@ -61,7 +62,7 @@ func newRecord(o Observation) *record {
 }
 
 func (r *record) observation() Observation {
-	o := Observation{Task: *r.common, Granted: r.granted}
+	o := Observation{Task: *r.common, Granted: r.granted, Shape: r.shape}
 	o.Submitted, o.InputBytes, o.InputKnown = r.submitted, r.input, r.inputKnown
 	for target := range NumTargets {
 		o.Measures[target] = Measure{r.values[target], r.certainty[target]}

@@ -90,6 +90,8 @@ func NoLessThan(value float64) Measure { return Measure{value, AtLeast} }
 type Observation struct {
 	Task
 	Measures [NumTargets]Measure
+	// Shape is how its memory changed as it ran.
+	Shape Shape
 	// Granted is what the attempt was given, where that is known.
 	Granted Amounts
 	// TypicalUse is Settings.TypicalUse as it stands, so that the grant that is scored is the one given.

@@ -22,7 +22,7 @@ const (
 
 const usage = `snug-probe runs inside the pods that snug sizes.
 
-  run [--report PATH] [--quiet-failure] -- COMMAND...
+  run [--report PATH] [--live IP:PORT] [--quiet-failure] -- COMMAND...
                                      run and measure a command
   install                            copy the probe into the pod
   stage                              install, and prepare the attempt in $SNUG_ORDER
@@ -34,7 +34,7 @@ const usage = `snug-probe runs inside the pods that snug sizes.
 // Pod says where the probe finds its volumes and its termination message.
 type Pod struct {
 	workspace.Layout
-	ReportFile string
+	ReportFile, TokenFile string
 }
 
 // Main carries out a subcommand and returns the exit code.

@@ -16,19 +16,29 @@ import (
 )
 
 func (p Pod) run(args []string) int {
-	if len(args) >= 2 && args[0] == "--report" {
-		p.ReportFile, args = args[1], args[2:]
+	var quiet bool
+	var live *reporter
+	for ; len(args) >= 2 && args[0] != "--"; args = args[1:] {
+		switch args[0] {
+		case "--report":
+			p.ReportFile, args = args[1], args[1:]
+		case protocol.Live:
+			live, args = startReporter(args[1], p.TokenFile), args[1:]
+		case protocol.QuietFailure:
+			quiet = true
+		default:
+			return printUsage()
+		}
 	}
-	quiet := len(args) > 0 && args[0] == protocol.QuietFailure
-	if quiet {
-		args = args[1:]
-	}
-	if len(args) < 2 || args[0] != "--" {
+	if len(args) < 2 {
 		return printUsage()
 	}
 	command := measure.Command{
 		Args: args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		InContainer: true, NotScratch: []string{p.Attempt, p.Claim, p.In, p.Tools, p.ReportFile},
+	}
+	if live != nil {
+		command.Observe = live.observe
 	}
 	var report protocol.Report
 	var err error
@@ -46,6 +56,7 @@ func (p Pod) run(args []string) int {
 			report.ExitCode = exitFailure
 		}
 	}
+	report.Unheard = live.unheard()
 	if quiet && report.ExitCode != 0 && report.Error == "" && report.MemoryKills == 0 {
 		return report.ExitCode
 	}
@@ -100,7 +111,7 @@ func reportOf(used measure.Usage) protocol.Report {
 	return protocol.Report{
 		ExitCode: used.ExitCode, RuntimeMillis: used.Runtime.Milliseconds(),
 		CPUMillis: used.CPU.Milliseconds(), CPUWaitMillis: used.CPUWait.Milliseconds(),
-		PeakMemoryBytes: used.PeakMemory, MemoryKills: used.MemoryKills,
+		PeakMemoryBytes: used.PeakMemory, MemoryKills: used.MemoryKills, SeriesMiB: used.Series.Parts(protocol.MaxSeries),
 		ReadBytes: used.Read, WrittenBytes: used.Written, ScratchBytes: used.Scratch,
 	}
 }

@@ -3,6 +3,7 @@ package savings
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -43,6 +44,8 @@ type attempt struct {
 	succeeded bool
 	// declared, reserved and used are bytes of memory.
 	declared, reserved, used float64
+	// resized is set if its size changed as it ran. The three above are then means.
+	resized *pods.Attempt
 }
 
 // AddRun adds a Workflow, in place of any profiles. Its status has the totals, and the pods that are left have the details.
@@ -140,6 +143,10 @@ func taskOf(wf *v1alpha1.Workflow, node *graph.Task, ended []*pods.Attempt) Task
 		}
 		if shown.succeeded && a.Report != nil {
 			shown.used = float64(a.PeakMemory())
+		}
+		if len(a.Resizes.Granted) > 0 {
+			memory, seconds := a.Usage(a.Finished).MemoryMiBSeconds, math.Ceil(shown.to-shown.from)
+			shown.resized, shown.reserved, shown.used = a, float64(memory.Reserved)*sizing.MiB/seconds, float64(memory.Used)*sizing.MiB/seconds
 		}
 		task.attempts = append(task.attempts, shown)
 	}

@@ -47,6 +47,7 @@ func (run *Run) section() page.Section {
 	if run.Phase == "" {
 		section.Figures = section.Figures[:2] // Another engine's pods do not show its graph.
 	}
+	section.Figures = append(section.Figures, run.lives()...)
 	if len(lanes) > chart.MaxLanes {
 		section.Summary += fmt.Sprintf(" The timeline and the graph show the first %d of %d tasks.", chart.MaxLanes, len(lanes))
 	}

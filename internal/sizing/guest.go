@@ -6,7 +6,9 @@ const maxAssumedKills = 2
 // Guest is the terms on which snug sizes a pod that another engine owns and retries.
 type Guest struct {
 	// These are the changes that are both allowed and safe.
-	Requests, RaiseLimits, LowerLimits, Deadlines bool
+	Requests, RaiseLimits, LowerLimits, Deadlines, Resize bool
+	// Retried says that the task is certain to run again if it is evicted.
+	Retried bool
 	// MinObservations is how often a resource must have been measured.
 	MinObservations int
 	// FallenBack is why the task type runs as declared for now, if it does.

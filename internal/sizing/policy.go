@@ -34,10 +34,12 @@ type Policy struct {
 	// FailureShare is the tolerated share of tasks that outgrow their first request.
 	FailureShare float64
 	// LimitAtRequest gives a memory limit no headroom above the request.
-	LimitAtRequest    bool
-	Memory, CPU, Disk Bounds
-	Deadline          DeadlinePolicy
-	Pinned            []PinnedRule
+	LimitAtRequest bool
+	// NoResize leaves running attempts alone. GrowDeclaredLimit lets a limit grow that snug did not choose.
+	NoResize, GrowDeclaredLimit bool
+	Memory, CPU, Disk           Bounds
+	Deadline                    DeadlinePolicy
+	Pinned                      []PinnedRule
 }
 
 // Bounds limit the sizes that snug chooses, in bytes or millicores. Zero means the default.

@@ -25,6 +25,7 @@ type column struct {
 type nativeRow struct {
 	Record
 	end, cpuTime estimator.Measure
+	series       Series
 	lowerBounds  []estimator.Target
 	synthetic    bool
 	unfinished   bool
@@ -75,6 +76,7 @@ var columns = slices.Concat(
 	},
 	amountsColumns("requested", declared, estimator.Memory),
 	amountsColumns("granted", granted, estimator.NumTargets),
+	seriesColumns,
 	[]column{
 		textColumn("user", func(r *Record) *string { return &r.User }),
 		textColumn("parameters", func(r *Record) *string { return &r.Parameters }),

@@ -111,4 +111,5 @@ func (r *nativeRow) complete(omitted omissions, traceName string) {
 		r.setOutcome(r.Outcome)
 	}
 	r.setCertainty(estimator.AtLeast, r.lowerBounds...)
+	r.completeSeries()
 }

@@ -38,6 +38,9 @@ type Record struct {
 	SubmitKnown bool
 	Outcome     Outcome
 
+	// Series is nil unless memory was recorded over time.
+	Series *Series
+
 	ReadBytes    estimator.Measure
 	WrittenBytes estimator.Measure
 }

@@ -90,7 +90,7 @@ func startOperator(t *testing.T, changes ...func(*ctrl.Options)) operator {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := controllers.Setup(t.Context(), mgr, "snug:test"); err != nil {
+	if err := controllers.Setup(t.Context(), mgr, controllers.Settings{Image: "snug:test"}); err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())

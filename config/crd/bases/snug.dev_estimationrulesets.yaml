@@ -381,7 +381,8 @@ spec:
                       What snug may change. With none it only watches, and learns runtimes and memory kills.
                       Probe adds the probe, which measures memory, CPU and disk. Requests, Limits and
                       Deadlines set those values, and have no effect in Recommend mode. A limit is lowered, and a
-                      deadline set, only on a pod that is certain to be run again if it fails.
+                      deadline set, only on a pod that is certain to be run again if it fails. Resize lets a running
+                      pod's requests follow its use, and needs Probe and Requests.
                     items:
                       description: Step is one kind of change to another engine's
                         pod.
@@ -390,6 +391,7 @@ spec:
                       - Requests
                       - Limits
                       - Deadlines
+                      - Resize
                       maxLength: 32
                       type: string
                     maxItems: 8
@@ -517,6 +519,17 @@ spec:
                     x-kubernetes-map-type: atomic
                 required:
                 - selector
+                type: object
+              resize:
+                description: How running pods are resized.
+                properties:
+                  disabled:
+                    description: If true, a pod keeps the size that it starts with.
+                    type: boolean
+                  growDeclaredLimit:
+                    description: If true, a declared memory limit grows too when a
+                      task nears it. Otherwise only a limit that snug chose does.
+                    type: boolean
                 type: object
               scaleUpWaitSeconds:
                 description: |-
@@ -1082,6 +1095,7 @@ spec:
                             - Requests
                             - Limits
                             - Deadlines
+                            - Resize
                             maxLength: 32
                             type: string
                         required:

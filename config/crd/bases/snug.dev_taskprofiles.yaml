@@ -342,6 +342,7 @@ spec:
                           - Requests
                           - Limits
                           - Deadlines
+                          - Resize
                           maxLength: 32
                           type: string
                       required:

@@ -4314,7 +4314,7 @@ spec:
               conditions:
                 description: |-
                   Succeeded is Unknown until the Workflow ends. Stalled is True while something
-                  keeps a task from starting, and its message gives the cure.
+                  keeps a task from starting, and its message gives the cure. Resizing is False if running pods cannot be resized.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -29,5 +29,5 @@ type evaluation struct {
 }
 
 func evaluations() []evaluation {
-	return []evaluation{sizingEvaluation(), workflowEvaluation(), walltimeEvaluation(), delaysEvaluation()}
+	return []evaluation{sizingEvaluation(), workflowEvaluation(), walltimeEvaluation(), delaysEvaluation(), elasticEvaluation()}
 }

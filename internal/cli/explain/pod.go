@@ -28,6 +28,7 @@ type sizedPod struct {
 	Granted     sizing.Grant   `json:"granted"`
 	Recommended sizing.Grant   `json:"recommended"`
 	Reason      string         `json:"reason"`
+	Resizes     pods.Resizes   `json:"resizes,omitzero"`
 	Outcome     sizing.Outcome `json:"outcome,omitempty"`
 	Message     string         `json:"message,omitempty"`
 	Used        *use           `json:"used,omitempty"`
@@ -53,7 +54,7 @@ func describe(pod *corev1.Pod) (sizedPod, error) {
 		Pod: pod.Name, Application: note.Application, TaskType: note.TaskType, Item: pod.Annotations[v1alpha1.AnnotationItem],
 		InputBytes: a.InputBytes(), Waiting: pods.Gated(pod),
 		Declared: note.Declared, Granted: a.Grant, Recommended: note.Recommended, Reason: pod.Annotations[v1alpha1.AnnotationReason],
-		Outcome: a.Outcome, Message: a.Message,
+		Resizes: a.Resizes, Outcome: a.Outcome, Message: a.Message,
 	}
 	if r := a.Report; r != nil {
 		p.Item = cmp.Or(p.Item, r.Item)
@@ -112,6 +113,16 @@ func (p sizedPod) write(w *strings.Builder) {
 		})
 	}
 	writeSection(w, []string{"", "MEMORY", "LIMIT", "CPU", "DISK", "DEADLINE", "TIME"}, rows)
+
+	rows = nil
+	for _, r := range p.Resizes.Granted {
+		row := grantRow(cmdutil.Milliseconds(1000*r.Seconds), sizing.Grant{Memory: r.Memory, CPU: r.CPU})
+		rows = append(rows, append(row[:4], cmp.Or(r.Reason, cmdutil.None)))
+	}
+	if len(rows) > 0 {
+		writeSection(w, []string{"RESIZED AFTER", "MEMORY", "LIMIT", "CPU", "WHY"}, rows)
+	}
+	field("Not resized:", p.Resizes.Refused)
 }
 
 func grantRow(label string, g sizing.Grant) []string {

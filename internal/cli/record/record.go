@@ -104,6 +104,9 @@ func (o *options) newRecord(started time.Time, used measure.Usage, input, output
 	}
 	r.Run, r.Type = o.run, cmp.Or(o.taskType, filepath.Base(o.command[0]))
 	r.ID = cmp.Or(o.task, r.Type+"-"+strconv.FormatInt(started.UnixMicro(), 10))
+	if len(used.Series.MiB) > 0 {
+		r.Series = &trace.Series{Step: used.Series.Step.Seconds(), MiB: used.Series.MiB}
+	}
 	r.InputBytes, r.InputKnown = input.Value, input.Certainty == estimator.Exact
 
 	switch {

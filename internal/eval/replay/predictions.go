@@ -38,6 +38,9 @@ func predictionRow(score Score, p Prediction) []string {
 	for i, grant := range p.Grants {
 		grants[i] = inFull(grant)
 	}
+	for _, step := range p.Requests {
+		grants = append(grants, inFull(step.Seconds)+":"+strconv.FormatInt(step.Bytes, 10))
+	}
 	return []string{
 		table.SafeCell(p.Record.Run), table.SafeCell(p.Record.ID), score.Method, score.Target,
 		estimate, inFull(p.Actual), strings.Join(grants, " "),

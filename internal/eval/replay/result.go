@@ -64,16 +64,17 @@ func (r Result) Find(method string, target estimator.Target) (Score, bool) {
 	return Score{}, false
 }
 
-// Score is how one method fared on one target. One of Point, Sizing and Bound is set.
+// Score is how one method fared on one target. One of Point, Sizing, Bound and Elastic is set.
 type Score struct {
 	Method string `json:"method"`
 	Target string `json:"target"`
 	// Tasks counts the predictions that were scored.
 	Tasks int `json:"tasks"`
 
-	Point  *PointScore  `json:"point,omitempty"`
-	Sizing *SizingScore `json:"sizing,omitempty"`
-	Bound  *BoundScore  `json:"bound,omitempty"`
+	Point   *PointScore   `json:"point,omitempty"`
+	Sizing  *SizingScore  `json:"sizing,omitempty"`
+	Bound   *BoundScore   `json:"bound,omitempty"`
+	Elastic *ElasticScore `json:"elastic,omitempty"`
 
 	// Predictions holds one entry for each task, scored or not.
 	Predictions []Prediction `json:"-"`
@@ -140,6 +141,8 @@ type Prediction struct {
 	Actual   float64
 	// Grants are the rungs of the ladder up to the first that fits.
 	Grants []float64
+	// Requests take the place of Grants where they change as the task runs.
+	Requests []Step
 	// WithHeadroom holds the requests of the attempts under the operator's default memory limit.
 	WithHeadroom []float64
 	Known        bool

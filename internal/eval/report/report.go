@@ -31,6 +31,7 @@ var subjects = map[replay.Kind]subject{
 	replay.KindSizing:   {"Sizing", sizingFinding, sizingFigures},
 	replay.KindWorkflow: {"Workflow estimates", errorFinding, workflowFigures},
 	replay.KindWalltime: {"Walltime", errorFinding, errorFigures},
+	replay.KindElastic:  {"Resizing", elasticFinding, func(replay.Result) []page.Figure { return nil }},
 	replay.KindDelays:   {"Delay bounds", delayFinding, delayFigures},
 }
 
@@ -111,4 +112,10 @@ func tableOf(t replay.Table, folded bool) page.Table {
 		table.Rows = append(table.Rows, cells)
 	}
 	return table
+}
+
+func elasticFinding(result replay.Result) string {
+	score := result.Scores[0]
+	return fmt.Sprintf("With the method %s, tasks that used %s GB-h left %s GB-h idle, and %s of them ran again.", score.Method,
+		replay.Number(score.Elastic.Used), replay.Number(score.Elastic.Idle), replay.Percent(score.Elastic.LostShare))
 }

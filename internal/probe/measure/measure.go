@@ -29,6 +29,8 @@ type Command struct {
 	StopLeftovers bool
 	// NotScratch lists absolute paths whose content is not scratch data.
 	NotScratch []string
+	// Observe, if set, is told of each sample while the command runs. It must not block.
+	Observe func(elapsed, cpu time.Duration, memory int64)
 }
 
 // Usage is how a command ended and what it used.
@@ -48,4 +50,5 @@ type Usage struct {
 	Scratch       int64
 
 	MemoryKills int
+	Series      Series
 }

@@ -33,6 +33,8 @@ type monitor struct {
 	sampler *sampler
 	scratch *scratchMeter
 	finder  peakFinder
+	series  Series
+	observe func(elapsed, cpu time.Duration, memory int64)
 
 	stop chan struct{}
 	// done yields the measurements that sampling gives, or is closed if sampling broke down.
@@ -49,7 +51,7 @@ type monitor struct {
 
 func newMonitor(c Command) *monitor {
 	m := &monitor{
-		sampler: newSampler(c.InContainer), scratch: newScratchMeter(c),
+		sampler: newSampler(c.InContainer), scratch: newScratchMeter(c), observe: c.Observe,
 		stop: make(chan struct{}), done: make(chan Usage, 1),
 	}
 	if group := m.sampler.cgroup; group != nil {
@@ -75,6 +77,9 @@ func (m *monitor) watch() {
 		before := m.finder.last.total
 		now := m.sample()
 		pace.elapsed, pace.taskCPU, pace.taskWait = time.Since(started), now.cpu-cpuBefore, m.sampler.cpuWait
+		if m.series.add(pace.elapsed, now.total); m.observe != nil {
+			m.observe(pace.elapsed, pace.taskCPU, now.total)
+		}
 		cost := ownCPU() - lastRead
 		pause := pace.after(cost, now.total > before+max(before/100, mib/4))
 		lastRead += cost + m.scratch.lookIfDue(now.processes, pace.effort())
@@ -82,6 +87,7 @@ func (m *monitor) watch() {
 		select {
 		case <-time.After(pause):
 		case <-m.stop:
+			m.series.add(time.Since(started), now.total)
 			m.done <- m.conclude()
 			return
 		}
@@ -125,7 +131,7 @@ func ownCPU() time.Duration {
 
 func (m *monitor) conclude() Usage {
 	m.scratch.look(m.sample().processes)
-	usage := Usage{PeakMemory: m.finder.result(m.reapedRSS), Scratch: m.scratch.peak, CPUWait: m.sampler.cpuWait}
+	usage := Usage{PeakMemory: m.finder.result(m.reapedRSS), Scratch: m.scratch.peak, CPUWait: m.sampler.cpuWait, Series: m.series}
 	if group := m.sampler.cgroup; group != nil {
 		usage.MemoryKills = group.memoryKills() - m.killsBefore
 		usage.CPUWait = max(usage.CPUWait, group.cpuWait()-m.waitBefore)
@@ -144,7 +150,7 @@ func (m *monitor) finish(usage *Usage) {
 		}
 	case <-time.After(finishTimeout):
 	}
-	usage.PeakMemory, usage.MemoryKills, usage.Scratch = sampled.PeakMemory, sampled.MemoryKills, sampled.Scratch
+	usage.PeakMemory, usage.MemoryKills, usage.Scratch, usage.Series = sampled.PeakMemory, sampled.MemoryKills, sampled.Scratch, sampled.Series
 	usage.CPU, usage.CPUWait = m.reapedCPU, min(sampled.CPUWait, usage.Runtime)
 	read, written := new(reader).childIO()
 	usage.Read, usage.Written = max(0, read-m.readBefore), max(0, written-m.writtenBefore)

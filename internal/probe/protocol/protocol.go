@@ -117,6 +117,8 @@ const (
 	MaxEntries = 100_000
 	// MaxEntrySizes is the most sizes that Entries holds.
 	MaxEntrySizes = 64
+	// MaxSeries is the most values that SeriesMiB holds.
+	MaxSeries = 32
 )
 
 // Report is what the probe measured.
@@ -129,6 +131,10 @@ type Report struct {
 	CPUWaitMillis int64 `json:"cpuWaitMs,omitempty"`
 	// PeakMemoryBytes leaves out page cache and whatever else can be reclaimed.
 	PeakMemoryBytes int64 `json:"memory"`
+	// SeriesMiB is the most memory that was seen in each of at most MaxSeries equal parts of the runtime.
+	SeriesMiB []int32 `json:"series,omitempty"`
+	// Unheard says that the probe was to report live, and could not connect.
+	Unheard bool `json:"unheard,omitempty"`
 	// MemoryKills counts the processes that the kernel killed for lack of memory.
 	MemoryKills  int   `json:"kills,omitempty"`
 	ReadBytes    int64 `json:"read"`

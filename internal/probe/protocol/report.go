@@ -107,6 +107,9 @@ func (r Report) validate() error {
 			return fmt.Errorf("its %s, %d, is above %d", field.name, *field.value, field.most)
 		}
 	}
+	if len(r.SeriesMiB) > MaxSeries || slices.ContainsFunc(r.SeriesMiB, func(mebibytes int32) bool { return mebibytes < 0 || mebibytes > maxMemoryBytes>>20 }) {
+		return errors.New("its series is too long, or out of range")
+	}
 	if r.Entries == nil {
 		return nil
 	}

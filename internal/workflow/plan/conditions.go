@@ -62,3 +62,25 @@ func causeOfFailure(status *v1alpha1.WorkflowStatus) (reason, message string) {
 func tooManyItems(task string) string {
 	return fmt.Sprintf("task %s has more than %d items: use fewer items or fewer values in forEach.across", task, maxItems)
 }
+
+// noteResizing says in the status why running pods keep their size, once one shows that they do.
+func (s *settler) noteResizing(a *attempt) {
+	condition := metav1.Condition{
+		Type: v1alpha1.ConditionResizing, Status: metav1.ConditionFalse, Reason: v1alpha1.ReasonNoLiveReports,
+		ObservedGeneration: s.seen.Workflow.Generation, LastTransitionTime: *s.now(),
+	}
+	switch {
+	case a.Resizes.Refused != "" && len(a.Resizes.Granted) == 0:
+		condition.Reason, condition.Message = v1alpha1.ReasonResizeRefused, clip("Pods are sized once, as the cluster does not resize them: "+a.Resizes.Refused)
+	case a.Report != nil && a.Report.Unheard:
+		condition.Message = "Pods are sized once, as their probes cannot reach " + s.seen.LiveAddress + ": allow that in the namespace's NetworkPolicies"
+	case a.Ended() && a.Elapsed(a.Finished) > time.Minute && a.Note.Resizable && s.seen.LiveAddress == "" && !s.policy.NoResize:
+		condition.Message = "Pods are sized once, as the manager has no Service for probes to report to: see its flag --live-service"
+	default:
+		if len(a.Resizes.Granted) > 0 {
+			meta.RemoveStatusCondition(&s.status.Conditions, v1alpha1.ConditionResizing)
+		}
+		return
+	}
+	meta.SetStatusCondition(&s.status.Conditions, condition)
+}

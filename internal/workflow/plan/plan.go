@@ -31,7 +31,9 @@ type Seen struct {
 	Constraints cluster.Constraints
 	// Image is snug's own.
 	Image string
-	Now   time.Time
+	// LiveAddress is where probes report to. Without it, running pods are not resized.
+	LiveAddress string
+	Now         time.Time
 }
 
 // Next is all that a pass writes. Status must be saved before anything else is done.

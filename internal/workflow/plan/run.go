@@ -39,7 +39,7 @@ func Open(seen Seen) *Run {
 	wf.Status = *wf.Status.DeepCopy()
 	r := &Run{
 		seen: seen, spec: &wf.Spec, status: &wf.Status,
-		policy: cluster.PolicyOf(&seen.RuleSet), factory: pods.Factory{Workflow: &wf, Image: seen.Image, Limits: seen.Constraints.Limits()},
+		policy: cluster.PolicyOf(&seen.RuleSet), factory: pods.Factory{Workflow: &wf, Image: seen.Image, Limits: seen.Constraints.Limits(), LiveAddress: seen.LiveAddress},
 	}
 	if !r.openGraph() {
 		r.untrackStrays()

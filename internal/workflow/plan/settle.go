@@ -54,6 +54,7 @@ func (s *settler) settle(it *item, failing bool) {
 	var open, failed []*attempt
 	for _, a := range it.attempts {
 		it.task.checkReport(a)
+		s.noteResizing(a)
 		if !a.ReasonDue.IsZero() {
 			s.due(a.ReasonDue)
 		}

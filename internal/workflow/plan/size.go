@@ -36,7 +36,11 @@ func (s *scheduler) blueprint(it *item, number int, ready bool, room sizing.Room
 		b.Note.SuspectMemoryBytes = request.History.SuspectMemoryBytes
 	}
 	b.Note.Resizable = !b.Note.Fallback && !s.policy.RecommendOnly && !pods.Queued(t.Template) && (sizing.Memory|sizing.CPU)&^request.Fixed != 0
-	return withSize(b, t.sizer.Size(request))
+	size := t.sizer.Size(request)
+	if b.Note.Resizable && s.seen.LiveAddress != "" {
+		b.Note.Resize = t.sizer.Terms(request, size)
+	}
+	return withSize(b, size)
 }
 
 func withSize(b pods.Blueprint, size sizing.Decision) pods.Blueprint {
@@ -48,9 +52,9 @@ func (s *scheduler) create(it *item, number int, ready bool, avoidNode string) {
 	b := s.blueprint(it, number, ready, sizing.Room{})
 	b.AvoidNode = avoidNode
 	creation := Creation{Pod: s.factory.Task(b)}
-	if b.Note.Granted != b.Note.Declared {
+	if b.Note.Granted != b.Note.Declared || b.Note.Resize != nil {
 		creation.AsDeclared = func() *corev1.Pod {
-			b.Note.Resizable = false
+			b.Note.Resizable, b.Note.Resize = false, nil
 			return s.factory.Task(withSize(b, sizing.AsDeclared(b.Note.Declared, "the cluster refused "+b.Reason)))
 		}
 	}

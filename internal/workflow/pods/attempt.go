@@ -19,6 +19,8 @@ type Attempt struct {
 	Note Note
 	// Grant is what the working container really has.
 	Grant sizing.Grant
+	// Resizes is how it came by that while it ran.
+	Resizes Resizes
 	// Started and Finished are the working container's times, in whole seconds.
 	Started, Finished time.Time
 
@@ -34,6 +36,8 @@ type Attempt struct {
 	ReasonDue time.Time
 
 	container string
+	// asked is what the container's spec says.
+	asked sizing.Grant
 }
 
 // Read judges a pod by its working container, which is found by name.
@@ -41,6 +45,14 @@ func Read(pod *corev1.Pod, note Note, container string, now time.Time) *Attempt 
 	a := &Attempt{Pod: pod, Note: note, container: container}
 	if spec := ContainerNamed(pod, container); spec != nil {
 		a.Grant = cluster.GrantOf(spec.Resources, ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0))
+	}
+	a.asked, a.Resizes = a.Grant, ResizesOf(pod)
+	// A resize counts once the node has made it.
+	for _, status := range pod.Status.ContainerStatuses {
+		if status.Name == container && status.Resources != nil && len(status.Resources.Requests) > 0 && note.Resize != nil {
+			granted := cluster.GrantOf(*status.Resources, 0)
+			a.Grant.Memory, a.Grant.CPU = granted.Memory, granted.CPU
+		}
 	}
 	state := stateOf(pod.Status.ContainerStatuses, container)
 	if state.Running != nil {
@@ -84,7 +96,8 @@ func (a *Attempt) Withdrawn() bool {
 
 // Sized reports whether the attempt has a size or a deadline that snug chose.
 func (a *Attempt) Sized() bool {
-	return a.Note.Granted != a.Note.Declared || a.Note.Resizable && a.Grant.Untimed() != a.Note.Declared.Untimed()
+	changed := (a.Note.Resizable || a.Note.Resize != nil) && a.Grant.Untimed() != a.Note.Declared.Untimed()
+	return a.Note.Granted != a.Note.Declared || changed || len(a.Resizes.Granted) > 0
 }
 
 // Ending is how the attempt ended, for the sizing policy.

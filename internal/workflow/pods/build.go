@@ -28,6 +28,8 @@ type Factory struct {
 	// Image is snug's own, which holds the probe.
 	Image  string
 	Limits sizing.Limits
+	// LiveAddress is where probes report to while their tasks run.
+	LiveAddress string
 }
 
 // Blueprint is what sets one attempt's pod apart.
@@ -76,6 +78,9 @@ func (f Factory) Task(b Blueprint) *corev1.Pod {
 	pod.Spec.Volumes = append(pod.Spec.Volumes, template.Volumes...)
 	pod.Spec.InitContainers = []corev1.Container{f.probeContainer(v1alpha1.StageContainer, protocol.Stage, template)}
 	pod.Spec.Containers = []corev1.Container{f.taskContainer(b, template.Container)}
+	if container := &pod.Spec.Containers[0]; b.Note.Resize != nil {
+		container.Command = slices.Insert(container.Command, 2, ReportLive(pod, container, f.LiveAddress)...)
+	}
 	pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: v1alpha1.SchedulingGate}}
 	if item := b.Order.Item; item != nil && item.Name != "" {
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, v1alpha1.AnnotationItem, item.Name)

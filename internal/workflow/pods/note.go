@@ -41,6 +41,8 @@ type Note struct {
 	Recommended sizing.Grant `json:"recommended,omitzero"`
 	// Resizable says that snug may have resized the pod since this note was written.
 	Resizable bool `json:"resizable,omitempty"`
+	// Resize is nil unless the pod may be resized while it runs.
+	Resize *sizing.Terms `json:"resize,omitempty"`
 	// Fallback marks the attempt that is owed exactly as declared.
 	Fallback bool `json:"fallback,omitempty"`
 	// SuspectMemoryBytes is a request under which an earlier attempt failed for no known reason.

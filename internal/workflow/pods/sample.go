@@ -38,6 +38,10 @@ func (a *Attempt) Sample() (Sample, bool) {
 		UID:         a.Pod.UID, Outcome: a.Outcome, Ended: a.Finished, Usage: a.Usage(a.Finished),
 		Sized: a.Sized(), Caused: a.Ending().Blame() == sizing.Caused,
 	}
+	// A request that has followed use would look like use that follows the request.
+	if len(a.Resizes.Granted) > 0 {
+		s.Granted = a.Note.Granted.Amounts()
+	}
 	if input := a.InputBytes(); input != nil {
 		s.InputBytes, s.InputKnown = float64(*input), true
 	}
@@ -75,7 +79,7 @@ func (a *Attempt) addReport(s *Sample) {
 		}
 	}
 
-	s.Measures[estimator.Memory] = estimator.Exactly(float64(a.PeakMemory()))
+	s.Measures[estimator.Memory], s.Shape = estimator.Exactly(float64(a.PeakMemory())), estimator.ShapeOf(report.SeriesMiB)
 	// It failed with less and succeeded as declared: some programs refuse a grant that they would not fill.
 	if suspect := a.Note.SuspectMemoryBytes; suspect > a.PeakMemory() && a.Note.Fallback {
 		s.Measures[estimator.Memory] = estimator.NoLessThan(float64(suspect))
@@ -100,40 +104,4 @@ func (a *Attempt) meanCores() float64 {
 	// Over less than a second, start-up makes any program look busy.
 	const minMillis, maxCores = 1000, 1024
 	return min(float64(a.Report.CPUMillis)/float64(max(a.Report.RuntimeMillis, minMillis)), maxCores)
-}
-
-// Usage is size × time for the attempt so far.
-func (a *Attempt) Usage(now time.Time) v1alpha1.Usage {
-	if a.Started.IsZero() {
-		return v1alpha1.Usage{}
-	}
-	seconds := float64(max(1, sizing.Whole(a.Elapsed(now).Seconds())))
-	declared, recommended := a.Note.Declared, a.Note.Recommended
-	if a.Outcome != sizing.Succeeded && a.Outcome != sizing.Lost && a.Sized() {
-		declared = sizing.Grant{}
-	}
-	var peak, millicores float64
-	if a.Outcome == sizing.Succeeded && a.Report != nil {
-		peak, millicores = float64(a.PeakMemory()), 1000*a.meanCores()
-	}
-	totals := func(unit float64, declared, recommended, reserved sizing.Share, used float64) v1alpha1.Totals {
-		area := func(size float64) int64 { return sizing.Whole(size / unit * seconds) }
-		above := func(s sizing.Share) int64 { return max(0, area(used)-area(float64(s.Request))) }
-		return v1alpha1.Totals{
-			Declared: area(float64(declared.Request)), Recommended: area(float64(recommended.Request)),
-			Reserved: area(float64(reserved.Request)), Used: area(used),
-			AboveDeclared: above(declared), AboveRecommended: above(recommended), AboveReserved: above(reserved),
-		}
-	}
-	usage := v1alpha1.Usage{
-		MemoryMiBSeconds:    totals(sizing.MiB, declared.Memory, recommended.Memory, a.Grant.Memory, peak),
-		CPUMillicoreSeconds: totals(1, declared.CPU, recommended.CPU, a.Grant.CPU, millicores),
-	}
-	if blame := a.Ending().Blame(); blame != sizing.Blameless {
-		usage.SecondsLost = int64(seconds)
-		if engine := a.Note.Engine; blame == sizing.Caused && engine != nil && engine.MayBeLast {
-			usage.RunsLost = 1
-		}
-	}
-	return usage
 }

@@ -43,9 +43,10 @@ type Config struct {
 // Kubelet runs the pods that are bound to its nodes.
 type Kubelet struct {
 	Config
-	events  record.EventRecorder
-	address *net.TCPAddr
-	working sync.WaitGroup
+	events      record.EventRecorder
+	address     *net.TCPAddr
+	working     sync.WaitGroup
+	allocations allocations
 
 	mu      sync.Mutex
 	workers map[types.UID]*worker

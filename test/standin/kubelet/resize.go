@@ -2,8 +2,10 @@ package kubelet
 
 import (
 	"fmt"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"snug.dev/snug/test/standin/resolve"
@@ -23,6 +25,14 @@ func (w *worker) resize() {
 			return
 		}
 	}
+	if short := w.kubelet.allocations.allocate(w.pod, requests); short != "" {
+		w.resizing = &corev1.PodCondition{
+			Type: corev1.PodResizePending, Status: corev1.ConditionTrue, Reason: corev1.PodReasonDeferred,
+			Message: fmt.Sprintf("Node didn't have enough resource: %s", short),
+		}
+		w.passAgainSoon()
+		return
+	}
 	for _, c := range w.containers {
 		if !c.running() || c.current.process == nil {
 			continue
@@ -39,4 +49,45 @@ func (w *worker) resize() {
 		}
 		w.passAgainSoon()
 	}
+}
+
+// allocations holds what each running pod has been given.
+type allocations struct {
+	mu    sync.Mutex
+	byPod map[types.UID]allocation
+}
+
+type allocation struct {
+	node     string
+	requests corev1.ResourceList
+}
+
+// allocate names a resource that the node lacks for a pod to grow, or else gives it its requests. A new pod is always admitted.
+func (a *allocations) allocate(pod *corev1.Pod, requests corev1.ResourceList) corev1.ResourceName {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	before, running := a.byPod[pod.UID]
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		total := requests[name].DeepCopy()
+		grows := running && total.Cmp(before.requests[name]) > 0
+		for uid, other := range a.byPod {
+			if uid != pod.UID && other.node == pod.Spec.NodeName {
+				total.Add(other.requests[name])
+			}
+		}
+		if grows && total.Cmp(allocatable[name]) > 0 {
+			return name
+		}
+	}
+	if a.byPod == nil {
+		a.byPod = map[types.UID]allocation{}
+	}
+	a.byPod[pod.UID] = allocation{pod.Spec.NodeName, requests}
+	return ""
+}
+
+func (a *allocations) free(uid types.UID) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.byPod, uid)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 	"snug.dev/snug/test/standin/resolve"
 	"snug.dev/snug/test/standin/sandbox"
+	"snug.dev/snug/test/standin/tunnel"
 	"snug.dev/snug/test/standin/volumes"
 )
 
@@ -45,7 +47,7 @@ type worker struct {
 	volumes    volumes.Set
 	refreshAt  time.Time
 	network    *sandbox.Pod
-	apiBridge  net.Listener
+	bridges    []net.Listener
 	resizing   *corev1.PodCondition
 	ending     ending
 	reported   corev1.PodStatus
@@ -189,27 +191,50 @@ func (w *worker) source() resolve.Source {
 	return resolve.Source{Client: w.kubelet.Client, Pod: &pod, Allocatable: allocatable}
 }
 
-// connect gives the pod a network in which the API server is all that it can reach.
+// connect gives the pod a network in which it can reach the API server, and the Services that exist by now.
 func (w *worker) connect(ctx context.Context) error {
-	network, err := sandbox.NewPod(w.kubelet.ShimPath)
+	services, err := w.kubelet.Client.CoreV1().Services(metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return err
 	}
-	bridge, err := network.Listen(ctx, net.JoinHostPort(w.kubelet.APIServiceIP, apiServicePort))
-	if err != nil {
-		return errors.Join(err, network.Close())
+	if w.network, err = sandbox.NewPod(w.kubelet.ShimPath); err != nil {
+		return err
 	}
-	go forwardAll(ctx, bridge, w.kubelet.APIAddress)
-	w.network, w.apiBridge = network, bridge
+	for _, service := range services.Items {
+		for _, port := range service.Spec.Ports {
+			if net.ParseIP(service.Spec.ClusterIP) == nil || port.Protocol != corev1.ProtocolTCP {
+				continue
+			}
+			address := net.JoinHostPort(service.Spec.ClusterIP, strconv.Itoa(int(port.Port)))
+			bridge, err := w.network.Listen(ctx, address)
+			if err != nil {
+				return errors.Join(err, w.disconnect())
+			}
+			if w.bridges = append(w.bridges, bridge); service.Spec.ClusterIP == w.kubelet.APIServiceIP {
+				go forwardAll(ctx, bridge, w.kubelet.APIAddress)
+			} else {
+				go tunnel.Relay(bridge, func() (net.Conn, error) { return w.kubelet.route(ctx, address) }, spliceConns)
+			}
+		}
+	}
 	return nil
+}
+
+func (w *worker) disconnect() error {
+	err := w.network.Close()
+	for _, bridge := range w.bridges {
+		err = errors.Join(err, bridge.Close())
+	}
+	w.network, w.bridges = nil, nil
+	return err
 }
 
 // release kills whatever still runs, and frees all that the pod holds but its logs.
 func (w *worker) release() error {
+	w.kubelet.allocations.free(w.pod.UID)
 	var err error
 	if w.network != nil {
-		err = errors.Join(w.apiBridge.Close(), w.network.Close())
-		w.network = nil
+		err = w.disconnect()
 	}
 	for _, c := range w.containers {
 		if c.current != nil {

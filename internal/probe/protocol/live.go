@@ -1,0 +1,43 @@
+package protocol
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// While a task runs, the probe reports its use over one TCP connection. The first line is the pod's
+// token, and each later one a Reading. Nothing is sent back.
+const (
+	// Live is the flag of Run that gives the address to report to.
+	Live = "--live"
+	// TokenDir holds TokenFile, which Kubernetes binds to the pod and to Audience, so that it is good for nothing else.
+	TokenDir  = "/snug/live"
+	TokenFile = "token"
+	Audience  = "snug.dev/live"
+
+	// Heartbeat is how often a Reading is sent while memory does not rise, and MinInterval how often at most.
+	Heartbeat   = 2 * time.Second
+	MinInterval = 100 * time.Millisecond
+)
+
+// Reading is a running task's use. Its times count from the task's start.
+type Reading struct {
+	Millis, CPUMillis int64
+	// MemoryBytes is the most that was in use since the last Reading.
+	MemoryBytes int64
+}
+
+// Line encodes the reading.
+func (r Reading) Line() string { return fmt.Sprintln(r.Millis, r.CPUMillis, r.MemoryBytes) }
+
+// ParseReading checks every value, since the task could have sent it.
+func ParseReading(line string) (r Reading, err error) {
+	if _, err := fmt.Sscanln(line, &r.Millis, &r.CPUMillis, &r.MemoryBytes); err != nil {
+		return r, fmt.Errorf("a reading must be three numbers: %w", err)
+	}
+	if min(r.Millis, r.CPUMillis, r.MemoryBytes) < 0 || r.Millis > maxMillis || r.CPUMillis > maxCPUMillis || r.MemoryBytes > maxMemoryBytes {
+		return r, errors.New("a reading is out of range")
+	}
+	return r, nil
+}

@@ -1,0 +1,47 @@
+package sizing
+
+import (
+	"cmp"
+	"math"
+
+	"snug.dev/snug/internal/estimator"
+)
+
+// Expectation is what history says about the course of an attempt. The zero value says nothing.
+type Expectation struct {
+	// PeakBytes is the first request that history gives.
+	PeakBytes int64 `json:"peakBytes,omitempty"`
+	// The attempt should end between these two times.
+	EarliestSeconds int64           `json:"earliestSeconds,omitempty"`
+	LatestSeconds   int64           `json:"latestSeconds,omitempty"`
+	Shape           estimator.Shape `json:"shape,omitzero"`
+}
+
+// Expect returns what history says about an attempt that has been sized.
+func (s *Sizer) Expect(r Request, d Decision) Expectation {
+	if unproven, _ := s.unproven(r); unproven&Memory != 0 || d.Recommended.Memory == r.Declared.Memory && s.Profile.Samples(estimator.Memory) == 0 {
+		return Expectation{}
+	}
+	e := Expectation{PeakBytes: d.Recommended.Memory.Request}
+	settings := s.Settings()
+	settings.Quantile = 0.9
+	if runtime, ok := s.Profile.Estimate(r.Task, estimator.Runtime, settings); ok && !runtime.Extrapolated && runtime.Upper > 0 {
+		// Runtimes scatter by a factor, so the bound is mirrored on a log scale.
+		e.EarliestSeconds, e.LatestSeconds = Whole(runtime.Point*runtime.Point/runtime.Upper), Whole(runtime.Upper)
+		e.Shape = s.Profile.UsualShape()
+	}
+	return e
+}
+
+// between returns the most memory that is expected between two times, or zero if that cannot be told.
+func (e Expectation) between(from, to float64) int64 {
+	if e.Shape == (estimator.Shape{}) {
+		return 0
+	}
+	return Whole(float64(e.PeakBytes) * e.Shape.Between(from/float64(max(e.LatestSeconds, 1)), to/float64(max(e.EarliestSeconds, 1))))
+}
+
+// fromNowOn returns the most memory that is expected for the rest of the attempt.
+func (e Expectation) fromNowOn(seconds float64) int64 {
+	return cmp.Or(e.between(seconds, math.Inf(1)), e.PeakBytes)
+}

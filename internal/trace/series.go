@@ -1,0 +1,63 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"snug.dev/snug/internal/estimator"
+)
+
+// Series is a task's memory over time.
+type Series struct {
+	// Step is in seconds. MiB holds the most that was in use during each step.
+	Step float64
+	MiB  []int32
+}
+
+const (
+	stepColumn, seriesColumn = "memory_step_seconds", "memory_series_mib"
+	// maxSeriesSteps is over three weeks at a step of two seconds.
+	maxSeriesSteps = 1 << 20
+)
+
+var seriesColumns = []column{
+	{
+		name: stepColumn, kind: duration,
+		getNumber: func(r *Record) estimator.Measure {
+			return positive(estimator.Exactly(cmp.Or(r.Series, &Series{}).Step))
+		},
+		setNumber: func(r *nativeRow, m estimator.Measure) { r.series.Step = m.Value },
+	},
+	{name: seriesColumn, getText: formatSeries, setText: parseSeries},
+}
+
+func formatSeries(r *Record) string {
+	if r.Series == nil {
+		return ""
+	}
+	return strings.Trim(fmt.Sprint(r.Series.MiB), "[]")
+}
+
+func parseSeries(r *nativeRow, text string) error {
+	for word := range strings.FieldsSeq(text) {
+		mebibytes, err := strconv.ParseUint(word, 10, 31)
+		if err != nil {
+			return fmt.Errorf("value %d is %.20q, and must be a whole number of MiB", len(r.series.MiB)+1, word)
+		}
+		if r.series.MiB = append(r.series.MiB, int32(mebibytes)); len(r.series.MiB) > maxSeriesSteps {
+			return fmt.Errorf("it has more than %d values: use a longer step", maxSeriesSteps)
+		}
+	}
+	return nil
+}
+
+// completeSeries spreads a series over the runtime if the row gives no step.
+func (r *nativeRow) completeSeries() {
+	if steps := len(r.series.MiB); steps > 0 {
+		step := cmp.Or(r.series.Step, r.Measures[estimator.Runtime].Value/float64(steps))
+		r.Series, r.Shape = &Series{step, slices.Clone(r.series.MiB)}, estimator.ShapeOf(r.series.MiB)
+	}
+}

@@ -1,0 +1,86 @@
+package pods
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/sizing"
+)
+
+// LiveVolume holds the token with which the probe reports while its task runs.
+const LiveVolume = "snug-live"
+
+// Resizes is what has been done to a running pod.
+type Resizes struct {
+	// Granted lists the changes that its node has made, oldest first.
+	Granted []Resized `json:"granted,omitempty"`
+	// Refused is why the cluster would not resize the pod, if it would not.
+	Refused string `json:"refused,omitempty"`
+}
+
+// Resized is what a container had from so many seconds after its start.
+type Resized struct {
+	Seconds int64        `json:"seconds"`
+	Memory  sizing.Share `json:"memory,omitzero"`
+	CPU     sizing.Share `json:"cpu,omitzero"`
+	Reason  string       `json:"reason,omitempty"`
+}
+
+// ResizesOf takes an annotation that is not as snug wrote it for none.
+func ResizesOf(pod *corev1.Pod) (resizes Resizes) {
+	text := pod.Annotations[v1alpha1.AnnotationResizes]
+	if text == "" || json.Unmarshal([]byte(text), &resizes) != nil || len(resizes.Granted) > sizing.MaxResizes ||
+		!slices.IsSortedFunc(resizes.Granted, func(a, b Resized) int { return cmp.Compare(a.Seconds, b.Seconds) }) {
+		return Resizes{}
+	}
+	return resizes
+}
+
+// Annotate writes the resizes on their pod.
+func (r Resizes) Annotate(meta *metav1.ObjectMeta) {
+	metav1.SetMetaDataAnnotation(meta, v1alpha1.AnnotationResizes, encode(r))
+}
+
+// ReportLive gives a container the token for live reports, and returns the probe's flags for sending them.
+func ReportLive(pod *corev1.Pod, container *corev1.Container, address string) []string {
+	token := corev1.VolumeProjection{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Audience: protocol.Audience, Path: protocol.TokenFile}}
+	pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
+		Name: LiveVolume, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{token}}},
+	})
+	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: LiveVolume, MountPath: protocol.TokenDir, ReadOnly: true})
+	return []string{protocol.Live, address}
+}
+
+// Holding is what the working container has, beside what its spec asks for.
+func (a *Attempt) Holding() sizing.Holding {
+	pending := a.Condition(corev1.PodResizePending)
+	return sizing.Holding{
+		Asked: a.asked, Granted: a.Grant, Resizes: len(a.Resizes.Granted),
+		Deferred: pending.Status == corev1.ConditionTrue && a.asked != a.Grant,
+	}
+}
+
+// Course lists all that the attempt has had, from its start.
+func (a *Attempt) Course() []Resized {
+	if len(a.Resizes.Granted) == 0 {
+		return []Resized{{Memory: a.Grant.Memory, CPU: a.Grant.CPU}}
+	}
+	return append([]Resized{{Memory: a.Note.Granted.Memory, CPU: a.Note.Granted.CPU}}, a.Resizes.Granted...)
+}
+
+// reservedBetween returns the mean requests of memory and CPU between two times.
+func (a *Attempt) reservedBetween(from, to float64) (memory, cpu float64) {
+	course, until := a.Course(), to
+	for _, held := range slices.Backward(course) {
+		since := min(max(float64(held.Seconds), from), until)
+		share := (until - since) / (to - from)
+		memory, cpu, until = memory+share*float64(held.Memory.Request), cpu+share*float64(held.CPU.Request), since
+	}
+	return memory, cpu
+}
