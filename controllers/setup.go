@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/controllers/profilestore"
 	"snug.dev/snug/controllers/resize"
 	"snug.dev/snug/controllers/ruleset"
@@ -29,6 +31,8 @@ type Settings struct {
 	// Live leads probes to LiveBindAddress. If it is nil, running pods are not resized.
 	Live            *shared.LiveService
 	LiveBindAddress string
+	// MeterPeriod defaults to shared.MeterPeriod.
+	MeterPeriod time.Duration
 }
 
 // Setup adds snug's controllers to a manager that was made with ManagerOptions.
@@ -45,8 +49,9 @@ func Setup(ctx context.Context, mgr ctrl.Manager, settings Settings) error {
 	}
 	ruleSets := &ruleset.Reconciler{Client: mgr.GetClient(), Profiles: store}
 	if settings.Live != nil {
-		err := mgr.Add(&resize.Server{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Recorder: workflows.Recorder, Address: settings.LiveBindAddress})
-		if err != nil {
+		server := &resize.Server{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Recorder: workflows.Recorder, Address: settings.LiveBindAddress}
+		meter := shared.Meter{Live: server.Live, Label: v1alpha1.LabelMetered, Period: settings.MeterPeriod, Take: (&resize.Metered{Server: server}).Take}
+		if err := errors.Join(mgr.Add(server), mgr.Add(meter)); err != nil {
 			return err
 		}
 	}

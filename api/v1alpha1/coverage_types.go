@@ -15,11 +15,11 @@ type Coverage struct {
 	// +kubebuilder:validation:MaxItems=16
 	Engines []Engine `json:"engines,omitempty"`
 
-	// What snug may change. With none it only watches, and learns runtimes and memory kills.
+	// What snug may change. With none it only watches, and learns runtimes, memory kills and what the metrics API shows.
 	// Probe adds the probe, which measures memory, CPU and disk. Requests, Limits and
 	// Deadlines set those values, and have no effect in Recommend mode. A limit is lowered, and a
 	// deadline set, only on a pod that is certain to be run again if it fails. Resize lets a running
-	// pod's requests follow its use, and needs Probe and Requests.
+	// pod's requests follow its use, and needs Requests.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=8
@@ -119,6 +119,10 @@ type EngineHistory struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=8
 	Withheld []Withheld `json:"withheld,omitempty"`
+
+	// True if the last memory figure came from the metrics API, which sees page cache and misses brief peaks.
+	// +optional
+	Metered bool `json:"metered,omitempty"`
 
 	// The latest failures, oldest first, by which the engine's retries are sized.
 	// +optional

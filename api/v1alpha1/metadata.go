@@ -41,6 +41,8 @@ const (
 	LabelWebhook = "snug.dev/webhook"
 	// LabelWatched is on the covered pods of other engines. The webhook watches no other pods.
 	LabelWatched = "snug.dev/watched"
+	// LabelMetered is on those of them that are resized by what the metrics API shows.
+	LabelMetered = "snug.dev/metered"
 	// AnnotationParent names the rule set whose policy this one inherits, until it is edited.
 	AnnotationParent = "snug.dev/follows"
 	// AnnotationInherited is the generation at which a rule set last took its parent's policy. A later one is an edit.

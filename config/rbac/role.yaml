@@ -59,6 +59,12 @@ rules:
   - create
   - patch
 - apiGroups:
+  - metrics.k8s.io
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
   - snug.dev
   resources:
   - estimationrulesets

@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -43,6 +44,8 @@ type learner struct {
 	namespace func(name string) *engines.Namespace
 	recorder  events.EventRecorder
 
+	meter *meter
+
 	mutex   sync.Mutex
 	waiting map[engines.Key]backlog
 }
@@ -53,12 +56,13 @@ type backlog struct{ witnessed, found []engines.Ending }
 type keyQueue = workqueue.TypedRateLimitingInterface[engines.Key]
 
 // Setup adds the controllers to a manager whose cache holds the watched pods.
-func Setup(mgr ctrl.Manager, cache *profiles.Cache, namespace func(name string) *engines.Namespace) error {
+func Setup(mgr ctrl.Manager, cache *profiles.Cache, namespace func(name string) *engines.Namespace, meterPeriod time.Duration) error {
 	l := &learner{
 		client: mgr.GetClient(), profiles: profilestore.New(mgr.GetClient(), cache), namespace: namespace,
-		recorder: mgr.GetEventRecorder("snug-webhook"), waiting: map[engines.Key]backlog{},
+		recorder: mgr.GetEventRecorder("snug-webhook"), waiting: map[engines.Key]backlog{}, meter: &meter{mgr.GetCache(), lru.New(meteredPods)},
 	}
-	return errors.Join(l.setup(mgr), shared.Register(mgr, "children", 1, &children{mgr.GetClient()}, []shared.Watch{
+	poll := shared.Meter{Live: mgr.GetAPIReader(), Label: v1alpha1.LabelWatched, Period: meterPeriod, Take: l.meter.take}
+	return errors.Join(l.setup(mgr), mgr.Add(poll), shared.Register(mgr, "children", 1, &children{mgr.GetClient()}, []shared.Watch{
 		{Object: &v1alpha1.EstimationRuleSet{}, Handler: handler.EnqueueRequestsFromMapFunc(parentOf), Predicate: shared.SpecChanged},
 	}))
 }
@@ -83,7 +87,7 @@ func (l *learner) see(ctx context.Context, before, pod *corev1.Pod, queue keyQue
 		l.recorder.Eventf(pod, nil, corev1.EventTypeWarning, "BadAnnotation", "Learn", "Nothing is learned from %.500s", err)
 	}
 	for _, e := range endings {
-		if before == nil {
+		if e = l.meter.of(pod).Complete(e); before == nil {
 			l.hold(ctx, e.Key, backlog{found: []engines.Ending{e}})
 		} else {
 			l.hold(ctx, e.Key, backlog{witnessed: []engines.Ending{e}})

@@ -23,6 +23,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/controllers"
 	"snug.dev/snug/controllers/shared"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
@@ -77,7 +78,7 @@ func withManager(run func()) (err error) {
 		return err
 	}
 	live := &shared.LiveService{Key: client.ObjectKeyFromObject(service)}
-	if err := controllers.Setup(ctx, mgr, controllers.Settings{Image: "snug:test", Live: live, LiveBindAddress: address}); err != nil {
+	if err := controllers.Setup(ctx, mgr, controllers.Settings{Image: "snug:test", Live: live, LiveBindAddress: address, MeterPeriod: 100 * time.Millisecond}); err != nil {
 		return err
 	}
 	stopped := make(chan error)
@@ -253,4 +254,37 @@ func TestStatusSaysWhyAClusterDoesNotResize(t *testing.T) {
 	harness.Await(k.Space, "run", func(wf *v1alpha1.Workflow) bool {
 		return meta.IsStatusConditionFalse(wf.Status.Conditions, v1alpha1.ConditionResizing)
 	})
+}
+
+func TestAPodWithNoProbeFollowsTheMetricsAPIIfItsRuleSetAllows(t *testing.T) {
+	t.Parallel()
+	s := harness.NewSpace(t, env.Config, nil)
+	s.Create(harness.Manifest("EstimationRuleSet", "allows", "pods: {selector: {}, allow: [Requests, Resize]}"))
+	s.Create(harness.Manifest("EstimationRuleSet", "forbids", "pods: {selector: {}, allow: [Requests]}"))
+	var tasks []*task
+	for _, ruleSet := range []string{"forbids", "allows"} {
+		grant := sizing.Grant{Memory: sizing.Share{Request: 1024 * mib}}
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: ruleSet, Labels: map[string]string{v1alpha1.LabelMetered: "true"}}}
+		pod.Spec.Containers = []corev1.Container{{Name: "main", Image: "busybox", Resources: cluster.Apply(grant, corev1.ResourceRequirements{})}}
+		pod.Spec.NodeName = "node"
+		pods.Note{Application: "app", Granted: grant, Resize: &sizing.Terms{Retried: true}, Engine: &pods.EngineNote{RuleSet: ruleSet}}.Annotate(&pod.ObjectMeta, "")
+		s.Must(s.Client.Create(t.Context(), pod))
+		tasks = append(tasks, &task{Space: s, pod: pod})
+		tasks[len(tasks)-1].grant()
+	}
+	at := time.Now()
+	s.Eventually(func() error {
+		at = at.Add(10 * time.Second)
+		for _, k := range tasks {
+			s.Meter(k.pod, "main", at, "200Mi")
+			s.Must(s.Client.Get(t.Context(), client.ObjectKeyFromObject(k.pod), k.pod))
+		}
+		if !asks(200, 200)(tasks[1].pod) {
+			return errors.New("the pod has not been resized")
+		}
+		return nil
+	})
+	if !asks(1024, 1024)(tasks[0].pod) {
+		t.Error("a pod's own note was enough to have it resized")
+	}
 }

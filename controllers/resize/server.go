@@ -160,7 +160,7 @@ func (s *Server) reread(ctx context.Context, known *corev1.Pod) (*corev1.Pod, er
 	if err := s.Live.Get(ctx, client.ObjectKeyFromObject(known), pod); err != nil {
 		return nil, err
 	}
-	if pod.UID != known.UID {
+	if known.UID != "" && pod.UID != known.UID {
 		return nil, errors.New("another pod has taken the name")
 	}
 	slim := &corev1.Pod{

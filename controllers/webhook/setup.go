@@ -47,6 +47,8 @@ type Webhook struct {
 	Port int
 	// CertificateLifetime defaults to a day.
 	CertificateLifetime time.Duration
+	// MeterPeriod defaults to shared.MeterPeriod.
+	MeterPeriod time.Duration
 
 	certificates certificates
 }
@@ -83,6 +85,6 @@ func (w *Webhook) Setup(ctx context.Context, mgr ctrl.Manager) error {
 		namespaces.setup(mgr),
 		w.Live.Follow(ctx, mgr),
 		remember(ctx, mgr, recent),
-		learner.Setup(mgr, namespaces.profiles, namespaces.namespace),
+		learner.Setup(mgr, namespaces.profiles, namespaces.namespace, w.MeterPeriod),
 	)
 }

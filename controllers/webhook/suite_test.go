@@ -147,7 +147,7 @@ func (c *cluster) install() (err error) {
 func (c *cluster) startReplica(port int, lifetime time.Duration) (stop func() error, err error) {
 	config := rest.CopyConfig(c.config)
 	config.Impersonate.UserName = "system:serviceaccount:" + systemNamespace + ":snug-webhook"
-	replica := &Webhook{Image: image, Host: "127.0.0.1", Port: port, CertificateLifetime: lifetime}
+	replica := &Webhook{MeterPeriod: meterPeriod, Image: image, Host: "127.0.0.1", Port: port, CertificateLifetime: lifetime}
 	options := replica.ManagerOptions()
 	options.LeaderElection, options.LeaderElectionReleaseOnCancel = true, true
 	options.LeaderElectionID, options.LeaderElectionNamespace = "snug-webhook", systemNamespace
@@ -181,3 +181,5 @@ func freePort() (int, error) {
 	}
 	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }
+
+const meterPeriod = 200 * time.Millisecond

@@ -51,13 +51,12 @@ func (a Admission) Pod(pod *corev1.Pod) (*corev1.Pod, error) {
 	if deadline := size.Grant.Deadline; deadline != s.written.Deadline {
 		changed.Spec.ActiveDeadlineSeconds = &deadline
 	}
+	s.note.Resize = s.sizer.Terms(s.request(), size)
 	if s.may(v1alpha1.StepProbe) && (s.fallback == nil || !s.fallback.WithoutProbe) {
-		s.note.Resize = s.sizer.Terms(s.request(), size)
 		s.addProbe(changed)
 	}
-	if !s.note.Engine.Probed {
-		s.note.Resize = nil
-		s.task.withhold("the pod has no probe to report its use", v1alpha1.StepResize)
+	if s.note.Resize != nil && !s.note.Engine.Probed {
+		metav1.SetMetaDataLabel(&changed.ObjectMeta, v1alpha1.LabelMetered, "true")
 	}
 	if err := a.Namespace.constraints.Check(pod, changed); err != nil {
 		return nil, err
@@ -130,6 +129,9 @@ func (s *coveredPod) recall(tp *v1alpha1.TaskProfile) {
 	var history v1alpha1.EngineHistory
 	if tp != nil {
 		history = ptr.Deref(tp.Spec.Engine, history)
+	}
+	if history.Metered {
+		s.task.withhold("its memory is known only from the metrics API, which misses brief peaks", v1alpha1.StepLimits)
 	}
 	key := Key{s.pod.Namespace, s.note.Application, s.note.TaskType}
 	s.earlier = s.Recent.earlierAttempts(taskKey{key, s.note.Engine.Task}, history.FailedAttempts, s.Now)

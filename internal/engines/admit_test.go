@@ -126,6 +126,36 @@ func TestDiskIsCutOnlyWhereItIsMeasuredAndAnEvictionIsRetried(t *testing.T) {
 	}
 }
 
+func TestWhichPodsAreResizedAndByWhatSignal(t *testing.T) {
+	for name, tc := range map[string]struct {
+		steps string
+		edits []string
+		want  string
+	}{
+		"the probe reports":      {"Probe, Requests, Resize", nil, "live"},
+		"there is no probe":      {"Requests, Resize", nil, "metered"},
+		"it is not allowed":      {allSteps, nil, ""},
+		"nor are requests":       {"Probe, Resize", nil, ""},
+		"Kueue has charged it":   {"Probe, Requests, Resize", []string{"labels: {", "labels: {kueue.x-k8s.io/queue-name: q, "}, ""},
+		"it restarts in place":   {"Probe, Requests, Resize", []string{"Never", "OnFailure"}, ""},
+		"it is a numbered retry": {"Probe, Requests, Resize", annotating(`snug.dev/attempt: "1"`), ""},
+	} {
+		a := admission(t, allowing(tc.steps), Objects{})
+		a.LiveAddress = "10.0.0.1:8082"
+		pod, note := admit(t, a, podOf(t, "job", tc.edits...))
+		var got string
+		if slices.Contains(pod.Spec.Containers[0].Command, a.LiveAddress) {
+			got += "live"
+		}
+		if pod.Labels[v1alpha1.LabelMetered] != "" {
+			got += "metered"
+		}
+		if got != tc.want || (note.Resize != nil) != (tc.want != "") {
+			t.Errorf("%s: got %q with %+v, want %q", name, got, note.Resize, tc.want)
+		}
+	}
+}
+
 func TestEntrypoints(t *testing.T) {
 	const spec = `pods:
   selector: {}

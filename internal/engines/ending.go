@@ -37,6 +37,8 @@ type Ending struct {
 	// Blame is how far snug may have caused a failure, by its size or, if ProbeFailed, by its probe.
 	Blame       sizing.Blame
 	ProbeFailed bool
+	// Metered says that the sample's memory is the most that the metrics API saw.
+	Metered bool
 	// Stuck says that the attempt cannot start for now. It may yet end in any other way.
 	Stuck bool
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/profiles"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
@@ -41,6 +42,9 @@ func Record(spec *v1alpha1.TaskProfileSpec, endings []Ending) []pods.Sample {
 		}
 		if e.Sample != nil {
 			samples = append(samples, *e.Sample)
+			if e.Sample.Measures[estimator.Memory].Certainty == estimator.Exact {
+				history.Metered = e.Metered
+			}
 		}
 		if e.failed() {
 			history.FailedAttempts = append(history.FailedAttempts, e.failure())

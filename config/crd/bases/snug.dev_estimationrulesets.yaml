@@ -378,11 +378,11 @@ spec:
                 properties:
                   allow:
                     description: |-
-                      What snug may change. With none it only watches, and learns runtimes and memory kills.
+                      What snug may change. With none it only watches, and learns runtimes, memory kills and what the metrics API shows.
                       Probe adds the probe, which measures memory, CPU and disk. Requests, Limits and
                       Deadlines set those values, and have no effect in Recommend mode. A limit is lowered, and a
                       deadline set, only on a pod that is certain to be run again if it fails. Resize lets a running
-                      pod's requests follow its use, and needs Probe and Requests.
+                      pod's requests follow its use, and needs Requests.
                     items:
                       description: Step is one kind of change to another engine's
                         pod.

@@ -264,6 +264,10 @@ spec:
                     - successesNeeded
                     - time
                     type: object
+                  metered:
+                    description: True if the last memory figure came from the metrics
+                      API, which sees page cache and misses brief peaks.
+                    type: boolean
                   name:
                     description: The engine that made the last pod.
                     enum:

@@ -1,9 +1,11 @@
 package pods
 
 import (
+	"math"
 	"time"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/sizing"
 )
 
@@ -23,12 +25,9 @@ func (a *Attempt) Usage(now time.Time) v1alpha1.Usage {
 	}
 	totals := func(unit float64, declared, recommended, reserved sizing.Share, used float64) v1alpha1.Totals {
 		area := func(size float64) int64 { return sizing.Whole(size / unit * seconds) }
-		above := func(s sizing.Share) int64 { return max(0, area(used)-area(float64(s.Request))) }
-		return v1alpha1.Totals{
-			Declared: area(float64(declared.Request)), Recommended: area(float64(recommended.Request)),
-			Reserved: area(float64(reserved.Request)), Used: area(used),
-			AboveDeclared: above(declared), AboveRecommended: above(recommended), AboveReserved: above(reserved),
-		}
+		t := v1alpha1.Totals{Declared: area(float64(declared.Request)), Recommended: area(float64(recommended.Request)), Reserved: area(float64(reserved.Request))}
+		setUsed(&t, area(used))
+		return t
 	}
 	usage := v1alpha1.Usage{
 		MemoryMiBSeconds:    totals(sizing.MiB, declared.Memory, recommended.Memory, a.Grant.Memory, peak),
@@ -66,4 +65,16 @@ func (a *Attempt) overTime(usage *v1alpha1.Usage, seconds float64) {
 	}
 	memory.Recommended, memory.AboveRecommended = memory.Reserved, memory.AboveReserved
 	cpu.Recommended, cpu.AboveRecommended = cpu.Reserved, cpu.AboveReserved
+}
+
+// AddUse completes the sample of a success that no probe has measured.
+func (s *Sample) AddUse(peakBytes, millicores int64) {
+	s.Measures[estimator.Memory], s.Measures[estimator.CPU] = estimator.Exactly(float64(peakBytes)), estimator.Exactly(float64(millicores)/1000)
+	seconds := math.Ceil(s.Measures[estimator.Runtime].Value)
+	setUsed(&s.Usage.MemoryMiBSeconds, sizing.Whole(float64(peakBytes)/sizing.MiB*seconds))
+	setUsed(&s.Usage.CPUMillicoreSeconds, sizing.Whole(float64(millicores)*seconds))
+}
+
+func setUsed(t *v1alpha1.Totals, used int64) {
+	t.Used, t.AboveDeclared, t.AboveRecommended, t.AboveReserved = used, max(0, used-t.Declared), max(0, used-t.Recommended), max(0, used-t.Reserved)
 }
