@@ -15,7 +15,7 @@ MODULES = . hack/image $(STANDIN)
 each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 
 .NOTPARALLEL:
-.PHONY: help demo test race build cluster cluster-down deploy e2e vet lint generate verify bench bench-delays bench-operator soak dist dist-test
+.PHONY: help demo test race build cluster cluster-down deploy e2e vet lint generate verify bench bench-delays bench-operator bench-scan soak dist dist-test
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-16s%s\n", $$1, $$2}' Makefile
@@ -69,6 +69,9 @@ bench-delays: ## Measure deadlines, second instances and finish times, on synthe
 
 bench-operator: build ## Measure the operator at scale
 	go run ./test/bench/operator
+
+bench-scan: build ## Measure snug scan on 100,000 synthetic pods in a real Prometheus
+	go run ./test/bench/scan
 
 soak: ## Run the fault test on 1,000 seeds
 	SNUG_SOAK_SEEDS=1000 go test ./test/faults/ -timeout 60m

@@ -20,11 +20,13 @@ import (
 	"snug.dev/snug/internal/cli/report"
 	"snug.dev/snug/internal/cli/retry"
 	"snug.dev/snug/internal/cli/run"
+	"snug.dev/snug/internal/cli/scan"
 	"snug.dev/snug/internal/cli/version"
 	"snug.dev/snug/internal/cli/watch"
 )
 
 func addCommands(root *cobra.Command, streams cmdutil.Streams, daemons []*cobra.Command) {
+	addGroup(root, "See what snug would save, with nothing installed:", scan.NewCommand(streams))
 	addGroup(root, "Run Workflows:",
 		run.NewCommand(streams),
 		watch.NewCommand(streams),

@@ -93,7 +93,8 @@ and sizes each pod just before it runs.
 
 Exit codes: 0 done, 1 the command failed, 2 a mistake in flags or arguments,
 3 the Workflow that was followed failed, 130 interrupted.`,
-		Example: `  snug run wordcount.yaml --watch
+		Example: `  snug scan
+  snug run wordcount.yaml --watch
   snug explain wordcount
   snug eval`,
 		SilenceUsage:               true,

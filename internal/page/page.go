@@ -13,8 +13,8 @@ import (
 	"snug.dev/snug/internal/page/chart"
 )
 
-// maxRows is the most rows that a table shows. It says how many it left out.
-const maxRows = 1000
+// A table shows up to maxRows, or more if it can be filtered. It says how many it left out.
+const maxRows, maxSortableRows = 200, 1000
 
 // Page is a whole report.
 type Page struct {
@@ -36,8 +36,10 @@ type Section struct {
 	// Kicker stands above the heading, and Badge beside it.
 	Kicker, Heading, Badge string
 	Summary                string
-	Figures                []Figure
-	Tables                 []Table
+	// Points are a list under the summary.
+	Points  []string
+	Figures []Figure
+	Tables  []Table
 }
 
 // Figure is a chart with its words. One with no drawing is left out.
@@ -68,7 +70,12 @@ type Column struct {
 type Cell struct{ Text, Section, Filter string }
 
 // Shown returns the rows that fit.
-func (t Table) Shown() [][]Cell { return t.Rows[:min(len(t.Rows), maxRows)] }
+func (t Table) Shown() [][]Cell {
+	if t.Sortable {
+		return t.Rows[:min(len(t.Rows), maxSortableRows)]
+	}
+	return t.Rows[:min(len(t.Rows), maxRows)]
+}
 
 // Omitted counts the rows that do not fit.
 func (t Table) Omitted() int { return len(t.Rows) - len(t.Shown()) }

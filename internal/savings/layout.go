@@ -18,7 +18,7 @@ const (
 
 // Summary returns the words and the tables.
 func (r Report) Summary() page.Page {
-	p := page.Page{Title: "Savings · " + r.Subject, Answer: r.answer(), Detail: r.detail(), Stats: r.stats(), Footer: r.money()}
+	p := page.Page{Title: "Savings · " + r.Subject, Answer: r.answer(), Detail: r.detail(), Stats: r.stats(), Footer: r.Prices.Basis()}
 	if len(r.Days) > 0 {
 		p.Title += " · " + strings.Join(slices.Compact([]string{cmp.Or(r.Since, r.Days[0].Date), r.Days[len(r.Days)-1].Date}), " to ")
 	} else if r.Since != "" {

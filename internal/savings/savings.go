@@ -4,6 +4,7 @@ package savings
 import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/savings/money"
 )
 
 // Report is the savings of a run, an application, a namespace or a cluster.
@@ -11,8 +12,8 @@ type Report struct {
 	// Subject says in words what is covered.
 	Subject string `json:"subject"`
 	// Since is the first day that is covered, if earlier ones were left out.
-	Since  string  `json:"since,omitempty"`
-	Prices *Prices `json:"prices,omitempty"`
+	Since  string        `json:"since,omitempty"`
+	Prices *money.Prices `json:"prices,omitempty"`
 	Sums
 	// MoneySaved is in the currency of Prices.
 	MoneySaved      *float64      `json:"moneySaved,omitempty"`
@@ -27,16 +28,6 @@ type Report struct {
 
 	spansNamespaces bool
 }
-
-// Prices turn savings into money.
-type Prices struct {
-	Currency    string  `json:"currency"`
-	PerGiBHour  float64 `json:"perGiBHour"`
-	PerCoreHour float64 `json:"perCoreHour"`
-}
-
-// DefaultPrices are round figures of the order of on-demand cloud prices.
-var DefaultPrices = Prices{Currency: "$", PerGiBHour: 0.004, PerCoreHour: 0.03}
 
 // Sums adds up attempts.
 type Sums struct {
@@ -134,8 +125,4 @@ func plus(a, b v1alpha1.Totals, times int64) v1alpha1.Totals {
 		AboveDeclared: a.AboveDeclared + times*b.AboveDeclared, AboveRecommended: a.AboveRecommended + times*b.AboveRecommended,
 		AboveReserved: a.AboveReserved + times*b.AboveReserved,
 	}
-}
-
-func (p *Prices) of(mibSeconds, millicoreSeconds int64) float64 {
-	return p.PerGiBHour*float64(mibSeconds)/gibHour + p.PerCoreHour*float64(millicoreSeconds)/coreHour
 }

@@ -14,6 +14,7 @@ import (
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/page"
 	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/savings/money"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/test/browser"
 )
@@ -108,11 +109,11 @@ func TestTheAnswer(t *testing.T) {
 
 func TestMoney(t *testing.T) {
 	// 10 GiB·h at 0.5 and 3 core·h at 2.
-	prices := &Prices{Currency: "€", PerGiBHour: 0.5, PerCoreHour: 2}
+	prices := &money.Prices{Currency: "€", PerGiBHour: 0.5, PerCoreHour: 2}
 	for value, want := range map[float64]string{
-		prices.of(10*1024*3600, 3*1000*3600): "€11.00", -1234.4: "-€1,234", 0.001: "under €0.01", 0: "€0",
+		worth(prices, 10*1024*3600, 3*1000*3600): "€11.00", -1234.4: "-€1,234", 0.001: "under €0.01", 0: "€0",
 	} {
-		if got := prices.money(value); got != want {
+		if got := prices.Format(value); got != want {
 			t.Errorf("%v reads %q, want %q", value, got, want)
 		}
 	}
@@ -135,7 +136,7 @@ func TestRecommendationsArePriced(t *testing.T) {
 	usage.CPUMillicoreSeconds = v1alpha1.Totals{Declared: 8 * coreHour, Reserved: 8 * coreHour, Recommended: 3 * coreHour}
 	tally.AddProfile(profile("a", usage))
 	// 60 GiB·h at 0.5 and 5 core·h at 2.
-	stats := tally.Report(&Prices{Currency: "$", PerGiBHour: 0.5, PerCoreHour: 2}).Page(nil).Stats
+	stats := tally.Report(&money.Prices{Currency: "$", PerGiBHour: 0.5, PerCoreHour: 2}).Page(nil).Stats
 	want := []page.Stat{
 		{Value: "$40.00", Label: "could be saved by applying snug's recommendations"}, {Value: "30%", Label: "of reserved memory used"},
 	}
@@ -162,7 +163,7 @@ func largePage(t *testing.T, ofRun bool) []byte {
 		tp.Namespace, tp.Spec.Days[0].FailuresCaused = fmt.Sprint("team-", i%300), 1
 		tally.AddProfile(tp)
 	}
-	r := tally.Report(&Prices{Currency: "<img>", PerGiBHour: 0.005})
+	r := tally.Report(&money.Prices{Currency: "<img>", PerGiBHour: 0.005})
 	if ofRun {
 		r.Run = &Run{Phase: v1alpha1.PhaseFailed}
 		for i := range 300 {
@@ -245,7 +246,7 @@ func TestAClusterCanBeSortedAndFiltered(t *testing.T) {
 		tally.AddProfile(tp)
 	}
 	var out bytes.Buffer
-	if err := tally.Report(&DefaultPrices).Page(nil).Write(&out); err != nil {
+	if err := tally.Report(&money.Default).Page(nil).Write(&out); err != nil {
 		t.Fatal(err)
 	}
 	ctx := browser.Open(t, out.Bytes())

@@ -124,7 +124,7 @@ func (r Report) accountCells(name string, s Sums) []string {
 		cells[2] = share(m.Saved, m.Baseline)
 	}
 	if r.Prices != nil {
-		cells = append(cells, r.Prices.money(r.Prices.of(m.Saved, s.CPU.Saved)))
+		cells = append(cells, r.Prices.Format(worth(r.Prices, m.Saved, s.CPU.Saved)))
 	}
 	return append(cells, u.numberIf(compared, m.CouldSave), u.numberIf(totals.Declared > 0, totals.Declared), u.number(totals.Reserved),
 		u.numberIf(totals.Used > 0, totals.Used), u.numberIf(totals.Used > 0, m.AboveRequest), humanize.Comma(s.Attempts))

@@ -9,6 +9,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/engines"
 	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/savings/money"
 )
 
 type applicationKey struct{ namespace, name string }
@@ -99,7 +100,7 @@ func (p policy) obstacle(history *v1alpha1.EngineHistory) string {
 }
 
 // Report ends the tally. Prices may be nil.
-func (t *Tally) Report(prices *Prices) Report {
+func (t *Tally) Report(prices *money.Prices) Report {
 	r := t.report
 	r.PotentialSaving = r.potential()
 	for _, date := range slices.Sorted(maps.Keys(t.days)) {
@@ -115,7 +116,7 @@ func (t *Tally) Report(prices *Prices) Report {
 	weight := func(t TaskType) int64 { return max(t.Memory.all().Reserved, t.Memory.all().Used) }
 	slices.SortStableFunc(r.TaskTypes, func(a, b TaskType) int { return cmp.Compare(weight(b), weight(a)) })
 	if prices != nil && r.declares() {
-		r.Prices, r.MoneySaved = prices, new(prices.of(r.Memory.Saved, r.CPU.Saved))
+		r.Prices, r.MoneySaved = prices, new(worth(prices, r.Memory.Saved, r.CPU.Saved))
 	}
 	return r
 }

@@ -3,9 +3,10 @@ package savings
 import (
 	"fmt"
 	"math"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+
+	"snug.dev/snug/internal/savings/money"
 )
 
 // The API counts MiB × seconds and millicores × seconds.
@@ -22,20 +23,26 @@ type unit struct {
 	name string
 }
 
-func unitFor(account Account, small, large unit) unit {
-	if all := account.all(); float64(max(all.Declared, all.Reserved, all.Used)) >= 10*large.size {
+func unitFor(largest int64, small, large unit) unit {
+	if float64(largest) >= 10*large.size {
 		return large
 	}
 	return small
 }
 
-func (r Report) memoryUnit() unit {
-	return unitFor(r.Memory, unit{gibSecond, "GiB·s"}, unit{gibHour, "GiB·h"})
+func memoryUnitFor(largest int64) unit {
+	return unitFor(largest, unit{gibSecond, "GiB·s"}, unit{gibHour, "GiB·h"})
 }
 
-func (r Report) cpuUnit() unit {
-	return unitFor(r.CPU, unit{coreSecond, "core·s"}, unit{coreHour, "core·h"})
+func cpuUnitFor(largest int64) unit {
+	return unitFor(largest, unit{coreSecond, "core·s"}, unit{coreHour, "core·h"})
 }
+
+func (a Account) largest() int64 { return max(a.all().Declared, a.all().Reserved, a.all().Used) }
+
+func (r Report) memoryUnit() unit { return memoryUnitFor(r.Memory.largest()) }
+
+func (r Report) cpuUnit() unit { return cpuUnitFor(r.CPU.largest()) }
 
 func (u unit) number(amount int64) string { return number(float64(amount) / u.size) }
 
@@ -72,22 +79,14 @@ func share(part, whole int64) string {
 	return fmt.Sprintf("%.0f%%", percent)
 }
 
-func (p *Prices) money(value float64) string {
-	switch {
-	case value <= -0.005:
-		return "-" + p.money(-value)
-	case value == 0 || value >= 100:
-		return p.label(humanize.Commaf(math.Round(value)))
-	case value < 0.005:
-		return "under " + p.label("0.01")
-	}
-	return p.label(fmt.Sprintf("%.2f", value))
+func worth(p *money.Prices, mibSeconds, millicoreSeconds int64) float64 {
+	return p.Of(float64(mibSeconds)/gibHour, float64(millicoreSeconds)/coreHour)
 }
 
-// label puts a sign before an amount, and a code after it.
-func (p *Prices) label(amount string) string {
-	if utf8.RuneCountInString(p.Currency) <= 1 {
-		return p.Currency + amount
+// weight ranks savings: by money if there are prices, and else by memory.
+func weight(p *money.Prices, mibSeconds, millicoreSeconds int64) float64 {
+	if p == nil {
+		return float64(mibSeconds)
 	}
-	return amount + " " + p.Currency
+	return worth(p, mibSeconds, millicoreSeconds)
 }

@@ -11,6 +11,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/page"
+	"snug.dev/snug/internal/savings/money"
 	"snug.dev/snug/internal/sizing"
 )
 
@@ -63,26 +64,15 @@ func (r Report) price() string {
 
 // leaders names the few task types that hold most of the saving, or else of what could be saved.
 func (r Report) leaders() string {
-	const few, most = 5, 0.8
-	what, amount := "the saving", func(t TaskType) int64 { return max(0, t.Memory.Saved) }
+	what, amount := "the saving", func(a Account) int64 { return a.Saved }
 	if r.Memory.Saved <= 0 {
-		what, amount = "what could be saved", func(t TaskType) int64 { return max(0, t.Memory.CouldSave) }
+		what, amount = "what could be saved", func(a Account) int64 { return a.CouldSave }
 	}
-	var whole, held int64
-	for _, t := range r.TaskTypes {
-		whole += amount(t)
+	savers := make([]money.Saver, len(r.TaskTypes))
+	for i, t := range r.TaskTypes {
+		savers[i] = money.Saver{Name: r.nameOf(t), Amount: weight(r.Prices, amount(t.Memory), amount(t.CPU))}
 	}
-	var names []string
-	for _, t := range r.ranked(amount) {
-		if len(names) < few && float64(held) < most*float64(whole) {
-			names, held = append(names, r.nameOf(t)), held+amount(t)
-		}
-	}
-	if len(r.TaskTypes) <= few || len(names) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%s of %s is in %d of %s task types: %s.",
-		share(held, whole), what, len(names), humanize.Comma(int64(len(r.TaskTypes))), strings.Join(names, ", "))
+	return money.Leaders(what, savers)
 }
 
 // detail gives the price, and the figures behind the answer.
@@ -105,23 +95,13 @@ func (r Report) detail() string {
 	return strings.TrimSpace(strings.Join(append(sentences, r.leaders()), " "))
 }
 
-// money is empty without prices.
-func (r Report) money() string {
-	if r.Prices == nil {
-		return ""
-	}
-	return fmt.Sprintf("Money is at %s for a GiB·h and %s for a core·h; --memory-price and --cpu-price set your own. "+
-		"A lower request saves money only when nodes go away or do more work.",
-		r.Prices.label(humanize.Commaf(r.Prices.PerGiBHour)), r.Prices.label(humanize.Commaf(r.Prices.PerCoreHour)))
-}
-
 // stats are the large figures that the answer does not give.
 func (r Report) stats() []page.Stat {
 	stats := changeStat("CPU", r.CPU)
 	if r.Prices != nil && *r.MoneySaved > 0 {
-		stats = append(stats, page.Stat{Value: r.Prices.money(*r.MoneySaved), Label: "saved, if the cluster shrinks to match"})
+		stats = append(stats, page.Stat{Value: r.Prices.Format(*r.MoneySaved), Label: "saved, if the cluster shrinks to match"})
 	} else if r.Prices != nil && *r.MoneySaved < 0 {
-		stats = append(stats, page.Stat{Value: r.Prices.money(-*r.MoneySaved), Label: "more than as declared"})
+		stats = append(stats, page.Stat{Value: r.Prices.Format(-*r.MoneySaved), Label: "more than as declared"})
 	}
 	stats = append(stats, r.potentialStat()...)
 	if all := r.Memory.all(); all.Used > 0 && all.Reserved >= all.Used {
@@ -160,8 +140,8 @@ func (r Report) potentialStat() []page.Stat {
 	}
 	potential, u := r.PotentialSaving, r.memoryUnit()
 	switch {
-	case r.Prices != nil && r.Prices.of(potential.Memory, potential.CPU) > 0:
-		return []page.Stat{{Value: r.Prices.money(r.Prices.of(potential.Memory, potential.CPU)), Label: label}}
+	case r.Prices != nil && worth(r.Prices, potential.Memory, potential.CPU) > 0:
+		return []page.Stat{{Value: r.Prices.Format(worth(r.Prices, potential.Memory, potential.CPU)), Label: label}}
 	case r.Prices == nil && potential.Memory > 0:
 		return []page.Stat{{Value: u.number(potential.Memory), Label: u.name + " " + label}}
 	}

@@ -2,6 +2,7 @@ package cmdutil
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 )
@@ -30,4 +31,12 @@ func (s Streams) ShowProgress(describe func() string) (stop func()) {
 		close(stopped)
 		reporter.Wait()
 	}
+}
+
+// Bar draws how much of a job is done, as in "[#####---------------] 25%".
+func Bar(done, all int64) string {
+	const width = 20
+	percent := int(100 * done / max(all, done, 1))
+	filled := percent * width / 100
+	return fmt.Sprintf("[%s%s] %d%%", strings.Repeat("#", filled), strings.Repeat("-", width-filled), percent)
 }

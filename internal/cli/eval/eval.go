@@ -13,6 +13,8 @@ import (
 
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/eval/replay"
+	"snug.dev/snug/internal/eval/report"
+	"snug.dev/snug/internal/savings/money"
 	"snug.dev/snug/internal/trace"
 )
 
@@ -28,6 +30,8 @@ type options struct {
 	predictions string
 	report      string
 	format      cmdutil.Format
+	priceFlags  cmdutil.PriceFlags
+	prices      *money.Prices
 }
 
 // NewCommand returns the eval command, with a subcommand for each evaluation.
@@ -80,6 +84,7 @@ func newCommand(streams cmdutil.Streams, evaluations []evaluation) *cobra.Comman
 	flags.StringVar(&opts.predictions, "predictions", "", "write a CSV `FILE` with a row for each task, method and target")
 	flags.StringVar(&opts.report, "report", "", "write the results, with charts, to one HTML `FILE`")
 	opts.reading.AddFlags(flags)
+	opts.priceFlags.Add(cmd)
 	cmdutil.AddFormatFlag(cmd, &opts.format)
 	// Registration fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(opts.knownMethods(), cobra.ShellCompDirectiveNoFileComp))
@@ -105,6 +110,9 @@ func (o *options) validate() (err error) {
 	if o.methods, err = canonicalMethods(o.methods, o.knownMethods()); err != nil {
 		return err
 	}
+	if o.prices, err = o.priceFlags.Prices(); err != nil {
+		return err
+	}
 	for _, e := range o.evaluations {
 		if err := e.validate(o.paper); err != nil {
 			return err
@@ -128,10 +136,11 @@ func run(ctx context.Context, opts *options) error {
 	if err != nil {
 		return err
 	}
+	report.AddCosts(results, opts.prices)
 	if err := outputs.save(ctx, results); err != nil {
 		return err
 	}
-	return printResults(opts.streams.Out, opts.format, results)
+	return printResults(opts.streams.Out, opts.format, results, opts.prices)
 }
 
 // Past manyRecords the traces are most of the heap, and the collector is told not to let it double.
@@ -147,8 +156,10 @@ func replayAll(ctx context.Context, jobs []job, opts *options) ([]replay.Result,
 	progress := &replay.Progress{}
 	defer showProgress(opts.streams.Err, progress)()
 	results, err := replay.Map(ctx, jobs, func(ctx context.Context, j job) ([]replay.Result, error) {
+		// Predictions show which task types save most, and are kept for that unless they would fill the memory.
+		scoresOnly := len(opts.files()) == 0 && (j.kind != replay.KindSizing || j.records() > manyRecords/2)
 		return j.run(ctx, j.traces, replay.Options{
-			Methods: j.chosen, Seed: opts.seed, Paper: opts.paper, ScoresOnly: len(opts.files()) == 0, Progress: progress,
+			Methods: j.chosen, Seed: opts.seed, Paper: opts.paper, ScoresOnly: scoresOnly, Progress: progress,
 		})
 	})
 	return slices.Concat(results...), err

@@ -86,7 +86,11 @@ func TestSizingPrintsATableAndWritesPredictions(t *testing.T) {
 		"step,runtime_seconds,peak_memory_bytes,requested_memory_bytes\n"+strings.Repeat("align,3600,1000000000,4000000000\n", 7))
 	predictions := filepath.Join(folder, "out.csv")
 	got := mustExecute(t, "sizing", trace, "--column", "type=step", "--method", "declared,WITT_P95,declared", "--predictions", predictions)
-	want := `== sizing: steps
+	// 28 GB·h are 26.08 GiB·h, and 10 are 9.31.
+	want := `Money is at $0.004 for a GiB·h and $0.03 for a core·h; --memory-price and --cpu-price set your own.
+A lower request saves money only when nodes go away or do more work.
+
+== sizing: steps
 
 Memory
 method    tasks  used GB-h  wasted GB-h  used of reserved  failed once
@@ -98,6 +102,11 @@ Memory over all tasks, the first of each type included
 method    limit    tasks  reserved GB-h  saved on declared  GB-h above request  retried  time lost
 declared  Request  7      28             0.0%               0                   0.0%     0.0%
 witt-p95  Request  7      10             64.3%              0                   0.0%     0.0%
+
+Cost over all tasks, in $
+method    memory  saved on memory  CPU  saved on CPU
+declared  0.1043  0.0000           n/a  n/a
+witt-p95  0.0373  0.0671           n/a  n/a
 `
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

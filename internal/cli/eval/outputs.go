@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -17,6 +18,7 @@ import (
 	"snug.dev/snug/internal/cli/traceutil"
 	"snug.dev/snug/internal/eval/replay"
 	"snug.dev/snug/internal/eval/report"
+	"snug.dev/snug/internal/savings/money"
 )
 
 // file is an output that a flag asks for.
@@ -28,7 +30,7 @@ type file struct {
 func (o *options) files() []file {
 	all := []file{
 		{"--predictions", o.predictions, replay.WritePredictions},
-		{"--report", o.report, report.Write},
+		{"--report", o.report, func(w io.Writer, results []replay.Result) error { return report.Write(w, results, o.prices) }},
 	}
 	return slices.DeleteFunc(all, func(f file) bool { return f.path == "" })
 }
@@ -147,11 +149,17 @@ func (all outputs) discard() {
 // document is what -o json prints.
 type document struct {
 	Results []replay.Result `json:"results"`
+	Prices  *money.Prices   `json:"prices,omitempty"`
 }
 
-func printResults(w io.Writer, format cmdutil.Format, results []replay.Result) error {
+func printResults(w io.Writer, format cmdutil.Format, results []replay.Result, prices *money.Prices) error {
 	if format == cmdutil.JSON {
-		return cmdutil.WriteJSON(w, document{results})
+		return cmdutil.WriteJSON(w, document{results, prices})
+	}
+	if words := report.MoneyWords(results, prices); len(words) > 0 {
+		if _, err := fmt.Fprint(w, strings.Join(cmdutil.Wrap(strings.Join(words, " "), cmdutil.LineWidth), "\n"), "\n\n"); err != nil {
+			return err
+		}
 	}
 	sections := make([]traceutil.Section, len(results))
 	for i, result := range results {

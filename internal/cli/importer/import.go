@@ -17,6 +17,7 @@ import (
 	"snug.dev/snug/internal/backup"
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
+	"snug.dev/snug/internal/cli/promutil"
 	"snug.dev/snug/internal/engines"
 	"snug.dev/snug/internal/trace"
 )
@@ -26,6 +27,7 @@ type options struct {
 	cluster           kube.Cluster
 	format            cmdutil.Format
 	reading           trace.Options
+	source            promutil.Source
 	application       string
 	dryRun, overwrite bool
 }
@@ -34,17 +36,19 @@ type options struct {
 func NewCommand(streams cmdutil.Streams) *cobra.Command {
 	o := &options{streams: streams}
 	cmd := &cobra.Command{
-		Use:   "import (TRACE... | BACKUP)",
-		Short: "Warm TaskProfiles from traces, or restore a backup",
+		Use:   "import (TRACE... | BACKUP | --prometheus SERVER)",
+		Short: "Warm TaskProfiles from traces or Prometheus, or restore a backup",
 		Long: `Learn from traces of earlier runs, so that the first run in the cluster is already sized.
 A task counts once, however often its file is imported, renamed or extended.
+With --prometheus, learn from the batch pods that "snug scan" finds in the namespace.
 
 Given a file from "snug export", restore it: to the namespaces that it names, or with -n
 to another. An object that differs from the backup is kept unless --overwrite is given.`,
 		Example: `  snug import trace.txt --application rnaseq --dry-run
   snug import benchmarks/ --application variants
+  snug import --prometheus auto -n pipelines
   snug import snug.json.gz`,
-		Args: cmdutil.Args(cobra.MinimumNArgs(1)),
+		Args: cmdutil.Args(o.source.OrFiles()),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.application != "" && len(validation.IsDNS1123Label(o.application)) > 0 {
 				return cmdutil.UsageError(fmt.Errorf("--application takes up to 63 lower-case letters, digits and hyphens; a pipeline named %q has the application %s",
@@ -55,6 +59,7 @@ to another. An object that differs from the backup is kept unless --overwrite is
 	}
 	o.cluster.AddNamespacedFlags(cmd)
 	o.reading.AddFlags(cmd.Flags())
+	o.source.AddFlags(cmd, &o.cluster, "")
 	cmdutil.AddFormatFlag(cmd, &o.format)
 	cmd.Flags().StringVar(&o.application, "application", "", "the application that the traces belong to, or the only one to restore")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "show what would change, and change nothing")
@@ -74,6 +79,8 @@ func (o *options) run(ctx context.Context, paths []string) error {
 		changes, err = o.restore(ctx, paths[0])
 	case o.overwrite:
 		return cmdutil.UsageError(errors.New("--overwrite is for backups: traces only add to what has been learned"))
+	case o.source.Given():
+		changes, err = o.learnFromPrometheus(ctx)
 	default:
 		changes, err = o.learn(ctx, paths)
 	}

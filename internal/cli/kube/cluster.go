@@ -65,6 +65,9 @@ func (c *Cluster) Config() (*rest.Config, error) {
 	return config, nil
 }
 
+// GivenNamespace returns the value of -n, without reading a kubeconfig.
+func (c *Cluster) GivenNamespace() string { return *c.config.Namespace }
+
 // Connection is a client and the namespace to use it in.
 type Connection struct {
 	client.WithWatch

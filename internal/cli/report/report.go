@@ -5,23 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/cli/kube"
-	"snug.dev/snug/internal/savings"
+	"snug.dev/snug/internal/savings/money"
 )
-
-const html cmdutil.Format = "html"
 
 type options struct {
 	streams cmdutil.Streams
@@ -29,9 +23,10 @@ type options struct {
 	scope   kube.Scope
 	format  cmdutil.Format
 	// since becomes a date as YYYY-MM-DD.
-	since  string
-	prices savings.Prices
-	now    time.Time
+	since      string
+	priceFlags cmdutil.PriceFlags
+	prices     *money.Prices
+	now        time.Time
 }
 
 // NewCommand returns "snug report".
@@ -54,7 +49,6 @@ workflow/, job/ or run/ before it.`,
 			return append(kube.ApplicationNames(ctx, c, nil), kube.WorkflowNames(ctx, c, nil)...)
 		}),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			o.dropDefaultPrices(cmd.Flags())
 			if err := o.complete(args, time.Now()); err != nil {
 				return cmdutil.UsageError(err)
 			}
@@ -63,33 +57,15 @@ workflow/, job/ or run/ before it.`,
 	}
 	o.cluster.AddNamespacedFlags(cmd)
 	o.scope.AddFlags(cmd)
-	cmdutil.AddFormatFlag(cmd, &o.format, html)
+	cmdutil.AddFormatFlag(cmd, &o.format, cmdutil.HTML)
 	cmd.Flags().StringVar(&o.since, "since", "", "the days to cover, in UTC and counting today: 14d, 2w, or a first day as YYYY-MM-DD")
-	cmd.Flags().Float64Var(&o.prices.PerGiBHour, "memory-price", savings.DefaultPrices.PerGiBHour, "the price of a GiB for an hour")
-	cmd.Flags().Float64Var(&o.prices.PerCoreHour, "cpu-price", savings.DefaultPrices.PerCoreHour, "the price of a core for an hour")
-	cmd.Flags().StringVar(&o.prices.Currency, "currency", savings.DefaultPrices.Currency, "the sign or code of the prices' currency")
+	o.priceFlags.Add(cmd)
 	return cmd
 }
 
-// dropDefaultPrices keeps the user's own prices, or currency, from being mixed with snug's.
-func (o *options) dropDefaultPrices(flags *pflag.FlagSet) {
-	for name, price := range map[string]*float64{"memory-price": &o.prices.PerGiBHour, "cpu-price": &o.prices.PerCoreHour} {
-		if !flags.Changed(name) && slices.ContainsFunc([]string{"memory-price", "cpu-price", "currency"}, flags.Changed) {
-			*price = 0
-		}
-	}
-}
-
 func (o *options) complete(args []string, now time.Time) (err error) {
-	const highestPrice = 1e12
-	for _, price := range []float64{o.prices.PerGiBHour, o.prices.PerCoreHour} {
-		if math.IsNaN(price) || price < 0 || price > highestPrice {
-			return fmt.Errorf("a price must be from 0 to %g, not %g", highestPrice, price)
-		}
-	}
-	const longestCurrency = 8
-	if utf8.RuneCountInString(o.prices.Currency) > longestCurrency {
-		return errors.New("--currency takes a sign or a code, such as € or CHF")
+	if o.prices, err = o.priceFlags.Prices(); err != nil {
+		return err
 	}
 	o.now = now
 	if o.since, err = firstDay(o.since, now); err != nil {
@@ -133,20 +109,16 @@ func (o *options) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var prices *savings.Prices
-	if o.prices.PerGiBHour+o.prices.PerCoreHour > 0 {
-		prices = &o.prices
-	}
-	report := tally.Report(prices)
+	report := tally.Report(o.prices)
 	switch o.format {
 	case cmdutil.JSON:
 		return cmdutil.WriteJSON(o.streams.Out, report)
-	case html:
+	case cmdutil.HTML:
 		plots, err := o.plots(ctx, c, report)
 		if err != nil {
 			return err
 		}
 		return report.Page(plots).Write(o.streams.Out)
 	}
-	return writeText(o.streams.Out, report.Summary())
+	return cmdutil.WritePage(o.streams.Out, report.Summary())
 }

@@ -7,9 +7,11 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"snug.dev/snug/internal/eval/replay"
 	"snug.dev/snug/internal/page"
+	"snug.dev/snug/internal/savings/money"
 )
 
 // maxSections is the most results that get charts and tables. The overview lists more.
@@ -35,10 +37,13 @@ var subjects = map[replay.Kind]subject{
 	replay.KindDelays:   {"Delay bounds", delayFinding, delayFigures},
 }
 
-// Write writes the page. The same results give the same bytes.
-func Write(w io.Writer, results []replay.Result) error {
+// Write writes the page. The same results give the same bytes. Prices may be nil.
+func Write(w io.Writer, results []replay.Result, prices *money.Prices) error {
 	p := page.Page{Title: "snug evaluation", Footer: footer}
 	lead(&p, results)
+	if words := MoneyWords(results, prices); len(words) > 0 {
+		p.Sections = append(p.Sections, page.Section{Heading: "In money", Summary: strings.Join(words, " ")})
+	}
 	if len(results) > 1 {
 		p.Sections = append(p.Sections, overview(results))
 	}

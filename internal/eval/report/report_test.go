@@ -58,7 +58,7 @@ func auto(grants ...float64) map[string][]float64 { return map[string][]float64{
 func render(t *testing.T, results ...replay.Result) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	if err := Write(&out, results); err != nil {
+	if err := Write(&out, results, nil); err != nil {
 		t.Fatal(err)
 	}
 	return out.Bytes()

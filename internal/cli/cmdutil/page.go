@@ -1,34 +1,41 @@
-package report
+package cmdutil
 
 import (
 	"fmt"
 	"io"
 	"strings"
 
-	"snug.dev/snug/internal/cli/cmdutil"
 	"snug.dev/snug/internal/page"
 )
 
 const (
 	// maxRows keeps a table to a screen. JSON has every row.
-	maxRows   = 20
-	lineWidth = 100
+	maxRows = 20
+	// LineWidth is where paragraphs are wrapped.
+	LineWidth = 100
 )
 
-func writeText(w io.Writer, p page.Page) error {
+// HTML is the format of commands that make a page.
+const HTML Format = "html"
+
+// WritePage prints a page's words and tables as text.
+func WritePage(w io.Writer, p page.Page) error {
 	var b strings.Builder
 	writeParagraph(&b, p.Title)
 	b.WriteString("\n")
 	writeParagraph(&b, p.Answer)
 	writeParagraph(&b, p.Detail)
 	for _, stat := range p.Stats {
-		fmt.Fprintf(&b, "  %s %s\n", cmdutil.Printable(stat.Value), stat.Label)
+		fmt.Fprintf(&b, "  %s %s\n", Printable(stat.Value), stat.Label)
 	}
 	for _, section := range p.Sections {
 		fmt.Fprintf(&b, "\n== %s\n", section.Heading)
 		writeParagraph(&b, section.Summary)
+		for _, point := range section.Points {
+			b.WriteString("- " + strings.Join(Wrap(point, LineWidth-2), "\n  ") + "\n")
+		}
 		for _, table := range section.Tables {
-			if err := writeTable(&b, table); err != nil {
+			if err := writeFirstRows(&b, table); err != nil {
 				return err
 			}
 		}
@@ -41,7 +48,7 @@ func writeText(w io.Writer, p page.Page) error {
 	return err
 }
 
-func writeTable(b *strings.Builder, table page.Table) error {
+func writeFirstRows(b *strings.Builder, table page.Table) error {
 	var header []string
 	for _, column := range table.Columns {
 		header = append(header, strings.ToUpper(column.Name))
@@ -52,18 +59,18 @@ func writeTable(b *strings.Builder, table page.Table) error {
 			rows[i] = append(rows[i], cell.Text)
 		}
 	}
-	if err := cmdutil.WriteTable(b, header, rows); err != nil {
+	if err := WriteTable(b, header, rows); err != nil {
 		return err
 	}
 	if more := len(table.Rows) - len(rows); more > 0 {
-		fmt.Fprintf(b, "%s not shown; -o json has all.\n", cmdutil.Count(more, "row"))
+		fmt.Fprintf(b, "%s not shown; -o json has all.\n", Count(more, "row"))
 	}
 	writeParagraph(b, table.Note)
 	return nil
 }
 
 func writeParagraph(b *strings.Builder, text string) {
-	for _, line := range cmdutil.Wrap(text, lineWidth) {
+	for _, line := range Wrap(text, LineWidth) {
 		b.WriteString(line + "\n")
 	}
 }

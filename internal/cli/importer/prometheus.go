@@ -1,0 +1,104 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cli/cmdutil"
+	"snug.dev/snug/internal/cli/kube"
+	"snug.dev/snug/internal/engines"
+	"snug.dev/snug/internal/profiles"
+	"snug.dev/snug/internal/scan"
+	"snug.dev/snug/internal/trace"
+	"snug.dev/snug/internal/warmstart"
+)
+
+// learnFromPrometheus puts each pod where the webhook would look for it.
+func (o *options) learnFromPrometheus(ctx context.Context) ([]change, error) {
+	c, err := o.cluster.Connect()
+	if err != nil {
+		return nil, err
+	}
+	var covering []v1alpha1.EstimationRuleSet
+	err = c.EachRuleSet(ctx, kube.Scope{}, func(ruleSet *v1alpha1.EstimationRuleSet) {
+		if ruleSet.Spec.Pods != nil {
+			covering = append(covering, *ruleSet)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	history, err := o.source.ReadAndWarn(ctx, o.streams, c.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	records := o.sortPods(history.Pods, covering)
+	if len(records) == 0 {
+		return nil, &cmdutil.ExitError{Code: cmdutil.ExitFailure}
+	}
+	var changes []change
+	for _, to := range slices.SortedFunc(maps.Keys(records), func(a, b destination) int {
+		return cmp.Or(cmp.Compare(a.application, b.application), cmp.Compare(a.taskType, b.taskType))
+	}) {
+		empty := profiles.New(c.Namespace, to.application, to.taskType)
+		done := change{Kind: "TaskProfile", Namespace: empty.Namespace, Name: empty.Name, TaskType: to.taskType, Outcome: unchanged}
+		if err := done.absorb(o.fill(ctx, metering{c}, empty, warmstart.Identify(records[to]), &done)); err != nil {
+			return changes, err
+		}
+		changes = append(changes, done)
+	}
+	return changes, nil
+}
+
+func (o *options) sortPods(pods []*scan.Pod, covering []v1alpha1.EstimationRuleSet) map[destination][]*trace.Record {
+	records := map[destination][]*trace.Record{}
+	skipped := map[string]int{}
+	for _, pod := range pods {
+		switch to := (destination{cmp.Or(pod.Application, o.application, onlyCover(covering, pod.Engine)), pod.Type}); {
+		case pod.Guessed:
+			skipped["the webhook would not look under a guessed task type"]++
+		case to.application == "":
+			skipped["they name no pipeline, so pass --application, or first make the one rule set that covers them"]++
+		case !pod.Teaches():
+			skipped["they were not judged"]++
+		default:
+			records[to] = append(records[to], new(pod.ForRequests()))
+		}
+	}
+	for _, why := range slices.Sorted(maps.Keys(skipped)) {
+		o.streams.Warnf("skipped %s: %s", cmdutil.Count(skipped[why], "pod"), why)
+	}
+	return records
+}
+
+// onlyCover returns the application of pods that name none. It is empty unless exactly one rule set can cover them.
+func onlyCover(covering []v1alpha1.EstimationRuleSet, engine v1alpha1.Engine) (application string) {
+	for i := range covering {
+		if named := covering[i].Spec.Pods.Engines; len(named) > 0 && !slices.Contains(named, engine) {
+			continue
+		}
+		if application != "" {
+			return ""
+		}
+		application = engines.Application(covering[i].Name)
+	}
+	return application
+}
+
+// metering marks each TaskProfile that it reads as known from scrapes. So the write that
+// adds the pods also keeps the webhook from lowering a limit by them.
+type metering struct{ client.Client }
+
+func (m metering) Get(ctx context.Context, key client.ObjectKey, object client.Object, opts ...client.GetOption) error {
+	err := m.Client.Get(ctx, key, object, opts...)
+	if tp, ok := object.(*v1alpha1.TaskProfile); ok {
+		tp.Spec.Engine = cmp.Or(tp.Spec.Engine, &v1alpha1.EngineHistory{})
+		tp.Spec.Engine.Metered = true
+	}
+	return err
+}

@@ -1,0 +1,103 @@
+// Package prometheus reads series from a server with the Prometheus API, in pieces that its limits allow.
+package prometheus
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/api"
+	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
+	"k8s.io/client-go/rest"
+)
+
+// Server says where a Prometheus is, and how to be let in.
+type Server struct {
+	// Config has the address of the API's root in Host, and any token and CA.
+	Config *rest.Config
+	Header http.Header
+	// Name stands for the server in messages. By default it is its host.
+	Name string
+}
+
+// Client asks one server. Any number of goroutines may use it.
+type Client struct {
+	// Name holds no secret.
+	Name string
+
+	api     v1.API
+	hide    *strings.Replacer
+	partial atomic.Pointer[string]
+}
+
+// New dials nothing.
+func New(server Server) (*Client, error) {
+	address, err := url.Parse(server.Config.Host)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		// The address is not repeated, as it may hold a password.
+		return nil, errors.New("the address of Prometheus must be a URL such as http://localhost:9090")
+	}
+	transport, err := rest.TransportFor(server.Config)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to Prometheus: %w", err)
+	}
+	client, err := api.NewClient(api.Config{Address: server.Config.Host, Client: &http.Client{
+		Transport: withHeader{transport, server.Header},
+		// A redirect would take the credentials elsewhere, and usually leads to a login page.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}})
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{Name: server.Name, api: v1.NewAPI(client), hide: hiding(server, address)}
+	if c.Name == "" {
+		c.Name = address.Host
+	}
+	return c, nil
+}
+
+// Partial returns a warning that came with an incomplete reply, or "" if every reply was whole.
+func (c *Client) Partial() string {
+	if warning := c.partial.Load(); warning != nil {
+		return *warning
+	}
+	return ""
+}
+
+type withHeader struct {
+	next   http.RoundTripper
+	header http.Header
+}
+
+func (w withHeader) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	for name, values := range w.header {
+		request.Header[name] = values
+	}
+	return w.next.RoundTrip(request)
+}
+
+// hiding takes the credentials out of text, since a server may repeat them in its complaints.
+func hiding(server Server, address *url.URL) *strings.Replacer {
+	// Anything shorter would be found in ordinary words and numbers.
+	const shortest = 4
+	password, _ := address.User.Password()
+	secrets := []string{server.Config.BearerToken, password}
+	for _, values := range []map[string][]string{server.Header, address.Query()} {
+		for _, list := range values {
+			secrets = append(secrets, strings.Fields(strings.Join(list, " "))...)
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, secret := range secrets {
+		if len(secret) >= shortest {
+			pairs = append(pairs, secret, "***")
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}

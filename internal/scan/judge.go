@@ -1,0 +1,145 @@
+package scan
+
+import (
+	"cmp"
+	"slices"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/trace"
+)
+
+// Doubt is why a pod's readings do not show what it needs.
+type Doubt string
+
+// The doubts.
+const (
+	TooShort  Doubt = "tooShort"
+	Gaps      Doubt = "gaps"
+	Restarted Doubt = "restarted"
+	Failed    Doubt = "failed"
+	// NearLimit is a pod whose end was not seen, and which may have been killed.
+	NearLimit Doubt = "nearLimit"
+)
+
+const (
+	// A pod is judged if its memory was read leastScrapes times, and no more than mostUnseen of its life is in gaps.
+	leastScrapes, mostUnseen = 4, 0.1
+	// A pod that lived for scrapedWithin seconds should have been read that often, at any usual interval.
+	scrapedWithin = 300
+	nearLimit     = 0.9
+	// A high-water mark vouches for a peak if it is within closeMark of it. Page cache may lift it further, and hide one.
+	closeMark = 1.1
+)
+
+// judge makes a record of a pod, or says why it is left out. The span that was read ends at horizon.
+func judge(s *state, id identity, horizon float64) (*Pod, Omission) {
+	working := make([]*container, len(id.Containers))
+	for i, name := range id.Containers {
+		working[i] = s.containers[name]
+	}
+	u := measure(working, cmp.Or(s.ended, horizon)+clockSkew)
+	start, end := s.life(working, u)
+	if s.ended == 0 && !s.succeeded && !s.failed && end > horizon-recently {
+		return nil, StillRunning
+	}
+	p := &Pod{
+		Namespace: s.namespace, Engine: id.Engine, Guessed: id.guessed,
+		declared: id.Declared, retried: id.Attempt < id.Retries, containers: len(working),
+	}
+	p.Application, p.Type, p.Run, p.ID = id.Application, id.Type, id.Run, s.name
+	p.Start, p.StartKnown, p.Outcome = start, true, s.outcome(working)
+	// The webhook tells programs apart by their images.
+	p.Parameters, p.Declared = working[0].image, id.Declared.Amounts()
+	p.Cores = p.Declared[estimator.CPU]
+	if id.InputBytes != nil {
+		p.InputBytes, p.InputKnown = float64(*id.InputBytes), true
+	}
+	var peak float64
+	if len(u.memory) > 0 && end > start {
+		p.Series, peak = u.overTime(start, end)
+	}
+	limit := float64(id.Declared.Memory.Limit)
+	switch unseen := u.unseen(start, end); {
+	case p.Outcome != trace.Succeeded:
+		p.Doubt = Failed
+	case u.restarted:
+		p.Doubt = Restarted
+	case p.Series == nil && end-start < scrapedWithin, u.scrapes < leastScrapes && end-start < max(scrapedWithin, leastScrapes*u.interval):
+		p.Doubt = TooShort
+	case p.Series == nil || u.scrapes < leastScrapes || unseen > mostUnseen*(end-start):
+		p.Doubt = Gaps
+	case !s.succeeded && !working[0].exited0 && limit > 0 && peak >= nearLimit*limit:
+		p.Doubt = NearLimit
+	}
+	if p.Outcome == trace.OutOfMemory {
+		peak = max(peak, limit)
+	}
+	p.noteMeasures(u, peak, end, s.ended > 0)
+	return p, ""
+}
+
+// life is when the working containers ran. Time spent on pulling images is left out.
+func (s *state) life(working []*container, u use) (start, end float64) {
+	for _, c := range working {
+		if start == 0 || c.started > 0 && c.started < start {
+			start = c.started
+		}
+	}
+	if start == 0 || u.restarted {
+		start = s.began()
+	}
+	return start, max(start, cmp.Or(s.ended, max(s.lastRunning, u.lastRead())))
+}
+
+// outcome takes a pod that was deleted before its end was scraped for a success.
+func (s *state) outcome(working []*container) trace.Outcome {
+	switch {
+	case slices.ContainsFunc(working, func(c *container) bool { return c.killed }):
+		return trace.OutOfMemory
+	case s.failed, !s.succeeded && slices.ContainsFunc(working, func(c *container) bool { return c.failed && !c.exited0 }):
+		return trace.Failed
+	}
+	return trace.Succeeded
+}
+
+func (p *Pod) noteMeasures(u use, peak, end float64, endSeen bool) {
+	p.Measures[estimator.Runtime] = estimator.NoLessThan(end - p.Start)
+	if endSeen && p.Outcome == trace.Succeeded && !u.restarted {
+		p.Measures[estimator.Runtime].Certainty = estimator.Exact
+	}
+	if peak > 0 {
+		p.Measures[estimator.Memory] = estimator.NoLessThan(peak)
+	}
+	if p.Doubt != "" {
+		return
+	}
+	p.Shape = estimator.ShapeOf(p.Series.MiB)
+	if u.cpuAt > p.Start {
+		p.Measures[estimator.CPU] = estimator.Exactly(u.cpuSeconds / (u.cpuAt - p.Start))
+	}
+	// Of several containers, one may have done all its work between two scrapes.
+	if u.mark > 0 && u.mark <= closeMark*peak && p.containers == 1 && end-u.lastRead() <= 2*u.interval {
+		p.Measures[estimator.Memory].Certainty = estimator.Exact
+	}
+}
+
+// Sampled reports whether the pod was judged by its highest reading, which a brief peak may have exceeded.
+func (p *Pod) Sampled() bool {
+	return p.Doubt == "" && p.Measures[estimator.Memory].Certainty != estimator.Exact
+}
+
+// ForRequests returns the record from which requests are learned. It takes the highest reading of a pod that was
+// judged for its need, as is done with the metrics API. So no limit may be lowered by it.
+func (p *Pod) ForRequests() trace.Record {
+	r := p.Record
+	if p.Doubt == "" {
+		r.Measures[estimator.Memory].Certainty, r.Measures[estimator.Runtime].Certainty = estimator.Exact, estimator.Exact
+	}
+	return r
+}
+
+// Teaches reports whether sizes are to be learned from the pod. The estimator takes a lower bound
+// for a kill, so a glimpse of a pod that was not killed would mislead it.
+func (p *Pod) Teaches() bool {
+	return p.Doubt == "" || p.Doubt == NearLimit || p.Outcome == trace.OutOfMemory
+}

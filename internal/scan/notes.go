@@ -1,0 +1,123 @@
+package scan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"snug.dev/snug/api/v1alpha1"
+)
+
+// Census counts pods by how much is known of them.
+type Census struct {
+	// NotJudged are in the History, and LeftOut are not.
+	NotJudged map[Doubt]int    `json:"notJudged"`
+	LeftOut   map[Omission]int `json:"leftOut"`
+	// Sampled were judged with no high-water mark, and Guessed were grouped with no labels.
+	Sampled int `json:"sampledPeaks"`
+	Guessed int `json:"guessedTaskTypes"`
+	// Guaranteed were judged, and have requests equal to their limits.
+	Guaranteed int `json:"guaranteed"`
+	// Partial says that some replies were incomplete.
+	Partial bool `json:"partial"`
+
+	warning        string
+	pods, measured int
+	guessed        map[v1alpha1.Engine]bool
+}
+
+// Census counts the pods.
+func (h *History) Census() Census {
+	c := Census{NotJudged: map[Doubt]int{}, LeftOut: h.LeftOut, Partial: h.Partial != "", warning: h.Partial, pods: len(h.Pods), guessed: map[v1alpha1.Engine]bool{}}
+	count := func(n *int, holds bool) {
+		if holds {
+			*n++
+		}
+	}
+	for _, p := range h.Pods {
+		count(&c.measured, p.Series != nil)
+		count(&c.Sampled, p.Sampled())
+		count(&c.Guessed, p.Guessed)
+		count(&c.Guaranteed, p.Doubt == "" && p.declared.Guaranteed())
+		if p.Doubt != "" {
+			c.NotJudged[p.Doubt]++
+		}
+		if p.Guessed {
+			c.guessed[p.Engine] = true
+		}
+	}
+	return c
+}
+
+var (
+	doubts = map[Doubt]string{
+		TooShort: fmt.Sprintf("too short to judge (under %d scrapes)", leastScrapes), Gaps: "with gaps in their series",
+		Restarted: "restarted", Failed: "failed", NearLimit: "last seen near their memory limit",
+	}
+	omissions = map[Omission]string{
+		StartedEarlier: "started earlier", StillRunning: "still running", SizedBySnug: "already seen by snug",
+		Unrecognised: "whose engine, task type or working container is not known",
+	}
+)
+
+// Notes say what the series could not show, and what would help.
+func (c Census) Notes() (notes []string) {
+	say := func(holds bool, format string, args ...any) {
+		if holds {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	say(c.Partial, "Some replies were incomplete, so pods or their requests may be missing. Prometheus said: %s", c.warning)
+	say(c.pods > 0 && c.measured == 0, "No pod has the series %s: Prometheus must scrape the kubelets' /metrics/cadvisor.", metrics[workingSet])
+	say(len(c.NotJudged) > 0, "Pods that were not judged: %s. Their readings are only lower bounds.", listCounts(c.NotJudged, doubts))
+	say(c.Sampled > 0, "For %s the peak is only the highest reading, and a brief one may be higher. The series %s catches those, unless it is missing, page cache lifts it, or the pod has several working containers.",
+		countPods(c.Sampled), metrics[highWater])
+	say(c.Guessed > 0, "The task types of %s are guessed from names and images.%s", countPods(c.Guessed), c.labelAdvice())
+	say(len(c.LeftOut) > 0, "Pods that were left out: %s.", listCounts(c.LeftOut, omissions))
+	say(c.LeftOut[Unrecognised] > 0, "A pod can name its task type and working container in the annotations %s and %s, if kube-state-metrics has them in --metric-annotations-allowlist.",
+		v1alpha1.AnnotationTaskType, v1alpha1.AnnotationContainer)
+	return notes
+}
+
+// ReplayNotes are Notes, and what the replay took for granted.
+func (c Census) ReplayNotes() []string {
+	if c.Guaranteed == 0 {
+		return c.Notes()
+	}
+	return append(c.Notes(), fmt.Sprintf("The figures assume that %s of the Guaranteed class would have no CPU limit. "+
+		"While a pod is Guaranteed, snug lowers its requests only with its limits, which it must be allowed to.", countPods(c.Guaranteed)))
+}
+
+func (c Census) labelAdvice() (advice string) {
+	var labels []string
+	for _, engine := range slices.Sorted(maps.Keys(c.guessed)) {
+		labels = append(labels, engineLabels[engine]...)
+	}
+	if len(labels) > 0 {
+		advice = " For the real ones, start kube-state-metrics with --metric-labels-allowlist=pods=[" + strings.Join(labels, ",") + "]"
+	}
+	if c.guessed[v1alpha1.EngineSnakemake] {
+		advice = " Snakemake names a rule only in its pod's command, which no series shows." + advice
+	}
+	return advice
+}
+
+func listCounts[Reason ~string](counts map[Reason]int, words map[Reason]string) string {
+	reasons := slices.Sorted(maps.Keys(counts))
+	slices.SortStableFunc(reasons, func(a, b Reason) int { return counts[b] - counts[a] })
+	parts := make([]string, len(reasons))
+	for i, reason := range reasons {
+		parts[i] = humanize.Comma(int64(counts[reason])) + " " + words[reason]
+	}
+	return strings.Join(parts, "; ")
+}
+
+func countPods(n int) string {
+	if n == 1 {
+		return "1 pod"
+	}
+	return humanize.Comma(int64(n)) + " pods"
+}

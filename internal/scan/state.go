@@ -1,0 +1,129 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/prometheus/common/model"
+
+	"snug.dev/snug/internal/sizing"
+)
+
+// state is what kube-state-metrics knows of one pod. Times are in seconds since 1970, or zero if unknown.
+type state struct {
+	*listed
+	owner owner
+	// labels holds the pod's labels and annotations, under the names that they have in Prometheus.
+	labels                      model.Metric
+	started, ended, lastRunning float64
+	succeeded, failed           bool
+	containers                  map[string]*container
+}
+
+type container struct {
+	image                              string
+	declared                           sizing.Grant
+	started                            float64
+	restarted, killed, failed, exited0 bool
+	// series holds what cAdvisor measured, by the labels that tell instances and duplicates apart.
+	series map[model.Fingerprint]*series
+}
+
+func (s *state) container(m model.Metric) *container {
+	name := string(m["container"])
+	if s.containers[name] == nil {
+		s.containers[name] = &container{series: map[model.Fingerprint]*series{}}
+	}
+	return s.containers[name]
+}
+
+// fact is a metric of kube-state-metrics. Noting one twice changes nothing.
+type fact struct {
+	metric   string
+	matchers []string
+	// by names the labels that matter, beside those of the pod. With none, all do.
+	by   []string
+	note func(s *state, m model.Metric, value float64)
+}
+
+const memoryOrCPU = `resource=~"memory|cpu"`
+
+var facts = []fact{
+	{"kube_pod_start_time", nil, []string{"uid"}, func(s *state, _ model.Metric, at float64) { s.started = max(s.started, at) }},
+	{"kube_pod_completion_time", nil, []string{"uid"}, func(s *state, _ model.Metric, at float64) { s.ended = max(s.ended, at) }},
+	{"kube_pod_labels", nil, nil, noteLabels},
+	{"kube_pod_annotations", nil, nil, noteLabels},
+	{"kube_pod_status_phase", []string{`phase=~"Succeeded|Failed"`}, []string{"uid", "phase"}, func(s *state, m model.Metric, _ float64) {
+		s.succeeded, s.failed = s.succeeded || m["phase"] == "Succeeded", s.failed || m["phase"] == "Failed"
+	}},
+	{"kube_pod_container_info", nil, []string{"uid", "container", "image", "image_spec"}, func(s *state, m model.Metric, _ float64) {
+		c := s.container(m)
+		c.image = max(c.image, string(cmp.Or(m["image_spec"], m["image"])))
+	}},
+	{"kube_pod_container_state_started", nil, []string{"uid", "container"}, func(s *state, m model.Metric, at float64) {
+		c := s.container(m)
+		c.started = max(c.started, at)
+	}},
+	{"kube_pod_container_resource_requests", []string{memoryOrCPU}, []string{"uid", "container", "resource"}, func(s *state, m model.Metric, value float64) {
+		share, amount := s.container(m).share(m, value)
+		share.Request = max(share.Request, amount)
+	}},
+	{"kube_pod_container_resource_limits", []string{memoryOrCPU}, []string{"uid", "container", "resource"}, func(s *state, m model.Metric, value float64) {
+		share, amount := s.container(m).share(m, value)
+		share.Limit = max(share.Limit, amount)
+	}},
+	{"kube_pod_container_status_restarts_total", nil, []string{"uid", "container"}, func(s *state, m model.Metric, _ float64) {
+		s.container(m).restarted = true
+	}},
+	{"kube_pod_container_status_terminated_reason", nil, []string{"uid", "container", "reason"}, func(s *state, m model.Metric, _ float64) {
+		c, completed := s.container(m), m["reason"] == "Completed"
+		c.killed, c.failed, c.exited0 = c.killed || m["reason"] == "OOMKilled", c.failed || !completed, c.exited0 || completed
+	}},
+	{"kube_pod_container_status_last_terminated_reason", []string{`reason="OOMKilled"`}, []string{"uid", "container"}, func(s *state, m model.Metric, _ float64) {
+		s.container(m).killed = true
+	}},
+}
+
+func noteLabels(s *state, m model.Metric, _ float64) { maps.Copy(s.labels, m) }
+
+// share returns the resource that a series is about, and its value in that resource's unit.
+func (c *container) share(m model.Metric, value float64) (*sizing.Share, int64) {
+	if m["resource"] == "cpu" {
+		// Rounding up must not make 701m of 0.7 cores.
+		return &c.declared.CPU, sizing.Whole(1000*value - 1e-6)
+	}
+	return &c.declared.Memory, sizing.Whole(value)
+}
+
+// began is when the first of the pod's containers started, if the pod's own start is not known.
+func (s *state) began() float64 {
+	first := s.started
+	for _, c := range s.containers {
+		if first == 0 || s.started == 0 && c.started > 0 && c.started < first {
+			first = c.started
+		}
+	}
+	return first
+}
+
+// namesakes are the pods that have had one name, in the order of their starts.
+type namesakes []*state
+
+func (n namesakes) sort() {
+	slices.SortFunc(n, func(a, b *state) int {
+		return cmp.Or(cmp.Compare(a.began(), b.began()), cmp.Compare(a.owner.podUID, b.owner.podUID))
+	})
+}
+
+// at returns the pod that had the name at a moment, or nil before the first.
+func (n namesakes) at(moment float64) *state {
+	i, _ := slices.BinarySearchFunc(n, moment+clockSkew, func(s *state, t float64) int { return cmp.Compare(s.began(), t) })
+	if i == 0 {
+		return nil
+	}
+	return n[i-1]
+}
+
+// clockSkew, in seconds, is how far a node's clock may be from that of Prometheus.
+const clockSkew = 2
