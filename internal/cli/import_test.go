@@ -54,7 +54,7 @@ func TestImportCountsOnceAndWarmsTheOtherCommands(t *testing.T) {
 	u.snug("profile", "rna").exits(cmdutil.ExitOK).prints("== rna", "RNA_ALIGN 20 69.5s 5.92s 1000B 0")
 	u.Create(harness.Manifest("EstimationRuleSet", "rna", "mode: Recommend\nmemory: {floor: 1Gi}"))
 	u.file("main.nf", "process ALIGN {\n  memory '4 GB'\n  script: 'true'\n}")
-	u.snug("recommend", "rna", "-o", "nextflow", "--pipeline", u.folder).exits(cmdutil.ExitOK).prints("// 20 observations withName: 'RNA[_:]ALIGN'", "memory = { [1024.MB, ")
+	u.snug("recommend", "rna", "-o", "nextflow", "--pipeline", u.folder).exits(cmdutil.ExitOK).prints("// 20 observations", "withName: 'RNA[_:]ALIGN'", "memory = { task.attempt == 1 ? 1024.MB : 4096.MB }")
 	u.snug("recommend", "dna").exits(cmdutil.ExitFailure).says(`nothing has been learned about "dna"`, "its applications are: rna")
 	u.snug("report", "rna").exits(cmdutil.ExitOK).prints("No task has ended")
 }
