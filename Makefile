@@ -2,8 +2,9 @@
 # They are assigned here so that a variable in the environment cannot aim a target at another cluster.
 IMAGE =
 CONTEXT =
-WEBHOOK = $(if $(filter e2e,$(MAKECMDGOALS)),true)
+WEBHOOK = $(if $(filter e2e engines demo-argo,$(MAKECMDGOALS)),true)
 DATA =
+ENGINES = argo jobs jobset kueue tekton
 
 export VERSION = $(shell hack/version.sh)
 export CGO_ENABLED = 0
@@ -15,13 +16,17 @@ MODULES = . hack/image $(STANDIN)
 each_module = for module in $(MODULES); do (cd $$module && $(1)) || exit; done
 
 .NOTPARALLEL:
-.PHONY: help demo test race build cluster cluster-down deploy e2e vet lint generate verify bench bench-delays bench-operator bench-scan soak dist dist-test
+.PHONY: help demo demo-argo test race build cluster cluster-down deploy e2e engines vet lint generate verify bench bench-delays bench-operator bench-scan soak dist dist-test
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "%-16s%s\n", $$1, $$2}' Makefile
 
 demo: cluster build deploy ## Start a cluster, install snug, run a workflow twice, and show what was learned
 	@hack/demo.sh
+
+demo-argo: build deploy ## Install Argo Workflows too, and run one of its pipelines without snug and with it
+	@hack/engines.sh install argo
+	@hack/demo-argo.sh
 
 test: ## Run every test that needs no node, on a real API server
 	@hack/setup.sh test
@@ -48,6 +53,9 @@ deploy: ## Install snug in the local cluster; or push to IMAGE and install in CO
 
 e2e: cluster build deploy ## Run real programs on the local cluster
 	@hack/e2e.sh
+
+engines: build deploy ## Build the real ENGINES, and run a pipeline under each on the local cluster
+	@hack/engines.sh test $(ENGINES)
 
 vet: ## Compile and vet every module
 	@$(call each_module,go build -o /dev/null ./... && go vet ./...)

@@ -7,7 +7,7 @@
 #   hack/image.sh pause                pause:dev, which a real runtime starts for each pod
 #   hack/image.sh bwa                  snug-bwa:dev, with bwa, samtools and wgsim
 #   hack/image.sh montage              snug-montage:dev
-#   hack/image.sh NAME:TAG PROGRAM...  any other programs
+#   hack/image.sh NAME:TAG PROGRAM...  any other programs; PATH=PROGRAM puts one at PATH
 #
 # All but the first hold this host's busybox and programs in /bin, with their libraries.
 # shellcheck source=hack/lib.sh

@@ -41,13 +41,18 @@ func programContents(programs []string) (contents, error) {
 	return c, nil
 }
 
+// addProgram puts a program in /bin, or at PATH if it is given as PATH=PROGRAM.
 func (c contents) addProgram(program string) error {
+	target := "/bin/" + path.Base(program)
+	if at, named, placed := strings.Cut(program, "="); placed {
+		target, program = at, named
+	}
 	source, err := exec.LookPath(program)
 	if err != nil {
 		return err
 	}
 	libraries, err := librariesOf(source)
-	c.entries["/bin/"+path.Base(program)] = entry{source: source}
+	c.entries[target] = entry{source: source}
 	for _, library := range libraries {
 		c.entries[path.Clean(library)] = entry{source: library}
 	}

@@ -1,0 +1,158 @@
+package engines
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/tools/clientcmd"
+	resourcehelper "k8s.io/component-helpers/resource"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"snug.dev/snug/test/harness"
+)
+
+// engine holds the files of one pipeline, which sorts five parts of synthetic records and merges them.
+type engine struct {
+	name string
+	// setup is applied once in a namespace.
+	setup []string
+	// stages has the objects of a run. Each is created when the one before it has succeeded.
+	stages string
+	labels map[string]string
+	// check, if there is one, looks at a namespace after runs in which no pod failed.
+	check func(*pipeline)
+}
+
+// pipeline is an engine's pipeline in a namespace of its own.
+type pipeline struct {
+	*harness.Space
+	engine engine
+	seen   sets.Set[types.UID]
+}
+
+// settings are what differs between runs.
+type settings struct{ lines, retries int }
+
+type run struct {
+	// outputs has the SHA-256 of every file.
+	outputs string
+	pods    []corev1.Pod
+}
+
+func newPipeline(t *testing.T, e engine, labels map[string]string) *pipeline {
+	t.Helper()
+	config, err := clientcmd.BuildConfigFromFlags("", os.Getenv("SNUG_E2E_KUBECONFIG"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.QPS = -1
+	p := &pipeline{Space: harness.NewSpace(t, config, labels), engine: e, seen: sets.New[types.UID]()}
+	for _, file := range e.setup {
+		for _, object := range p.read(file, settings{}) {
+			// An engine's webhook may begin to answer a moment after its pod is ready.
+			p.Eventually(func() error { return p.Client.Create(t.Context(), object) })
+		}
+	}
+	return p
+}
+
+func (p *pipeline) read(file string, with settings) []*unstructured.Unstructured {
+	p.T.Helper()
+	text, err := os.ReadFile(file)
+	p.Must(err)
+	fill := strings.NewReplacer("@LINES@", strconv.Itoa(with.lines), "@RETRIES@", strconv.Itoa(with.retries), "@NAMESPACE@", p.Name)
+	var objects []*unstructured.Unstructured
+	for document := range strings.SplitSeq(fill.Replace(string(text)), "\n---\n") {
+		object := &unstructured.Unstructured{}
+		p.Must(yaml.Unmarshal([]byte(document), object))
+		objects = append(objects, object)
+	}
+	return objects
+}
+
+// run fails the test unless the pipeline succeeds.
+func (p *pipeline) run(with settings) run {
+	p.T.Helper()
+	for _, stage := range p.read(p.engine.stages, with) {
+		stage.SetLabels(p.engine.labels)
+		p.complete(stage)
+	}
+	made := p.newPods()
+	p.complete(p.read("testdata/outputs.yaml", with)[0])
+	return run{pods: made, outputs: p.Log(&p.newPods()[0], "outputs")}
+}
+
+func (p *pipeline) newPods() []corev1.Pod {
+	made := slices.DeleteFunc(p.Pods(nil), func(pod corev1.Pod) bool { return p.seen.Has(pod.UID) })
+	for i := range made {
+		p.seen.Insert(made[i].UID)
+	}
+	return made
+}
+
+// complete creates an object, and waits for it to succeed.
+func (p *pipeline) complete(object *unstructured.Unstructured) {
+	p.T.Helper()
+	p.Eventually(func() error { return p.Client.Create(p.T.Context(), object) })
+	p.Eventually(func() error {
+		p.Must(p.Client.Get(p.T.Context(), client.ObjectKeyFromObject(object), object))
+		var now struct{ Status status }
+		text, err := object.MarshalJSON()
+		p.Must(errors.Join(err, json.Unmarshal(text, &now)))
+		if now.Status.succeeded() {
+			return nil
+		}
+		err = fmt.Errorf("%s %s has not succeeded: %+v", object.GetKind(), object.GetName(), now.Status)
+		if now.Status.failed() {
+			p.T.Fatal(err)
+		}
+		return err
+	})
+}
+
+// status is how any of the engines says that a run has ended.
+type status struct {
+	Phase, Message string
+	Conditions     []condition
+}
+
+type condition struct{ Type, Status, Reason, Message string }
+
+func (s status) has(kind, value string) bool {
+	return slices.ContainsFunc(s.Conditions, func(c condition) bool { return c.Type == kind && c.Status == value })
+}
+
+func (s status) succeeded() bool {
+	if s.Phase != "" { // A failed Argo Workflow is Completed too.
+		return s.Phase == "Succeeded"
+	}
+	return s.has("Complete", "True") || s.has("Completed", "True") || s.has("Succeeded", "True")
+}
+
+func (s status) failed() bool {
+	return s.Phase == "Failed" || s.Phase == "Error" || s.has("Failed", "True") || s.has("Succeeded", "False")
+}
+
+// reservedMiB adds up what the scheduler set aside for each pod, with the engine's own containers and any retries.
+func (r run) reservedMiB() (sum int64) {
+	for i := range r.pods {
+		sum += reservedBytes(&r.pods[i])
+	}
+	return sum >> 20
+}
+
+func reservedBytes(pod *corev1.Pod) int64 {
+	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
+	return requests.Memory().Value()
+}

@@ -1,0 +1,7 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata: {generateName: records-}
+spec:
+  workflowTemplateRef: {name: records}
+  arguments:
+    parameters: [{name: lines, value: "@LINES@"}, {name: retries, value: "@RETRIES@"}]
