@@ -49,8 +49,9 @@ func Setup(ctx context.Context, mgr ctrl.Manager, settings Settings) error {
 	}
 	ruleSets := &ruleset.Reconciler{Client: mgr.GetClient(), Profiles: store}
 	if settings.Live != nil {
-		server := &resize.Server{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Recorder: workflows.Recorder, Address: settings.LiveBindAddress}
-		meter := shared.Meter{Live: server.Live, Label: v1alpha1.LabelMetered, Period: settings.MeterPeriod, Take: (&resize.Metered{Server: server}).Take}
+		follower := &resize.Follower{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Recorder: workflows.Recorder}
+		server := &resize.Server{Follower: follower, Address: settings.LiveBindAddress}
+		meter := shared.Meter{Live: follower.Live, Label: v1alpha1.LabelMetered, Period: settings.MeterPeriod, Take: (&resize.Metered{Follower: follower}).Take}
 		if err := errors.Join(mgr.Add(server), mgr.Add(meter)); err != nil {
 			return err
 		}

@@ -16,33 +16,31 @@ import (
 
 // Metered follows the pods that have no probe, by what the metrics API shows of them.
 type Metered struct {
-	Server   *Server
-	sessions map[client.ObjectKey]*meteredSession
+	Follower *Follower
+	pods     map[client.ObjectKey]*meteredPod
 }
 
-type meteredSession struct {
-	*session
-	leave func()
-}
+// meteredPod has no session until one could be opened.
+type meteredPod struct{ session *Session }
 
 // Take is for a shared.Meter. A session lasts for as long as its pod is listed and nothing goes wrong.
 func (m *Metered) Take(ctx context.Context, measured []metricsv1beta1.PodMetrics) {
-	next := make(map[client.ObjectKey]*meteredSession, len(measured))
+	next := make(map[client.ObjectKey]*meteredPod, len(measured))
 	for i := range measured {
 		key := client.ObjectKeyFromObject(&measured[i])
-		next[key] = cmp.Or(m.sessions[key], &meteredSession{})
+		next[key] = cmp.Or(m.pods[key], &meteredPod{})
 	}
-	for key, s := range m.sessions {
+	for key, p := range m.pods {
 		if next[key] == nil {
-			s.close()
+			p.close()
 		}
 	}
-	m.sessions = next
+	m.pods = next
 	err := shared.ForEach(measured, func(pod metricsv1beta1.PodMetrics) error {
-		s := next[client.ObjectKeyFromObject(&pod)]
-		err := s.take(ctx, m.Server, &pod)
+		p := next[client.ObjectKeyFromObject(&pod)]
+		err := p.take(ctx, m.Follower, &pod)
 		if err != nil {
-			s.close()
+			p.close()
 		}
 		return err
 	})
@@ -51,29 +49,29 @@ func (m *Metered) Take(ctx context.Context, measured []metricsv1beta1.PodMetrics
 	}
 }
 
-func (s *meteredSession) take(ctx context.Context, server *Server, measured *metricsv1beta1.PodMetrics) error {
-	if s.session == nil {
-		pod, err := server.reread(ctx, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: measured.Namespace, Name: measured.Name}})
-		if err != nil {
+func (p *meteredPod) take(ctx context.Context, follower *Follower, measured *metricsv1beta1.PodMetrics) (err error) {
+	if p.session == nil {
+		named := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: measured.Namespace, Name: measured.Name}}
+		if p.session, err = follower.Open(ctx, named, func() {}); err != nil {
 			return err
 		}
-		opened, err := server.open(ctx, pod)
-		if err != nil || opened.attempt.Started.IsZero() {
-			return err
-		}
-		s.session, s.leave = opened, server.nodes.join(opened, func() {})
+	}
+	s := p.session
+	if s.attempt.Started.IsZero() {
+		p.close()
+		return nil
 	}
 	use, ok := shared.UseOf(measured, []string{s.attempt.Note.Container()})
 	millis := measured.Timestamp.Sub(s.attempt.Started).Milliseconds()
 	if !ok || millis <= s.last.Millis {
 		return nil
 	}
-	return s.follow(ctx, protocol.Reading{Millis: millis, CPUMillis: s.last.CPUMillis + use.CPU*(millis-s.last.Millis)/1000, MemoryBytes: use.Memory})
+	return s.Follow(ctx, protocol.Reading{Millis: millis, CPUMillis: s.last.CPUMillis + use.CPU*(millis-s.last.Millis)/1000, MemoryBytes: use.Memory})
 }
 
-func (s *meteredSession) close() {
-	if s.session != nil {
-		s.leave()
+func (p *meteredPod) close() {
+	if p.session != nil {
+		p.session.Close()
 	}
-	s.session = nil
+	p.session = nil
 }

@@ -32,12 +32,12 @@ type node struct {
 
 type tenant struct {
 	sizing.Tenant
-	leave context.CancelFunc
+	replaced func()
 }
 
 // join adds a session in place of any other for its pod, and returns the function that removes it.
-func (n *nodes) join(s *session, leave context.CancelFunc) (remove func()) {
-	name, uid := s.attempt.Pod.Spec.NodeName, s.attempt.Pod.UID
+func (n *nodes) join(pod *corev1.Pod, replaced func()) (remove func()) {
+	name, uid := pod.Spec.NodeName, pod.UID
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	if n.byName == nil {
@@ -45,9 +45,9 @@ func (n *nodes) join(s *session, leave context.CancelFunc) (remove func()) {
 	}
 	home := cmp.Or(n.byName[name], &node{tenants: map[types.UID]*tenant{}})
 	if earlier := home.tenants[uid]; earlier != nil {
-		earlier.leave()
+		earlier.replaced()
 	}
-	joined := &tenant{leave: leave}
+	joined := &tenant{replaced: replaced}
 	n.byName[name], home.tenants[uid] = home, joined
 	return func() {
 		n.mutex.Lock()
@@ -62,7 +62,7 @@ func (n *nodes) join(s *session, leave context.CancelFunc) (remove func()) {
 }
 
 // note keeps a session's latest use, for the other sessions on its node.
-func (n *nodes) note(s *session, use int64) {
+func (n *nodes) note(s *Session, use int64) {
 	a := s.attempt
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
@@ -93,13 +93,13 @@ func (n *nodes) due(name string) map[types.UID]sizing.Tenant {
 }
 
 // relieve evicts a pod if those that snug resizes use memory that is promised to others.
-func (s *Server) relieve(ctx context.Context, nodeName string, allocatable int64) error {
-	followed := s.nodes.due(nodeName)
+func (f *Follower) relieve(ctx context.Context, nodeName string, allocatable int64) error {
+	followed := f.nodes.due(nodeName)
 	if len(followed) < 2 || allocatable == 0 {
 		return nil
 	}
 	var list corev1.PodList
-	if err := s.Live.List(ctx, &list, client.MatchingFields{"spec.nodeName": nodeName}); err != nil {
+	if err := f.Live.List(ctx, &list, client.MatchingFields{"spec.nodeName": nodeName}); err != nil {
 		return fmt.Errorf("listing the pods of node %s: %w", nodeName, err)
 	}
 	var tenants []sizing.Tenant
@@ -121,7 +121,7 @@ func (s *Server) relieve(ctx context.Context, nodeName string, allocatable int64
 	}
 	pod := candidates[victim]
 	resizes.WithLabelValues(pod.Namespace, "evicted").Inc()
-	s.Recorder.Eventf(pod, nil, corev1.EventTypeWarning, "NodeRelieved", "Resize",
+	f.Recorder.Eventf(pod, nil, corev1.EventTypeWarning, "NodeRelieved", "Resize",
 		"Stopped, as node %s has no room for its tasks to grow, and this one loses least; it will run again", nodeName)
-	return client.IgnoreNotFound(s.Client.Delete(ctx, pod, client.Preconditions{UID: &pod.UID}, client.DisableReadYourWritesConsistency))
+	return client.IgnoreNotFound(f.Client.Delete(ctx, pod, client.Preconditions{UID: &pod.UID}, client.DisableReadYourWritesConsistency))
 }

@@ -21,13 +21,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/probe/protocol"
-	"snug.dev/snug/internal/workflow/pods"
 )
 
 // Anyone on the cluster's network can connect, so all that they can cost is bounded.
@@ -44,15 +41,11 @@ const (
 
 // Server is a Runnable for the manager.
 type Server struct {
-	// Client may read from a cache that lags. Live reads from the API server.
-	Client   client.Client
-	Live     client.Reader
-	Recorder events.EventRecorder
+	*Follower
 	// Address is where to listen.
 	Address string
 
 	reviews *rate.Limiter
-	nodes   nodes
 }
 
 // +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
@@ -96,12 +89,11 @@ func (s *Server) serve(ctx context.Context, conn net.Conn) error {
 	if err != nil {
 		return err
 	}
-	session, err := s.open(ctx, pod)
+	session, err := s.Open(ctx, pod, cancel)
 	if err != nil {
 		return err
 	}
-	// A pod that connects again is done with its earlier connection.
-	defer s.nodes.join(session, cancel)()
+	defer session.Close()
 
 	for pace := rate.NewLimiter(rate.Every(protocol.MinInterval), 10); pace.Wait(ctx) == nil; {
 		line, err := readLine(conn, lines, maxReadingBytes, silenceTimeout)
@@ -110,7 +102,7 @@ func (s *Server) serve(ctx context.Context, conn net.Conn) error {
 		}
 		reading, err := protocol.ParseReading(line)
 		if err == nil {
-			err = session.follow(ctx, reading)
+			err = session.Follow(ctx, reading)
 		}
 		if err != nil {
 			return err
@@ -135,7 +127,7 @@ func readLine(conn net.Conn, lines *bufio.Reader, maxBytes int, timeout time.Dur
 	return string(line), nil
 }
 
-// authenticate returns the pod that a token is bound to. A connection can speak for no other.
+// authenticate names the pod that a token is bound to. A connection can speak for no other.
 func (s *Server) authenticate(ctx context.Context, token string) (*corev1.Pod, error) {
 	if err := s.reviews.Wait(ctx); err != nil {
 		return nil, err
@@ -150,35 +142,5 @@ func (s *Server) authenticate(ctx context.Context, token string) (*corev1.Pod, e
 	if err != nil || !review.Status.Authenticated || !slices.Contains(review.Status.Audiences, protocol.Audience) || len(name) != 1 || len(uid) != 1 {
 		return nil, errors.New("the token is not one of a pod's for " + protocol.Audience)
 	}
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name[0], UID: types.UID(uid[0])}}
-	return s.reread(ctx, pod)
-}
-
-// reread keeps only what a session needs, since there may be thousands.
-func (s *Server) reread(ctx context.Context, known *corev1.Pod) (*corev1.Pod, error) {
-	pod := &corev1.Pod{}
-	if err := s.Live.Get(ctx, client.ObjectKeyFromObject(known), pod); err != nil {
-		return nil, err
-	}
-	if known.UID != "" && pod.UID != known.UID {
-		return nil, errors.New("another pod has taken the name")
-	}
-	slim := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, ResourceVersion: pod.ResourceVersion,
-			OwnerReferences: pod.OwnerReferences, DeletionTimestamp: pod.DeletionTimestamp,
-			Annotations: map[string]string{
-				v1alpha1.AnnotationSizing: pod.Annotations[v1alpha1.AnnotationSizing], v1alpha1.AnnotationResizes: pod.Annotations[v1alpha1.AnnotationResizes],
-			},
-		},
-		Spec:   corev1.PodSpec{NodeName: pod.Spec.NodeName},
-		Status: corev1.PodStatus{Phase: pod.Status.Phase, Conditions: []corev1.PodCondition{(&pods.Attempt{Pod: pod}).Condition(corev1.PodResizePending)}},
-	}
-	for _, c := range pod.Spec.Containers {
-		slim.Spec.Containers = append(slim.Spec.Containers, corev1.Container{Name: c.Name, Resources: c.Resources})
-	}
-	for _, c := range pod.Status.ContainerStatuses {
-		slim.Status.ContainerStatuses = append(slim.Status.ContainerStatuses, corev1.ContainerStatus{Name: c.Name, State: c.State, Resources: c.Resources})
-	}
-	return slim, nil
+	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name[0], UID: types.UID(uid[0])}}, nil
 }

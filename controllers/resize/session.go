@@ -13,10 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/cluster"
-	"snug.dev/snug/internal/cluster/live"
-	"snug.dev/snug/internal/engines"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/pods"
@@ -35,9 +32,10 @@ var resizes = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOp
 	Help: "Changes to running pods: asked for, granted by the node, or refused, and pods evicted to relieve a node.",
 }, []string{"namespace", "result"})
 
-// session follows one pod.
-type session struct {
-	*Server
+// Session follows one pod.
+type Session struct {
+	follower *Follower
+	leave    func()
 	// attempt is the pod as it was last read. It is read again only around a change.
 	attempt *pods.Attempt
 	// resizer is nil if the pod is to keep its size.
@@ -51,31 +49,11 @@ type session struct {
 	unrecorded int
 }
 
-// open takes the policy from the rule set, and not from the pod, whose author could have written its note.
-func (s *Server) open(ctx context.Context, pod *corev1.Pod) (*session, error) {
-	note, err := pods.NoteOf(pod)
-	if err != nil {
-		return nil, err
-	}
-	session := &session{Server: s, attempt: pods.Read(pod, note, note.Container(), time.Now()), stale: true}
-	var own, covering v1alpha1.EstimationRuleSet
-	var node corev1.Node
-	get := func(namespace, name string, into client.Object) error {
-		return client.IgnoreNotFound(s.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, into))
-	}
-	constraints, err := live.Constraints(ctx, s.Client, pod.Namespace)
-	if err = errors.Join(err, get(pod.Namespace, note.Application, &own), get("", pod.Spec.NodeName, &node)); err == nil && note.Engine != nil {
-		err = get(pod.Namespace, note.Engine.RuleSet, &covering)
-	}
-	if policy := engines.ResizePolicy(pod, note, &own, &covering); policy != nil && pods.ContainerNamed(pod, note.Container()) != nil {
-		allocatable := cluster.GrantOf(corev1.ResourceRequirements{Requests: node.Status.Allocatable}, 0).Room()
-		session.resizer = &sizing.Resizer{Terms: *note.Resize, Policy: policy, Limits: constraints.Limits(), Node: allocatable}
-	}
-	return session, err
-}
+// Close tells the other sessions on its node that this one has ended.
+func (s *Session) Close() { s.leave() }
 
-// follow acts on one reading. An error ends the connection, and the probe makes another.
-func (s *session) follow(ctx context.Context, reading protocol.Reading) error {
+// Follow acts on one reading. After an error the session must be closed, and another may be opened.
+func (s *Session) Follow(ctx context.Context, reading protocol.Reading) error {
 	if reading.Millis <= s.last.Millis {
 		return errors.New("time has not moved on")
 	}
@@ -92,24 +70,24 @@ func (s *session) follow(ctx context.Context, reading protocol.Reading) error {
 	if most := sizing.Tighter(max(holding.Asked.Memory.Limit, holding.Granted.Memory.Limit), s.resizer.Node.Memory); most > 0 {
 		use = min(use, most)
 	}
-	s.nodes.note(s, use)
+	s.follower.nodes.note(s, use)
 	holding.Resizes += s.unrecorded
 	change, due := s.resizer.Next(sizing.Reading{Seconds: float64(reading.Millis) / 1000, CPUSeconds: float64(reading.CPUMillis) / 1000, MemoryBytes: use}, holding)
 	switch paused := time.Now().Before(s.pausedUntil); {
 	case due && (!paused || change.Grant.Memory.Limit > holding.Asked.Memory.Limit):
 		return s.ask(ctx, change)
 	case (paused || holding.Deferred) && use > holding.Granted.Memory.Request:
-		return s.relieve(ctx, s.attempt.Pod.Spec.NodeName, s.resizer.Node.Memory)
+		return s.follower.relieve(ctx, s.attempt.Pod.Spec.NodeName, s.resizer.Node.Memory)
 	}
 	return nil
 }
 
 // catchUp reads the pod while a change is under way, and records what the node has granted.
-func (s *session) catchUp(ctx context.Context) error {
+func (s *Session) catchUp(ctx context.Context) error {
 	if !s.stale {
 		return nil
 	}
-	pod, err := s.reread(ctx, s.attempt.Pod)
+	pod, err := s.follower.reread(ctx, s.attempt.Pod)
 	if err != nil {
 		return err
 	}
@@ -130,12 +108,12 @@ func (s *session) catchUp(ctx context.Context) error {
 	return s.record(ctx, pods.Resizes{Granted: append(history.Granted, granted)})
 }
 
-func (s *session) record(ctx context.Context, history pods.Resizes) error {
+func (s *Session) record(ctx context.Context, history pods.Resizes) error {
 	pod := s.attempt.Pod
 	changed := pod.DeepCopy()
 	history.Annotate(&changed.ObjectMeta)
 	s.attempt.Resizes = history
-	return s.Client.Patch(ctx, changed, forPod(pod), client.DisableReadYourWritesConsistency)
+	return s.follower.Client.Patch(ctx, changed, forPod(pod), client.DisableReadYourWritesConsistency)
 }
 
 // forPod makes a patch that holds the pod's UID, and so cannot change a successor of the same name.
@@ -145,12 +123,12 @@ func forPod(pod *corev1.Pod) client.Patch {
 	return client.StrategicMergeFrom(anonymous)
 }
 
-func (s *session) ask(ctx context.Context, change sizing.Resize) error {
+func (s *Session) ask(ctx context.Context, change sizing.Resize) error {
 	pod := s.attempt.Pod
 	changed := pod.DeepCopy()
 	container := pods.ContainerNamed(changed, s.attempt.Note.Container())
 	container.Resources = cluster.Apply(change.Grant, container.Resources)
-	err := s.Client.SubResource("resize").Patch(ctx, changed, forPod(pod), client.DisableReadYourWritesConsistency)
+	err := s.follower.Client.SubResource("resize").Patch(ctx, changed, forPod(pod), client.DisableReadYourWritesConsistency)
 	s.unrecorded++
 	if !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err) && !apierrors.IsNotFound(err) {
 		resizes.WithLabelValues(pod.Namespace, "asked").Inc()

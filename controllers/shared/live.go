@@ -21,8 +21,9 @@ const liveServicePeriod = 10 * time.Second
 // so that they need no DNS. A nil LiveService has none.
 type LiveService struct {
 	Key client.ObjectKey
+	// Reader is set by Follow.
+	Reader client.Reader
 
-	reader  client.Reader
 	address atomic.Pointer[string]
 }
 
@@ -39,23 +40,24 @@ func (s *LiveService) Follow(ctx context.Context, mgr ctrl.Manager) error {
 	if s == nil {
 		return nil
 	}
-	s.reader = mgr.GetAPIReader()
-	s.lookUp(ctx)
+	s.Reader = mgr.GetAPIReader()
+	s.LookUp(ctx)
 	return mgr.Add(s)
 }
 
 // Start is for the manager.
 func (s *LiveService) Start(ctx context.Context) error {
-	wait.UntilWithContext(ctx, s.lookUp, liveServicePeriod)
+	wait.UntilWithContext(ctx, s.LookUp, liveServicePeriod)
 	return nil
 }
 
 // NeedLeaderElection is for the manager.
 func (*LiveService) NeedLeaderElection() bool { return false }
 
-func (s *LiveService) lookUp(ctx context.Context) {
+// LookUp reads the address once.
+func (s *LiveService) LookUp(ctx context.Context) {
 	var service corev1.Service
-	switch err := s.reader.Get(ctx, s.Key, &service); {
+	switch err := s.Reader.Get(ctx, s.Key, &service); {
 	case client.IgnoreNotFound(err) != nil:
 		log.FromContext(ctx).Error(err, "Looking up the Service for live reports", "service", s.Key)
 	case net.ParseIP(service.Spec.ClusterIP) == nil || len(service.Spec.Ports) == 0:

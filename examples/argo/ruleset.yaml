@@ -5,4 +5,4 @@ metadata:
 spec:
   pods:
     selector: {}
-    allow: [Probe, Requests, Limits, Deadlines]
+    allow: [Probe, Requests, Limits, Deadlines, Resize]

@@ -21,8 +21,6 @@ const (
 	// The pause before another try at connecting doubles up to maxRedial.
 	maxRedial     = 30 * time.Second
 	socketTimeout = 5 * time.Second
-	// A rise by one part in promptRise is reported at once.
-	promptRise = 32
 )
 
 // reporter sends readings from a goroutine of its own, so that nothing on the network can hold up the task.
@@ -30,9 +28,9 @@ type reporter struct {
 	address, tokenPath string
 	readings           chan protocol.Reading
 	tried, heard       atomic.Bool
-	// sent and high belong to the sampler: its last reading, and the most that it has seen since.
-	sent protocol.Reading
-	high int64
+	// These belong to the sampler. high is the most that it has seen since its last reading.
+	pacer protocol.Pacer
+	high  int64
 }
 
 func startReporter(address, tokenPath string) *reporter {
@@ -43,14 +41,14 @@ func startReporter(address, tokenPath string) *reporter {
 
 func (r *reporter) observe(elapsed, cpu time.Duration, memory int64) {
 	r.high = max(r.high, memory)
-	since, rose := elapsed-time.Duration(r.sent.Millis)*time.Millisecond, r.high > r.sent.MemoryBytes+r.sent.MemoryBytes/promptRise
-	if elapsed < connectAfter || since < protocol.MinInterval || since < protocol.Heartbeat && !rose {
+	reading := protocol.Reading{Millis: elapsed.Milliseconds(), CPUMillis: max(0, cpu.Milliseconds()), MemoryBytes: r.high}
+	if elapsed < connectAfter || !r.pacer.Due(reading) {
 		return
 	}
-	reading := protocol.Reading{Millis: elapsed.Milliseconds(), CPUMillis: max(0, cpu.Milliseconds()), MemoryBytes: r.high}
 	select {
 	case r.readings <- reading:
-		r.sent, r.high = reading, 0
+		r.pacer.Sent(reading)
+		r.high = 0
 	default:
 	}
 }

@@ -46,6 +46,10 @@ func (s *Sizer) Terms(r Request, d Decision) *Terms {
 		r.History.AsDeclared || r.History.NoLess || guest.Unseen > 0 || (Memory|CPU)&^r.Fixed == 0 {
 		return nil
 	}
+	// A pod with no request is BestEffort, and Kubernetes lets no pod change its class.
+	if d.Grant.Memory.Request == 0 && d.Grant.CPU.Request == 0 {
+		return nil
+	}
 	chosen := d.Grant.Memory.Limit != r.Declared.Memory.Limit
 	return &Terms{
 		Fixed: r.Fixed, Expected: s.Expect(r, d),

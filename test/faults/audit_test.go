@@ -13,6 +13,7 @@ import (
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/packed"
 	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/sizing"
 	"snug.dev/snug/internal/workflow/indexset"
 )
 
@@ -25,6 +26,8 @@ type audit struct {
 	met map[string]bool
 	// counted holds the fingerprints that have been in any profile.
 	counted map[string]bool
+	// granted holds the memory that each pod has had while it ran.
+	granted map[types.UID][]sizing.Share
 }
 
 // ledger is the history of one Workflow.
@@ -42,7 +45,7 @@ type ledger struct {
 }
 
 func newAudit(w *world) *audit {
-	return &audit{world: w, runs: map[types.UID]*ledger{}, met: map[string]bool{}, counted: map[string]bool{}}
+	return &audit{world: w, runs: map[types.UID]*ledger{}, met: map[string]bool{}, counted: map[string]bool{}, granted: map[types.UID][]sizing.Share{}}
 }
 
 func (a *audit) violate(format string, args ...any) {
@@ -87,6 +90,9 @@ func (a *audit) checkPod(before, pod *corev1.Pod) {
 	id, it := attemptOf(pod)
 	if ran := l.ran[id]; ran != nil && ran.UID == pod.UID {
 		l.ran[id] = pod
+	}
+	if before != nil && before.Status.Phase == corev1.PodRunning {
+		a.checkResize(before, pod)
 	}
 	template := l.task(it.task).template
 	_, recorded := l.accepted[it]

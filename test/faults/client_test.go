@@ -136,6 +136,11 @@ func list(from objects, into client.ObjectList, options []client.ListOption) err
 var indexes = shared.Indexes()
 
 func matches(object client.Object, wanted *client.ListOptions) bool {
+	if pod, ok := object.(*corev1.Pod); ok && wanted.FieldSelector != nil {
+		if node, ok := wanted.FieldSelector.RequiresExactMatch("spec.nodeName"); ok {
+			return pod.Spec.NodeName == node
+		}
+	}
 	for _, index := range indexes {
 		if wanted.FieldSelector == nil || kindOf(index.Object) != kindOf(object) {
 			continue
@@ -188,12 +193,22 @@ func (s subresource) Update(_ context.Context, object client.Object, _ ...client
 
 // Patch is an update, as long as the patch names the version that it was made from.
 func (s subresource) Patch(_ context.Context, object client.Object, patch client.Patch, _ ...client.SubResourcePatchOption) error {
+	data, err := patch.Data(object)
+	if err != nil {
+		return err
+	}
+	versioned := bytes.Contains(data, []byte(`"resourceVersion"`))
 	return s.parent.write("patch "+s.name, object, func() (client.Object, error) {
-		stored, err := s.parent.server.update(s.parent.server.whole(object), s.name)
-		if apierrors.IsConflict(err) {
-			if data, _ := patch.Data(object); !bytes.Contains(data, []byte(`"resourceVersion"`)) {
-				s.parent.audit.violate("blind patch of %s, which has changed", object.GetName())
+		if !versioned && bytes.Contains(data, []byte(`"uid"`)) {
+			stored, err := s.parent.server.patchByUID(object, data, s.name)
+			if apierrors.IsBadRequest(err) {
+				s.parent.audit.violate("resizes wrongly: %s: %v", object.GetName(), err)
 			}
+			return stored, err
+		}
+		stored, err := s.parent.server.update(s.parent.server.whole(object), s.name)
+		if apierrors.IsConflict(err) && !versioned {
+			s.parent.audit.violate("blind patch of %s, which has changed", object.GetName())
 		}
 		return stored, err
 	})

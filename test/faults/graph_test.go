@@ -163,8 +163,8 @@ func (t *task) declared() sizing.Grant {
 	return cluster.GrantOf(corev1.ResourceRequirements{Requests: resources.Requests, Limits: resources.Limits}, 0)
 }
 
-// execute returns how long an attempt runs if nothing stops it, and how it ends.
-func (r *run) execute(d dice, pod *corev1.Pod, id protocol.Attempt) (time.Duration, harness.Exit) {
+// execute starts an attempt, and says how it ends if nothing stops it.
+func (r *run) execute(d dice, pod *corev1.Pod, id protocol.Attempt) (program, harness.Exit) {
 	t, it, memory := r.task(id.Task), item{id.Task, id.Index}, grantOf(pod).Memory
 	runtime, peak := usualRuntime+d.upTo(time.Second), int64(60+d.IntN(10))*sizing.MiB
 	if d.oneIn(12) {
@@ -179,8 +179,6 @@ func (r *run) execute(d dice, pod *corev1.Pod, id protocol.Attempt) (time.Durati
 		Entries:     new(protocol.SummariseEntries(t.entries, func(int) int64 { return sizing.MiB })),
 	}
 	switch {
-	case memory.Limit > 0 && peak > memory.Limit:
-		return runtime / 2, harness.OOMKilled
 	case t.fussy && memory.Limit > 0 && memory.Request < declaredMemory,
 		r.doomed != nil && *r.doomed == it && pod.Spec.Containers[0].Image == brokenImage:
 		report.ExitCode = 1
@@ -191,5 +189,5 @@ func (r *run) execute(d dice, pod *corev1.Pod, id protocol.Attempt) (time.Durati
 		r.mishaps[it]++
 		report.Digest = "wrong"
 	}
-	return runtime, harness.Reported(report)
+	return program{time.Now(), runtime, peak}, harness.Reported(report)
 }

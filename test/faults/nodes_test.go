@@ -21,7 +21,8 @@ type nodes struct {
 	// silent holds the pods whose node was lost.
 	silent map[types.UID]bool
 	// sweeps says that pods are deleted as soon as they end, so that their names guard against nothing.
-	sweeps bool
+	sweeps   bool
+	programs map[types.UID]program
 }
 
 // nodeMemory holds what is declared, but not every size that snug may choose.
@@ -34,7 +35,7 @@ func (n *nodes) register() {
 }
 
 func newNodes(w *world) *nodes {
-	return &nodes{world: w, silent: map[types.UID]bool{}, sweeps: w.oneIn(3)}
+	return &nodes{world: w, silent: map[types.UID]bool{}, sweeps: w.oneIn(3), programs: map[types.UID]program{}}
 }
 
 func (n *nodes) watch(c change) {
@@ -62,6 +63,9 @@ func (n *nodes) follow(before, pod *corev1.Pod) {
 	}
 	if !pods.Gated(pod) && (before == nil || pods.Gated(before) || grantOf(before) != grantOf(pod)) {
 		n.step(pod, pick(n.dice, 50*time.Millisecond, time.Second, 5*time.Second), n.bind)
+	}
+	if pod.Status.Phase == corev1.PodRunning && grantOf(before).Untimed() != grantOf(pod).Untimed() {
+		n.step(pod, 2*time.Second, n.resize)
 	}
 	switch {
 	case n.sweeps && pods.Terminal(pod) && pod.DeletionTimestamp == nil && pod.Labels[v1alpha1.LabelTask] != "":
@@ -114,15 +118,21 @@ func (n *nodes) start(pod *corev1.Pod) {
 		n.setStatus(pod, corev1.PodStatus{Phase: corev1.PodSucceeded})
 		return
 	}
-	started := time.Now()
-	runtime, exit := n.audit.runOf(pod).execute(n.dice, pod, order.Attempt)
+	p, exit := n.audit.runOf(pod).execute(n.dice, pod, order.Attempt)
+	n.programs[pod.UID] = p
 	n.audit.started(pod, order)
-	n.setStatus(pod, harness.Running(v1alpha1.TaskContainer, started))
-	if deadline := time.Duration(grantOf(pod).Deadline) * time.Second; deadline > 0 && deadline < runtime {
+	running := harness.Running(v1alpha1.TaskContainer, p.started)
+	running.ContainerStatuses[0].Resources = inForce(pod)
+	n.setStatus(pod, running)
+	if deadline := time.Duration(grantOf(pod).Deadline) * time.Second; deadline > 0 && deadline < p.runtime {
 		n.stepAt(pod, deadline, func(pod *corev1.Pod) { n.kill(pod, "DeadlineExceeded", "") })
-		return
 	}
-	n.stepAt(pod, runtime, func(pod *corev1.Pod) { n.setStatus(pod, exit.Status(v1alpha1.TaskContainer, started, time.Now())) })
+	n.stepAt(pod, p.runtime/2, func(pod *corev1.Pod) {
+		if limit := grantedTo(pod).Memory.Limit; limit > 0 && p.peak > limit {
+			n.setStatus(pod, harness.OOMKilled.Status(v1alpha1.TaskContainer, p.started, time.Now()))
+		}
+	})
+	n.stepAt(pod, p.runtime, func(pod *corev1.Pod) { n.setStatus(pod, exit.Status(v1alpha1.TaskContainer, p.started, time.Now())) })
 }
 
 func (n *nodes) kill(pod *corev1.Pod, reason, message string) {

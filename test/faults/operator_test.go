@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
@@ -17,6 +18,7 @@ import (
 
 	"snug.dev/snug/controllers"
 	"snug.dev/snug/controllers/profilestore"
+	"snug.dev/snug/controllers/resize"
 	"snug.dev/snug/controllers/ruleset"
 	"snug.dev/snug/controllers/shared"
 	"snug.dev/snug/controllers/workflow"
@@ -43,6 +45,8 @@ type operator struct {
 type process struct {
 	reconciler *workflow.Reconciler
 	ruleSets   *ruleset.Reconciler
+	follower   *resize.Follower
+	sessions   sessions
 	cache      objects
 	// delivered is when each kind's latest change reaches the cache.
 	delivered map[string]time.Time
@@ -77,6 +81,8 @@ func (o *operator) start() {
 			Client: c, Live: liveReader{c}, Recorder: &events.FakeRecorder{}, Clock: clock.RealClock{}, Image: "snug",
 		},
 	}
+	o.follower, o.sessions = &resize.Follower{Client: c, Live: liveReader{c}, Recorder: reliefs{audit: o.audit}}, sessions{}
+	o.reconciler.LiveService = &shared.LiveService{Key: liveService, Reader: c}
 	o.plant(o.reconciler)
 	o.reconciler.Profiles = profilestore.New(o.reconciler.Client, profiles.NewCache(100))
 	o.ruleSets = &ruleset.Reconciler{Client: o.reconciler.Client, Profiles: o.reconciler.Profiles}
@@ -119,6 +125,9 @@ func (o *operator) deliver(c change) {
 	}
 	if o.cache[k] = after; after == nil {
 		delete(o.cache, k)
+	}
+	if pod, ok := after.(*corev1.Pod); ok && reportsLive(pod) {
+		o.wake(key{probeKind, pod.Name}, time.Second)
 	}
 	for _, watch := range o.reconciler.Watches(&faultyClient{operator: o}) {
 		notify(watch, before, after, wakeUps{operator: o, kind: "Workflow"})
@@ -195,9 +204,13 @@ func (o *operator) pass(name key) {
 
 func (o *operator) reconcile(k key) (ctrl.Result, error) {
 	request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: k.name}}
-	if k.kind == "EstimationRuleSet" {
+	switch k.kind {
+	case probeKind:
+		return o.report(context.Background(), k.name)
+	case "EstimationRuleSet":
 		return o.ruleSets.Reconcile(context.Background(), request)
 	}
+	o.reconciler.LiveService.LookUp(context.Background())
 	return o.reconciler.Reconcile(context.Background(), request)
 }
 

@@ -177,13 +177,15 @@ func checkPodUpdate(before, after *corev1.Pod, resize bool) error {
 		return errors.New("resources change only through resize")
 	case resize && (!maps.Equal(before.Annotations, after.Annotations) || pods.Gated(before) != pods.Gated(after)):
 		return errors.New("resize changes only resources")
-	case from.Disk != to.Disk || from.Guaranteed() != to.Guaranteed():
+	case from.Disk != to.Disk || from.Guaranteed() != to.Guaranteed() || bestEffort(from) != bestEffort(to):
 		return errors.New("neither the disk nor the QoS class can change")
 	case from.Memory.Limit > 0 && to.Memory.Limit == 0, from.Memory.Request > 0 && to.Memory.Request == 0, from.CPU.Request > 0 && to.CPU.Request == 0:
 		return errors.New("a request or a limit cannot be removed")
 	}
 	return nil
 }
+
+func bestEffort(g sizing.Grant) bool { return g.Memory.Request == 0 && g.CPU.Request == 0 }
 
 func grantOf(pod *corev1.Pod) sizing.Grant {
 	return cluster.GrantOf(pod.Spec.Containers[0].Resources, ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0))

@@ -40,6 +40,9 @@ func simulate(t *testing.T, seed uint64, prepare func(*operator)) *world {
 		w.audit, w.nodes, w.operator = newAudit(w), newNodes(w), newOperator(w)
 		w.server.watchers = []func(change){w.record, w.audit.watch, w.nodes.watch, w.operator.watch}
 		w.nodes.register()
+		if !w.oneIn(4) {
+			w.nodes.serveLiveReports()
+		}
 		w.populate()
 		prepare(w.operator)
 		w.operator.start()

@@ -28,6 +28,34 @@ type Reading struct {
 	MemoryBytes int64
 }
 
+// A rise by one part in promptRise is reported at once.
+const promptRise = 32
+
+// Pacer says when a Reading is due. After a rise they come quickly, and then half as often each
+// time, so that the manager soon knows whether the rise has lasted.
+type Pacer struct {
+	sent  Reading
+	pause time.Duration
+}
+
+// Due is given the task's use now, with the most memory that it has held since the last Reading was sent.
+func (p *Pacer) Due(r Reading) bool {
+	since := time.Duration(r.Millis-p.sent.Millis) * time.Millisecond
+	return since >= MinInterval && (since >= p.pause || p.rose(r))
+}
+
+// Sent records a Reading.
+func (p *Pacer) Sent(r Reading) {
+	if p.rose(r) {
+		p.pause = MinInterval
+	}
+	p.sent, p.pause = r, min(2*max(p.pause, MinInterval), Heartbeat)
+}
+
+func (p *Pacer) rose(r Reading) bool {
+	return r.MemoryBytes > p.sent.MemoryBytes+p.sent.MemoryBytes/promptRise
+}
+
 // Line encodes the reading.
 func (r Reading) Line() string { return fmt.Sprintln(r.Millis, r.CPUMillis, r.MemoryBytes) }
 

@@ -39,7 +39,7 @@ type part struct {
 }
 
 var parts = []part{
-	{"probe", measureProbe}, {"scale", measureScale}, {"crowd", measureCrowd}, {"unrelated", measureUnrelated}, {"refusal", measureRefusal},
+	{"probe", measureProbe}, {"scale", measureScale}, {"resize", measureResizing}, {"crowd", measureCrowd}, {"unrelated", measureUnrelated}, {"refusal", measureRefusal},
 	// This is last because it starts the local cluster, which would take CPU from the others.
 	{"chain", measureChain},
 }
@@ -59,7 +59,7 @@ func main() {
 	ctrllog.SetLogger(logr.Discard())
 	b := &bench{}
 	flag.IntVar(&b.tasks, "tasks", 10_000, "the size of the smaller run; the bars are for the default")
-	only := flag.String("only", "", "measure only these parts, separated by commas: probe, scale, crowd, unrelated, refusal, chain")
+	only := flag.String("only", "", "measure only these parts, separated by commas: probe, scale, resize, crowd, unrelated, refusal, chain")
 	flag.Parse()
 	if err := b.run(*only); err != nil {
 		log.Fatal(err)

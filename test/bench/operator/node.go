@@ -27,8 +27,8 @@ import (
 // workers is how many requests the scripted node, and the bare client, have in flight.
 const workers = 16
 
-// withNode finishes every released pod at once while use runs.
-func (r *rig) withNode(ctx context.Context, use func() error) error {
+// withNode gives every released pod to play while use runs.
+func (r *rig) withNode(ctx context.Context, play func(context.Context, *corev1.Pod) error, use func() error) error {
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -61,7 +61,7 @@ func (r *rig) withNode(ctx context.Context, use func() error) error {
 	for range workers {
 		running.Go(func() {
 			for pod, closed := queue.Get(); !closed; pod, closed = queue.Get() {
-				complain(ctx, client.IgnoreNotFound(r.finish(ctx, pod)))
+				complain(ctx, client.IgnoreNotFound(play(ctx, pod)))
 				queue.Done(pod)
 			}
 		})

@@ -33,6 +33,9 @@ type rig struct {
 	config *rest.Config
 	// kubeconfig is a file that gives the manager its shipped role and no more.
 	kubeconfig string
+	// managerFlags are added to the command of each manager, and managerPID is that of the one that is running.
+	managerFlags []string
+	managerPID   int
 }
 
 func withRig(ctx context.Context, use func(*rig) error) (err error) {
@@ -129,6 +132,7 @@ func (r *rig) newNamespace(ctx context.Context, name string) error {
 func (r *rig) withManager(use func() error) (peakMiB float64, err error) {
 	manager := exec.Command("bin/snug", "manager", "--kubeconfig", r.kubeconfig, "--image", "snug:dev",
 		"--health-probe-bind-address", "0", "--metrics-bind-address", "0")
+	manager.Args = append(manager.Args, r.managerFlags...)
 	log, err := os.Create("bin/bench-manager.log")
 	if err != nil {
 		return 0, err
@@ -138,6 +142,7 @@ func (r *rig) withManager(use func() error) (peakMiB float64, err error) {
 	if err := manager.Start(); err != nil {
 		return 0, err
 	}
+	r.managerPID = manager.Process.Pid
 	defer func() { err = errors.Join(err, manager.Process.Signal(syscall.SIGTERM), manager.Wait()) }()
 	if err := use(); err != nil {
 		return 0, err

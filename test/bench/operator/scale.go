@@ -122,7 +122,7 @@ func (r *rig) runAtScale(ctx context.Context, namespace string, tasks int) (run 
 // operate runs a manager and the node while use does, once a first Workflow has shown that both are up.
 func (r *rig) operate(ctx context.Context, namespace string, use func() error) (peakMiB float64, err error) {
 	return r.withManager(func() error {
-		return r.withNode(ctx, func() error {
+		return r.withNode(ctx, r.finish, func() error {
 			first := chain(namespace, "", 1)
 			first.GenerateName = "first-"
 			if err := r.run(ctx, first); err != nil {

@@ -1,3 +1,4 @@
+# The steps last for over 30 seconds, so that the metrics API is read twice while they run.
 apiVersion: tekton.dev/v1
 kind: PipelineRun
 metadata: {generateName: records-}
@@ -22,14 +23,14 @@ spec:
             workingDir: /data
             volumeMounts: [{name: data, mountPath: /data}]
             computeResources: {requests: {memory: 512Mi}, limits: {memory: 1Gi}}
-          args: ["seq $(params.lines) | rev | sed 's/$/ of part $(params.part), in a pipeline that sorts synthetic records/' > $(params.part).txt"]
+          args: ["seq $(params.lines) | rev | sed 's/$/ of part $(params.part), in a pipeline that sorts synthetic records/' > $(params.part).txt; sleep 33"]
     - name: sort
       retries: @RETRIES@
       runAfter: [generate]
       matrix: *parts
       taskSpec:
         params: [{name: part}]
-        steps: [{<<: *shell, args: ["sort -o $(params.part).sorted $(params.part).txt"]}]
+        steps: [{<<: *shell, args: ["sort $(params.part).txt | (sleep 33; cat) > $(params.part).sorted"]}]
     - name: merge
       retries: @RETRIES@
       runAfter: [sort]

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -70,6 +71,7 @@ func Start(ctx context.Context, config Config) (*Kubelet, error) {
 		return nil, err
 	}
 	k.keepNodes(ctx)
+	go wait.UntilWithContext(ctx, k.publishMetrics, metricsPeriod)
 	return k, k.watchPods(ctx)
 }
 

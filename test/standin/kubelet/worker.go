@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -191,7 +192,8 @@ func (w *worker) source() resolve.Source {
 	return resolve.Source{Client: w.kubelet.Client, Pod: &pod, Allocatable: allocatable}
 }
 
-// connect gives the pod a network in which it can reach the API server, and the Services that exist by now.
+// connect gives the pod a network in which it can reach the API server, and the Services whose addresses are in its commands.
+// A way to any other would only take a port that its own programs may want.
 func (w *worker) connect(ctx context.Context) error {
 	services, err := w.kubelet.Client.CoreV1().Services(metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
 	if err != nil {
@@ -202,10 +204,11 @@ func (w *worker) connect(ctx context.Context) error {
 	}
 	for _, service := range services.Items {
 		for _, port := range service.Spec.Ports {
-			if net.ParseIP(service.Spec.ClusterIP) == nil || port.Protocol != corev1.ProtocolTCP {
+			address := net.JoinHostPort(service.Spec.ClusterIP, strconv.Itoa(int(port.Port)))
+			names := func(c corev1.Container) bool { return slices.Contains(slices.Concat(c.Command, c.Args), address) }
+			if service.Spec.ClusterIP != w.kubelet.APIServiceIP && !slices.ContainsFunc(w.pod.Spec.Containers, names) {
 				continue
 			}
-			address := net.JoinHostPort(service.Spec.ClusterIP, strconv.Itoa(int(port.Port)))
 			bridge, err := w.network.Listen(ctx, address)
 			if err != nil {
 				return errors.Join(err, w.disconnect())

@@ -37,6 +37,12 @@ func (c *Container) SetMemoryLimit(bytes int64) bool {
 	return true
 }
 
+// Memory returns what the container's processes hold now.
+func (c *Container) Memory() int64 {
+	anonymous, shared, _ := exactSum(listProcesses(filepath.Join("/proc", strconv.Itoa(c.init.Pid), "root/proc")))
+	return anonymous + shared
+}
+
 // watchMemory is given what the folders in memory held before the container could write to them.
 func (c *Container) watchMemory(before int64) {
 	timer := time.NewTimer(0)

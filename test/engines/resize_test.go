@@ -1,0 +1,47 @@
+package engines
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/pods"
+	"snug.dev/snug/test/harness"
+)
+
+func TestArgoPodsAreResizedOnAFirstRun(t *testing.T) {
+	needEngine(t, "argo")
+	p := coveredPipeline(t, engines[0])
+	objects := p.read("testdata/argo-resize.yaml", settings{})
+	p.Must(p.Client.Create(t.Context(), objects[0]))
+	harness.Await(p.Space, "growing", func(rules *v1alpha1.EstimationRuleSet) bool { return rules.Status.ObservedGeneration > 0 })
+	p.complete(objects[1])
+
+	all := p.Pods(nil)
+	if len(all) != 5 {
+		t.Fatalf("five tasks took %d pods", len(all))
+	}
+	var starts, ends []time.Time
+	for i := range all {
+		note, err := pods.NoteOf(&all[i])
+		p.Must(err)
+		a := pods.Read(&all[i], note, "main", time.Now())
+		if first, last := note.Granted.Memory.Limit, a.Grant.Memory.Limit; note.TaskType == "grow" {
+			if first != 100*sizing.MiB || last < 420*sizing.MiB || a.Pod.Status.Phase != corev1.PodSucceeded {
+				t.Errorf("a task of 420 MiB had limits from %d to %d bytes", first, last)
+			}
+			continue
+		}
+		starts, ends = append(starts, a.Started), append(ends, a.Finished)
+		if course := a.Course(); len(course) < 2 || course[1].Memory.Request > 100*sizing.MiB || 2*course[1].Seconds > int64(a.Elapsed(a.Finished).Seconds()) {
+			t.Errorf("a task of 40 MiB held 22 GiB for over half of its life: %+v", course)
+		}
+	}
+	if !slices.MaxFunc(starts, time.Time.Compare).Before(slices.MinFunc(ends, time.Time.Compare)) {
+		t.Errorf("the four did not run at once: they started at %v and ended at %v", starts, ends)
+	}
+}

@@ -1,0 +1,167 @@
+package faults
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"snug.dev/snug/controllers/resize"
+	"snug.dev/snug/internal/cluster"
+	"snug.dev/snug/internal/probe/protocol"
+	"snug.dev/snug/internal/sizing"
+	"snug.dev/snug/internal/workflow/pods"
+)
+
+// probeKind puts a running pod's reports in the operator's queue, so that they take turns with its passes.
+const probeKind = "Probe"
+
+var liveService = client.ObjectKey{Name: "snug-live"}
+
+// program is a running task. Its memory rises steadily to its peak, at half time, and then falls to a quarter.
+type program struct {
+	started time.Time
+	runtime time.Duration
+	peak    int64
+}
+
+func (p program) reading() protocol.Reading {
+	elapsed := time.Since(p.started)
+	share := max(0.05, 2*float64(elapsed)/float64(p.runtime))
+	if share > 1 {
+		share = 0.25
+	}
+	return protocol.Reading{Millis: elapsed.Milliseconds() + 1, CPUMillis: elapsed.Milliseconds() / 2, MemoryBytes: int64(share * float64(p.peak))}
+}
+
+func (n *nodes) serveLiveReports() {
+	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: liveService.Name}}
+	service.Spec = corev1.ServiceSpec{ClusterIP: "127.0.0.1", Ports: []corev1.ServicePort{{Port: 8082}}}
+	n.server.commit(nil, service)
+}
+
+func reportsLive(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodRunning && slices.Contains(pod.Spec.Containers[0].Command, protocol.Live)
+}
+
+// report passes on one reading of a pod's probe, unless the connection breaks.
+func (o *operator) report(ctx context.Context, name string) (next ctrl.Result, err error) {
+	const readingsInALife = 40
+	pod, exists := o.server.objects[key{"Pod", name}].(*corev1.Pod)
+	if !exists || !reportsLive(pod) || o.nodes.silent[pod.UID] {
+		o.hangUp(name)
+		return next, nil
+	}
+	if o.oneIn(30) {
+		o.audit.met["lost signal"] = true
+		o.hangUp(name)
+		return ctrl.Result{RequeueAfter: 1 + o.upTo(time.Minute)}, nil
+	}
+	session := o.sessions[name]
+	if session == nil {
+		if session, err = o.follower.Open(ctx, pod, func() {}); err != nil {
+			return next, err
+		}
+		o.sessions[name] = session
+	}
+	program := o.nodes.programs[pod.UID]
+	if err = session.Follow(ctx, program.reading()); err != nil {
+		o.hangUp(name)
+	}
+	return ctrl.Result{RequeueAfter: max(time.Second, program.runtime/readingsInALife)}, err
+}
+
+func (o *operator) hangUp(name string) {
+	if session := o.sessions[name]; session != nil {
+		session.Close()
+		delete(o.sessions, name)
+	}
+}
+
+type sessions map[string]*resize.Session
+
+// patchByUID applies a patch that names no version, but cannot change a later pod of the same name.
+func (s *server) patchByUID(sent client.Object, patch []byte, subresource string) (client.Object, error) {
+	stored, same := current(s, sent)
+	if !same {
+		return nil, apierrors.NewNotFound(keyOf(sent).resource(), sent.GetName())
+	}
+	var patched corev1.Pod
+	text, encodeErr := json.Marshal(stored)
+	text, patchErr := strategicpatch.StrategicMergePatch(text, patch, patched)
+	if err := errors.Join(encodeErr, patchErr, json.Unmarshal(text, &patched)); err != nil {
+		panic(err)
+	}
+	return s.update(&patched, subresource)
+}
+
+// inForce spells out a request that only a limit implies, as the API server does.
+func inForce(pod *corev1.Pod) *corev1.ResourceRequirements {
+	return new(cluster.Apply(grantOf(pod), corev1.ResourceRequirements{}))
+}
+
+func grantedTo(pod *corev1.Pod) sizing.Grant {
+	return cluster.GrantOf(*pod.Status.ContainerStatuses[0].Resources, 0)
+}
+
+// resize gives a running pod what it asks for. Half of the raises find the node full, and wait.
+func (n *nodes) resize(pod *corev1.Pod) {
+	deferred := grantOf(pod).Memory.Request > grantedTo(pod).Memory.Request && n.oneIn(2)
+	edit(n.server, pod, func(pod *corev1.Pod) {
+		if deferred {
+			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodResizePending, Status: corev1.ConditionTrue, Reason: corev1.PodReasonDeferred}}
+		} else {
+			pod.Status.Conditions, pod.Status.ContainerStatuses[0].Resources = nil, inForce(pod)
+		}
+	})
+	if deferred {
+		n.audit.met["deferred raise"] = true
+		n.step(pod, 5*time.Minute, n.resize)
+	}
+}
+
+// checkResize is given each change to a pod that was running.
+func (a *audit) checkResize(before, pod *corev1.Pod) {
+	id, _ := attemptOf(pod)
+	had, asked := grantedTo(before).Memory, grantOf(pod).Memory
+	note, _ := pods.NoteOf(pod)
+	declared := a.runOf(pod).task(id.Task).declared().Memory
+	switch {
+	case asked == grantOf(before).Memory:
+	case asked.Limit < had.Limit:
+		a.violate("resizes wrongly: the limit of %s falls from %d to %d", pod.Name, had.Limit, asked.Limit)
+	case note.Granted.Memory.Limit == declared.Limit && asked.Limit != declared.Limit:
+		a.violate("resizes wrongly: the declared limit of %s becomes %d", pod.Name, asked.Limit)
+	case note.Fallback:
+		a.violate("resizes wrongly: %s is owed what it declared", pod.Name)
+	default:
+		a.met["lowered request"] = a.met["lowered request"] || asked.Request < had.Request
+		a.met["grown limit"] = a.met["grown limit"] || asked.Limit > had.Limit
+	}
+	a.granted[pod.UID] = append(a.granted[pod.UID], had)
+	for _, recorded := range pods.ResizesOf(pod).Granted {
+		if !slices.Contains(a.granted[pod.UID], recorded.Memory) {
+			a.violate("resizes wrongly: %s is said to have had %+v, which its node never granted", pod.Name, recorded.Memory)
+		}
+	}
+}
+
+// reliefs hears of each pod that is stopped to make room on its node.
+type reliefs struct{ audit *audit }
+
+func (r reliefs) Eventf(regarding, _ runtime.Object, _, _, _, _ string, _ ...any) {
+	pod := regarding.(*corev1.Pod)
+	if note, _ := pods.NoteOf(pod); note.Resize == nil || !note.Resize.Retried {
+		r.audit.violate("resizes wrongly: %s is stopped, though it was to be kept from risk", pod.Name)
+	}
+	r.audit.met["relieved node"] = true
+}
