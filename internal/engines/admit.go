@@ -119,6 +119,10 @@ func (a Admission) examine(pod *corev1.Pod) (*coveredPod, error) {
 		Policy: a.Namespace.policyOf(application, s.coverage), Limits: a.Namespace.limits,
 		Profile: cmp.Or(known.Profile, &estimator.Profile{}), TypicalUse: a.Namespace.TypicalUse(application),
 	}
+	if s.note.InputBytes == nil {
+		s.note.InputBytes = usualInput(s.sizer.Profile, s.note.Script)
+		s.note.InputRough = s.note.InputBytes != nil
+	}
 	s.withholdUnsafe()
 	s.recall(known.Object)
 	return s, nil

@@ -51,7 +51,7 @@ func argo(pod *corev1.Pod) (Task, bool) {
 	if match := argoItemSize.FindStringSubmatch(item); match != nil {
 		task.InputBytes = parseSize(match[1])
 	}
-	task.Work = template.workOf(pod, task.Containers, item)
+	task.Work, task.Staged = template.workOf(pod, task.Containers, item), template.artifactPaths()
 	if attempt := argoLastAttempt.FindStringSubmatch(node); attempt != nil {
 		task.Attempt, task.Retries = attemptFrom(attempt[1], 0), template.certainRetries(pod)
 	}
@@ -91,6 +91,15 @@ func (t argoTemplate) workOf(pod *corev1.Pod, containers []string, item string) 
 	}
 	// The paths of a run's own artifacts hold its name.
 	return strings.ReplaceAll(strings.Join(parts, "\n"), pod.Labels["workflows.argoproj.io/workflow"], "")
+}
+
+func (t argoTemplate) artifactPaths() (paths []string) {
+	var inputs struct{ Artifacts []struct{ Path string } }
+	_ = json.Unmarshal(t.Inputs, &inputs) // A template need have no inputs.
+	for _, artifact := range inputs.Artifacts {
+		paths = append(paths, artifact.Path)
+	}
+	return paths
 }
 
 // certainRetries is zero if a condition or a clock could keep a killed task from being retried.

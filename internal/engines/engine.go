@@ -33,6 +33,8 @@ type Task struct {
 	// Retries is how often the task is certain to be run again after a kill or a deadline, however many others fail too.
 	Retries    int
 	InputBytes *int64
+	// Staged lists the files and folders in which the engine puts the task's input.
+	Staged []string
 
 	// Containers do the work.
 	Containers []string

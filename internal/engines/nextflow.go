@@ -1,7 +1,7 @@
 package engines
 
 import (
-	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +12,9 @@ import (
 
 // Nextflow cuts a name to 63 characters, and then drops some punctuation. So these may have been cut.
 const cutProcessName, cutTaskName = 62, 60
+
+// nextflowFolder finds the task's own folder, which holds links to its inputs.
+var nextflowFolder = regexp.MustCompile(`(/\S+)/\.command\.run`)
 
 func nextflow(pod *corev1.Pod) (Task, bool) {
 	process := pod.Labels["nextflow.io/processName"]
@@ -27,7 +30,11 @@ func nextflow(pod *corev1.Pod) (Task, bool) {
 		container := &pod.Spec.Containers[i]
 		task.Containers = []string{container.Name}
 		// The launcher pipes the task through tee. Only since 26.01.1-edge does that pass a failure on.
-		task.HidesFailure = !strings.Contains(fmt.Sprint(container.Command, container.Args), "o pipefail")
+		launcher := strings.Join(slices.Concat(container.Command, container.Args), " ")
+		task.HidesFailure = !strings.Contains(launcher, "o pipefail")
+		if folder := nextflowFolder.FindStringSubmatch(launcher); folder != nil {
+			task.Staged = folder[1:]
+		}
 		if len(process) >= cutProcessName {
 			task.Evidence = container.Image + " " + container.Resources.Requests.Cpu().String()
 		}

@@ -8,7 +8,7 @@ import (
 
 func TestNextflow(t *testing.T) {
 	checkAdapter(t, "nextflow", Task{
-		Engine: v1alpha1.EngineNextflow, Type: "RNA_ALIGN_STAR", Run: "calm_otter", ID: "RNA_ALIGN_STAR_s4",
+		Engine: v1alpha1.EngineNextflow, Staged: []string{"/work/3f/a85f64"}, Type: "RNA_ALIGN_STAR", Run: "calm_otter", ID: "RNA_ALIGN_STAR_s4",
 		Containers: []string{"nf-3fa85f6457174562b3fc2c963f66afa6-1b2c3"}, HidesFailure: true,
 	}, variants{
 		"with pipefail": {[]string{"-ue, -c", "-ue, -o, pipefail, -c"}, func(task *Task) { task.HidesFailure = false }},

@@ -55,6 +55,9 @@ func (s *coveredPod) wrap(pod *corev1.Pod, container *corev1.Container) error {
 	if logsOnError(container) {
 		probe = append(probe, protocol.QuietFailure)
 	}
+	for _, path := range s.task.Staged {
+		probe = append(probe, protocol.InputFlag, pods.Escape(path))
+	}
 
 	// The probe goes between before and after, in the command or else in the args.
 	words, before, after := &container.Command, []string(nil), container.Command

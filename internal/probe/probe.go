@@ -22,7 +22,7 @@ const (
 
 const usage = `snug-probe runs inside the pods that snug sizes.
 
-  run [--report PATH] [--live IP:PORT] [--quiet-failure] -- COMMAND...
+  run [--report PATH] [--live IP:PORT] [--input PATH]... [--quiet-failure] -- COMMAND...
                                      run and measure a command
   install                            copy the probe into the pod
   stage                              install, and prepare the attempt in $SNUG_ORDER

@@ -5,6 +5,7 @@ package probe
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -98,6 +99,27 @@ func TestForeignPodIsOnlyMeasured(t *testing.T) {
 	}
 	if !strings.HasPrefix(p.message(), "own words\nsnug-report/") {
 		t.Errorf("message = %q, want the task's own words first", p.message())
+	}
+}
+
+func TestStagedInputIsWhatTheTaskFoundAndNotWhatItWrote(t *testing.T) {
+	p, data := foreignPod(t), t.TempDir()
+	work, yesterday := filepath.Join(data, "work"), time.Now().AddDate(0, 0, -1)
+	for name, size := range map[string]int{"reads": 1000, "genome": 200, "overwritten": 30, "unrelated": 4} {
+		path := filepath.Join(data, name)
+		if err := errors.Join(os.WriteFile(path, make([]byte, size), 0o600), os.Chtimes(path, yesterday, yesterday)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := errors.Join(os.Mkdir(work, 0o700), os.Symlink("../genome", work+"/link"), os.Symlink(".", work+"/loop")); err != nil {
+		t.Fatal(err)
+	}
+	cmd := p.command(protocol.Run, protocol.InputFlag, work, "--", "/bin/sh", "-c", "cat reads './reads' >overwritten; cp genome work/made; ls .")
+	if cmd.Dir = data; cmd.Run() != nil {
+		t.Fatal(p.message())
+	}
+	if got := p.report(t, cmd, 0).StagedBytes; got == nil || *got != 1200 {
+		t.Errorf("got %s, want 1200 bytes staged", p.message())
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"snug.dev/snug/internal/probe/measure"
 	"snug.dev/snug/internal/probe/protocol"
@@ -18,12 +19,15 @@ import (
 func (p Pod) run(args []string) int {
 	var quiet bool
 	var live *reporter
+	var inputs []string
 	for ; len(args) >= 2 && args[0] != "--"; args = args[1:] {
 		switch args[0] {
 		case "--report":
 			p.ReportFile, args = args[1], args[1:]
 		case protocol.Live:
 			live, args = startReporter(args[1], p.TokenFile), args[1:]
+		case protocol.InputFlag:
+			inputs, args = append(inputs, args[1]), args[1:]
 		case protocol.QuietFailure:
 			quiet = true
 		default:
@@ -44,8 +48,11 @@ func (p Pod) run(args []string) int {
 	var err error
 	if os.Getenv(protocol.EnvOrder) == "" {
 		var used measure.Usage
+		started := time.Now()
 		used, err = measure.Run(command)
-		report = reportOf(used)
+		if report = reportOf(used); report.ExitCode == 0 {
+			report.StagedBytes = stagedBytes(command.Args, inputs, started)
+		}
 	} else {
 		report, err = p.runAttempt(command)
 	}

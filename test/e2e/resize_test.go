@@ -21,7 +21,7 @@ func TestResizing(t *testing.T) {
 
 // holding is a script in which dd holds so many MiB until its input ends.
 func holding(mebibytes, seconds int) string {
-	return fmt.Sprintf("(head -c %dM /dev/zero; sleep %d) | dd of=/dev/null bs=%dM iflag=fullblock", mebibytes, seconds, mebibytes+1)
+	return fmt.Sprintf("(head -c %d /dev/zero; sleep %d) | dd of=/dev/null bs=%dM iflag=fullblock", mebibytes<<20, seconds, mebibytes+1)
 }
 
 // The nodes are filled by what is declared, so that only two tasks fit at first.
@@ -57,12 +57,16 @@ func aTaskOutgrowsItsFirstLimitFourfoldInOneAttempt(t *testing.T) {
 	s := newSpace(t, nil)
 	s.Create(harness.Manifest("EstimationRuleSet", "grow", "pinnedRules: [{taskType: grow, resource: memory, base: 50Mi}]"))
 	// Its first limit is 100Mi. It grows by a tenth of that each second.
-	script := fmt.Sprintf("for n in $(seq 42); do head -c 10M /dev/zero; sleep %d; done | dd of=/dev/null bs=421M iflag=fullblock", harness.Slowdown)
+	script := fmt.Sprintf("for n in $(seq 42); do head -c 10485760 /dev/zero; sleep %d; done | dd of=/dev/null bs=421M iflag=fullblock", harness.Slowdown)
 	s.Start("grow", fmt.Sprintf(`
 application: grow
 templates: [{name: grow, container: {image: busybox, command: [sh, -c, %q]}}]
 tasks: [{name: grow, template: grow}]`, script))
 	if counts := s.Finished("grow", v1alpha1.PhaseSucceeded).Status.Interventions; counts.MemoryKills > 0 {
 		t.Errorf("it needed %+v", counts)
+	}
+	pod := s.Pod(harness.Try{Workflow: "grow", Task: "grow"}, pods.Terminal)
+	if limit := harness.GrantOf(pod).Memory.Limit >> 20; limit < 420 {
+		t.Errorf("a task of 420 MiB ended with a limit of %d MiB", limit)
 	}
 }

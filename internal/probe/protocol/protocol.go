@@ -142,6 +142,8 @@ type Report struct {
 	// OutputBytes is nil when the probe ran with no Order.
 	OutputBytes  *int64 `json:"output,omitempty"`
 	ScratchBytes int64  `json:"scratch"`
+	// StagedBytes is the size of the input that the probe found in another engine's pod.
+	StagedBytes *int64 `json:"staged,omitempty"`
 	// Item and ItemBytes describe the entry that Item.EntryOf led to.
 	Item      string   `json:"item,omitempty"`
 	ItemBytes *int64   `json:"itemBytes,omitempty"`
@@ -162,3 +164,6 @@ type Entries struct {
 // QuietFailure is the flag of Run that leaves the termination message empty if the command
 // fails, since only then does a kubelet put the end of the log there.
 const QuietFailure = "--quiet-failure"
+
+// InputFlag is the flag of Run that names a file or folder in which an engine stages input. It may be repeated.
+const InputFlag = "--input"

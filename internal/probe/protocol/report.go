@@ -97,6 +97,7 @@ func (r Report) validate() error {
 		{"count of bytes written", &r.WrittenBytes, MaxBytes},
 		{"output size", r.OutputBytes, MaxBytes},
 		{"scratch size", &r.ScratchBytes, MaxBytes},
+		{"staged size", r.StagedBytes, MaxBytes},
 		{"item size", r.ItemBytes, MaxBytes},
 	} {
 		switch {

@@ -60,6 +60,9 @@ func (a *Attempt) InputBytes() *int64 {
 	if a.Report != nil && a.Report.ItemBytes != nil && a.Note.InputRough {
 		return a.Report.ItemBytes
 	}
+	if a.Report != nil && a.Report.StagedBytes != nil && (a.Note.InputBytes == nil || a.Note.InputRough) {
+		return a.Report.StagedBytes
+	}
 	return a.Note.InputBytes
 }
 

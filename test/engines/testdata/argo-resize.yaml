@@ -22,11 +22,11 @@ spec:
     retryStrategy: {limit: "2"}
     container:
       <<: &shell {image: busybox, imagePullPolicy: IfNotPresent, command: [sh, -c]}
-      args: ["(head -c 40M /dev/zero; sleep 50) | dd of=/dev/null bs=41M iflag=fullblock"]
+      args: ["(head -c 41943040 /dev/zero; sleep 50) | dd of=/dev/null bs=41M iflag=fullblock"]
       resources: {requests: {memory: 22Gi}}
   - name: grow
     retryStrategy: {limit: "2"}
     container:
       <<: *shell
-      args: ["for n in $(seq 42); do head -c 10M /dev/zero; sleep 1; done | dd of=/dev/null bs=421M iflag=fullblock"]
+      args: ["for n in $(seq 42); do head -c 10485760 /dev/zero; sleep 1; done | dd of=/dev/null bs=421M iflag=fullblock"]
       resources: {requests: {memory: 512Mi}, limits: {memory: 1Gi}}

@@ -1,0 +1,80 @@
+//go:build linux
+
+package probe
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	// maxStagedLooks bounds the time that is added to a task. Past it, the size is not known.
+	maxStagedLooks = 10_000
+	// A file's times come from a clock that can be this much behind.
+	fileClockLag = 10 * time.Millisecond
+	// wordSeparators part the words of a shell script, and a flag from its value.
+	wordSeparators = " \t\n;&|<>()'\"=,"
+)
+
+// stagedBytes adds up the data files that a command names, and those in the folders where its engine stages
+// input. A file that the task wrote is no input. It returns nil if there are none, or too many.
+func stagedBytes(command, inputs []string, started time.Time) *int64 {
+	s := staging{before: started.Add(-fileClockLag), seen: map[[2]uint64]bool{}}
+	for _, path := range inputs {
+		s.add(path, true)
+	}
+	for _, word := range strings.FieldsFunc(strings.Join(command, " "), func(r rune) bool { return strings.ContainsRune(wordSeparators, r) }) {
+		s.add(word, false)
+	}
+	if s.bytes == 0 || s.looks > maxStagedLooks {
+		return nil
+	}
+	return &s.bytes
+}
+
+type staging struct {
+	before time.Time
+	// seen holds a device and an inode, so that links neither loop nor count twice.
+	seen  map[[2]uint64]bool
+	looks int
+	bytes int64
+}
+
+// add takes all that is at a place where input is staged. Elsewhere a folder may be a whole volume, and a file a program.
+func (s *staging) add(path string, isStaged bool) {
+	if s.looks++; s.looks > maxStagedLooks {
+		return
+	}
+	info, err := os.Stat(path)
+	if err != nil || !isStaged && (!info.Mode().IsRegular() || info.Mode()&0o111 != 0) || !s.firstSight(info) {
+		return
+	}
+	if info.Mode().IsRegular() && info.ModTime().Before(s.before) {
+		s.bytes += info.Size()
+	} else if info.IsDir() {
+		for _, name := range firstNames(path, maxStagedLooks) {
+			s.add(filepath.Join(path, name), true)
+		}
+	}
+}
+
+func (s *staging) firstSight(info fs.FileInfo) bool {
+	stat := info.Sys().(*syscall.Stat_t)
+	id := [2]uint64{stat.Dev, stat.Ino}
+	defer func() { s.seen[id] = true }()
+	return !s.seen[id]
+}
+
+func firstNames(folder string, count int) []string {
+	file, err := os.Open(folder)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	names, _ := file.Readdirnames(count) // What could be read is all that the task could have.
+	return names
+}
