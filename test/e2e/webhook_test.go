@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/scheme"
@@ -38,15 +39,13 @@ func webhookSpace(t *testing.T) *harness.Space {
 
 // awaitReason makes dry runs of a Job's pod until the webhook gives it a reason with the given part.
 // Several in a row must agree, since each replica follows the cluster at its own pace.
-func awaitReason(s *harness.Space, job, part string) {
+func awaitReason(s *harness.Space, job string, spec corev1.PodSpec, part string) {
 	s.T.Helper()
 	s.Eventually(func() error {
 		for range 5 {
 			pod := &corev1.Pod{
 				ObjectMeta: metav1.ObjectMeta{Name: "dry-run", Labels: map[string]string{batchv1.JobNameLabel: job, "app": "report"}},
-				Spec: corev1.PodSpec{
-					RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "work", Image: "busybox", Command: []string{"true"}}},
-				},
+				Spec:       *spec.DeepCopy(),
 			}
 			s.Must(s.Client.Create(s.T.Context(), pod, client.DryRunAll))
 			if reason, ok := pod.Annotations[v1alpha1.AnnotationReason]; !ok || !strings.Contains(reason, part) {
@@ -57,24 +56,24 @@ func awaitReason(s *harness.Space, job, part string) {
 	})
 }
 
-// runJob holds 60Mi in each of count pods, and returns all of the Job's pods, oldest first.
-func runJob(s *harness.Space, name string, count int, resources string) []corev1.Pod {
+// holder is a pod that holds 60Mi.
+func holder(s *harness.Space, resources string) (spec corev1.PodSpec) {
 	s.T.Helper()
-	s.Create(fmt.Sprintf(`
-apiVersion: batch/v1
-kind: Job
-metadata: {name: %s}
-spec:
-  completions: %d
-  parallelism: %[2]d
-  backoffLimit: 1
-  template:
-    metadata: {labels: {app: report}}
-    spec:
-      restartPolicy: Never
-      containers:
-      - {name: work, image: busybox, imagePullPolicy: IfNotPresent, command: [sh, -c, '%s60M && echo held'], resources: %s}`,
-		name, count, strings.Replace(holdMiB, "count=8", "count=40", 1), resources))
+	s.Must(yaml.UnmarshalStrict(fmt.Appendf(nil, `
+restartPolicy: Never
+containers:
+- {name: work, image: busybox, imagePullPolicy: IfNotPresent, command: [sh, -c, '%s60M && echo held'], resources: %s}`,
+		strings.Replace(holdMiB, "count=8", "count=40", 1), resources), &spec))
+	return spec
+}
+
+// runJob runs count holders at once, and returns all of the Job's pods, oldest first.
+func runJob(s *harness.Space, name string, count int32, resources string) []corev1.Pod {
+	s.T.Helper()
+	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	job.Spec = batchv1.JobSpec{Completions: &count, Parallelism: &count, BackoffLimit: new(int32(1))}
+	job.Spec.Template.Labels, job.Spec.Template.Spec = map[string]string{"app": "report"}, holder(s, resources)
+	s.Must(s.Client.Create(s.T.Context(), job))
 	return jobPods(s, name)
 }
 
@@ -101,11 +100,11 @@ func checkUntouched(s *harness.Space, pod corev1.Pod) {
 func TestWebhookLearnsFromJobsAndShrinksThem(t *testing.T) {
 	s := webhookSpace(t)
 	s.Create(harness.Manifest("EstimationRuleSet", "jobs", coverJobs))
-	awaitReason(s, "first", "as declared")
+	awaitReason(s, "first", holder(s, oneGiB), "as declared")
 	if first := runJob(s, "first", 3, oneGiB)[0]; requestMiB(&first) != 1024 {
 		t.Errorf("with nothing learned, a pod requests %dMi", requestMiB(&first))
 	}
-	awaitReason(s, "second", "3 observations")
+	awaitReason(s, "second", holder(s, oneGiB), "3 observations")
 	second := runJob(s, "second", 1, oneGiB)
 	t.Log(second[0].Annotations[v1alpha1.AnnotationReason])
 	if got := requestMiB(&second[0]); len(second) != 1 || got < 60 || got > 120 {
@@ -120,7 +119,7 @@ func TestWebhookLearnsFromJobsAndShrinksThem(t *testing.T) {
 func TestWebhookGivesAKilledJobMoreMemory(t *testing.T) {
 	s := webhookSpace(t)
 	s.Create(harness.Manifest("EstimationRuleSet", "jobs", coverJobs))
-	awaitReason(s, "hungry", "as declared")
+	awaitReason(s, "hungry", holder(s, oneGiB), "as declared")
 	made := runJob(s, "hungry", 1, "{limits: {memory: 48Mi}}")
 	if len(made) != 2 || made[0].Status.ContainerStatuses[0].State.Terminated.Reason != "OOMKilled" {
 		t.Fatalf("%d pods, the first of which ended with %+v", len(made), made[0].Status)
@@ -151,9 +150,9 @@ func TestWebhookOnlyRecommendsForTheCronJobExample(t *testing.T) {
 		s.Must(s.Client.Create(t.Context(), job))
 		return jobPods(s, name)[0]
 	}
-	awaitReason(s, "report-29451720", "as declared")
+	awaitReason(s, "report-29451720", cronJob.Spec.JobTemplate.Spec.Template.Spec, "as declared")
 	run("report-29451720", 2)
-	awaitReason(s, "report-29451721", "only recommends")
+	awaitReason(s, "report-29451721", cronJob.Spec.JobTemplate.Spec.Template.Spec, "only recommends")
 	pod := run("report-29451721", 1)
 	t.Log(pod.Annotations[v1alpha1.AnnotationReason])
 	if requestMiB(&pod) != 1024 {
@@ -167,7 +166,7 @@ func TestWebhookDownAdmitsPodsUnchanged(t *testing.T) {
 	s.Create(harness.Manifest("EstimationRuleSet", "jobs", coverJobs+"\npinnedRules: [{taskType: report, resource: memory, base: 100Mi}]"))
 	webhookUp.Lock()
 	defer webhookUp.Unlock()
-	awaitReason(s, "alone", "memory 100Mi")
+	awaitReason(s, "alone", holder(s, oneGiB), "memory 100Mi")
 
 	c, err := client.New(s.Config, client.Options{Scheme: scheme.New()})
 	s.Must(err)
@@ -179,7 +178,7 @@ func TestWebhookDownAdmitsPodsUnchanged(t *testing.T) {
 	defer func() {
 		scale(replicas)
 		harness.Await(system, "snug-webhook", func(d *appsv1.Deployment) bool { return d.Status.ReadyReplicas == replicas })
-		awaitReason(s, "alone", "memory 100Mi")
+		awaitReason(s, "alone", holder(s, oneGiB), "memory 100Mi")
 	}()
 	scale(0)
 	s.Eventually(func() error {
