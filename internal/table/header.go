@@ -26,6 +26,8 @@ func Key(name string) string {
 type layout struct {
 	header    int
 	separator byte
+	// spans are the places of the columns of a ruled table.
+	spans [][]int
 }
 
 // layoutByNames picks the line and separator that give the most known names.
@@ -38,7 +40,7 @@ func layoutByNames(sample []Line, known func(key string) bool) (best layout, ok 
 			// A title in prose can hold a known word or two.
 			prose := separator == Spaces && 2*names <= len(cells)
 			if names > most && !prose {
-				best, most = layout{i, separator}, names
+				best, most = layout{header: i, separator: separator}, names
 			}
 		}
 	}
@@ -62,10 +64,10 @@ func layoutByShape(sample []Line, wanted int) (best layout, ok bool) {
 		for _, separator := range separators {
 			cells := Split(line.Text, separator)
 			if len(cells) == wanted && !line.Blank() {
-				return layout{i, separator}, true
+				return layout{header: i, separator: separator}, true
 			}
 			if filled := countFilled(cells); filled > most {
-				best, most = layout{i, separator}, filled
+				best, most = layout{header: i, separator: separator}, filled
 			}
 		}
 	}

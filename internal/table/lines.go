@@ -4,12 +4,16 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 )
 
 // MaxLineBytes limits a line, and a row whose quoted cells span several lines.
 const MaxLineBytes = 1 << 20
+
+// ErrLongLine is wrapped by the error for a line past MaxLineBytes.
+var ErrLongLine = fmt.Errorf("longer than the limit of %d MiB", MaxLineBytes>>20)
 
 // The sample from which a file's layout and conventions are judged.
 const (
@@ -95,7 +99,7 @@ func (l *Lines) scan() (Line, error) {
 	unended := len(text) == len(raw)
 	switch err := l.scanner.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		l.err = Errorf(l.last.Number+1, "longer than the limit of %d MiB", MaxLineBytes>>20)
+		l.err = &Error{l.last.Number + 1, ErrLongLine}
 	case err != nil && unended:
 		l.err = readError(l.last.Number+1, err)
 	case !more:

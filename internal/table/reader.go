@@ -40,6 +40,7 @@ type Reader struct {
 
 	lines  *Lines
 	parser *rowParser
+	layout layout
 	// named is the header's width without the empty names that trail it.
 	named int
 	index map[string]int
@@ -57,8 +58,8 @@ func NewReader(lines *Lines, opts Options) (*Reader, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	found, ok := layout{}, false
-	if opts.Known != nil && opts.Header == nil {
+	found, ok := ruledLayout(sample)
+	if !ok && opts.Known != nil && opts.Header == nil {
 		found, ok = layoutByNames(sample, opts.Known)
 	}
 	if !ok {
@@ -66,7 +67,7 @@ func NewReader(lines *Lines, opts Options) (*Reader, error) {
 			return nil, ErrEmpty
 		}
 	}
-	r := &Reader{Header: opts.Header, HeaderLine: 1, Separator: found.separator, lines: lines}
+	r := &Reader{Header: opts.Header, HeaderLine: 1, Separator: found.separator, lines: lines, layout: found}
 	r.parser = newRowParser(found.separator, lines.Next)
 	if opts.Header == nil {
 		header := sample[found.header]
@@ -119,7 +120,7 @@ func (r *Reader) NextOfAnyWidth() (Row, error) { return r.next(r.parser.parse) }
 // where the row needs them to have the right width, as when a spreadsheet saved it.
 func (r *Reader) NextUnquoted() (Row, error) {
 	return r.next(func(line Line) ([]string, error) {
-		if cells := Split(line.Text, r.Separator); r.Fits(cells) {
+		if cells := r.layout.split(line.Text); r.Fits(cells) {
 			return cells, nil
 		}
 		if cells := SplitUnquoted(line.Text, r.Separator); len(cells) >= r.named {
@@ -137,7 +138,7 @@ func (r *Reader) next(parse func(Line) ([]string, error)) (Row, error) {
 		}
 		row := Row{Line: line}
 		if r.Separator == Spaces || line.Blank() || strings.HasPrefix(line.Text, "#") {
-			row.Cells = Split(line.Text, r.Separator)
+			row.Cells = r.layout.split(line.Text)
 		} else if row.Cells, err = parse(line); err != nil {
 			return Row{}, err
 		}
@@ -152,7 +153,7 @@ func (r *Reader) next(parse func(Line) ([]string, error)) (Row, error) {
 func (r *Reader) AtEnd() bool {
 	// Without a line there is no row, and Next reports why.
 	lines, _ := r.lines.Peek()
-	return !slices.ContainsFunc(lines, func(line Line) bool { return !r.ignores(Row{line, Split(line.Text, r.Separator)}) })
+	return !slices.ContainsFunc(lines, func(line Line) bool { return !r.ignores(Row{line, r.layout.split(line.Text)}) })
 }
 
 // Fits reports whether there is one cell for each column.
@@ -181,7 +182,7 @@ func (r *Reader) Sample() []Row {
 	lines, _ := r.lines.Peek()
 	var rows []Row
 	for _, line := range lines {
-		if row := (Row{line, Split(line.Text, r.Separator)}); r.Fits(row.Cells) && !r.ignores(row) {
+		if row := (Row{line, r.layout.split(line.Text)}); r.Fits(row.Cells) && !r.ignores(row) {
 			rows = append(rows, row)
 		}
 	}
@@ -191,5 +192,6 @@ func (r *Reader) Sample() []Row {
 func (r *Reader) ignores(row Row) bool {
 	filled := countFilled(row.Cells)
 	comment := strings.HasPrefix(row.Text, "#") && (!r.Fits(row.Cells) || filled == 1 && r.named > 1)
-	return filled == 0 || comment || r.named > 1 && slices.EqualFunc(row.Cells, r.Header, strings.EqualFold)
+	drawn := (strings.Contains(row.Text, "---") || filled == 1) && decoration.MatchString(row.Text)
+	return filled == 0 || comment || drawn || r.named > 1 && slices.EqualFunc(row.Cells, r.Header, strings.EqualFold)
 }

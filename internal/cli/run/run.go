@@ -42,8 +42,8 @@ func NewCommand(streams cmdutil.Streams) *cobra.Command {
 The name gets a suffix, so a file can be run again. EstimationRuleSets in the same
 file are applied first. Nothing is created unless everything is valid.
 
-A sample sheet is CSV, with any common separator and encoding, and has one row for
-each item. The column name, item, sample, sample_id, sample_name or id names the
+A sample sheet is an .xlsx workbook, or CSV with any common separator. It has one row
+for each item. The column name, item, sample, sample_id, sample_name or id names the
 item, and input_size gives the size of its data. Any other column, such as fastq_1,
 reaches the task as $SNUG_ITEM_FASTQ_1.`,
 		Example: `  # Run a Workflow and follow it to its end

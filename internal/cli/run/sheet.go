@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"snug.dev/snug/api/v1alpha1"
@@ -41,7 +42,29 @@ type sheetLayout struct {
 	fields []string
 }
 
-func parseSheet(text []byte, layout sheetLayout) (*sheet, error) {
+var errNoNames = errors.New("no column")
+
+// parseSheet reads a table, or the first sheet of a workbook that has a column of names.
+func parseSheet(content []byte, layout sheetLayout) (s *sheet, err error) {
+	if !table.IsWorkbook(content) {
+		text, err := table.ReadAll(table.Decode(bytes.NewReader(content)))
+		if err != nil {
+			return nil, err
+		}
+		return parseRows(text, layout)
+	}
+	sheets, err := table.ReadWorkbook(bytes.NewReader(content))
+	if err != nil {
+		return nil, err
+	}
+	note, err := table.ReadSheet(sheets, func(csv []byte) (err error) { s, err = parseRows(csv, layout); return err }, errNoNames)
+	if note != "" {
+		s.warnings = append(s.warnings, note)
+	}
+	return s, err
+}
+
+func parseRows(text []byte, layout sheetLayout) (*sheet, error) {
 	reader, name, err := layout.findHeader(text)
 	if err != nil {
 		return nil, err
@@ -56,7 +79,9 @@ func parseSheet(text []byte, layout sheetLayout) (*sheet, error) {
 		row, err := reader.Next()
 		switch {
 		case errors.Is(err, io.EOF):
-			return s, s.checkEnd(reader.HeaderLine)
+			err := s.checkEnd(reader.HeaderLine)
+			s.numberNamesakes()
+			return s, err
 		case err != nil:
 			return nil, err
 		case len(s.items) == maxItems:
@@ -66,14 +91,37 @@ func parseSheet(text []byte, layout sheetLayout) (*sheet, error) {
 		if item.Name == "" {
 			return nil, table.Errorf(row.Number, "the column %q is empty, but has to name the item", s.nameColumn)
 		}
-		if other, taken := lineOf[item.Name]; taken {
+		// A sample may have a row for each lane, as long as a field still says which sample it is.
+		identity := item.Name
+		if s.fields[name] != "" {
+			identity = strings.Join(row.Cells, "\x00")
+		}
+		if other, taken := lineOf[identity]; taken {
 			return nil, table.Errorf(row.Number, "%q is also the name on line %d: give each row its own, or choose another --name-column", item.Name, other)
 		}
 		if item.InputSize, err = size.read(row); err != nil {
 			return nil, table.Errorf(row.Number, "column %q: %w", reader.Header[size.index], err)
 		}
-		lineOf[item.Name] = row.Number
+		lineOf[identity] = row.Number
 		s.items, s.lines = append(s.items, item), append(s.lines, row.Number)
+	}
+}
+
+// numberNamesakes turns the two rows of oak into the items oak-1 and oak-2.
+func (s *sheet) numberNamesakes() {
+	uses, numbers := map[string]int{}, map[string]int{}
+	for _, item := range s.items {
+		uses[item.Name]++
+	}
+	for i := range s.items {
+		shared := s.items[i].Name
+		for name := &s.items[i].Name; uses[shared] > 1 && uses[*name] > 0; {
+			numbers[shared]++
+			*name = shared + "-" + strconv.Itoa(numbers[shared])
+		}
+	}
+	if len(numbers) > 0 {
+		s.warnings = append(s.warnings, fmt.Sprintf("rows that share a name in %q are items of their own, with a suffix such as -1", s.nameColumn))
 	}
 }
 
@@ -90,14 +138,6 @@ func (s *sheet) checkEnd(headerLine int) error {
 
 // findHeader insists on a heading that it knows, since the first row of a sheet without a header would be lost.
 func (l sheetLayout) findHeader(text []byte) (*table.Reader, int, error) {
-	// These are how ZIP and OLE files begin.
-	if bytes.HasPrefix(text, []byte("PK\x03\x04")) || bytes.HasPrefix(text, []byte("\xd0\xcf\x11\xe0")) {
-		return nil, 0, errors.New("this is a workbook and not text: save the sheet as CSV")
-	}
-	text, err := table.ReadAll(table.Decode(bytes.NewReader(text)))
-	if err != nil {
-		return nil, 0, err
-	}
 	candidates := nameColumns
 	if l.nameColumn != "" {
 		candidates = []string{l.nameColumn}
@@ -114,10 +154,10 @@ func (l sheetLayout) findHeader(text []byte) (*table.Reader, int, error) {
 		}
 	}
 	if l.nameColumn != "" {
-		return nil, 0, fmt.Errorf("no column has the heading %q that --name-column asks for", l.nameColumn)
+		return nil, 0, fmt.Errorf("%w has the heading %q that --name-column asks for", errNoNames, l.nameColumn)
 	}
-	return nil, 0, fmt.Errorf("no column names the items: give one the heading %s, or choose one with --name-column",
-		strings.Join(nameColumns, ", "))
+	return nil, 0, fmt.Errorf("%w names the items: give one the heading %s, or choose one with --name-column",
+		errNoNames, strings.Join(nameColumns, ", "))
 }
 
 var notInKey = regexp.MustCompile(`[^a-z0-9]+`)

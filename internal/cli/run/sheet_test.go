@@ -3,11 +3,13 @@ package run
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"pgregory.net/rapid"
@@ -109,4 +111,42 @@ func TestCellsSurviveWhatEncodingCSVWrites(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestASampleMayHaveARowForEachLane(t *testing.T) {
+	s, err := parseSheet([]byte("sample,lane\nliver,1\nliver-1,1\nliver,2\n"), sheetLayout{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []v1alpha1.Item{
+		{Name: "liver-2", Fields: map[string]v1alpha1.Value{"sample": "liver", "lane": "1"}},
+		{Name: "liver-1", Fields: map[string]v1alpha1.Value{"sample": "liver-1", "lane": "1"}},
+		{Name: "liver-3", Fields: map[string]v1alpha1.Value{"sample": "liver", "lane": "2"}},
+	}
+	if diff := cmp.Diff(want, s.items); diff != "" {
+		t.Error(diff)
+	}
+	if _, err := parseSheet([]byte("sample,lane\nliver,1\nliver,1\n"), sheetLayout{}); err == nil {
+		t.Error("a row that repeats another was accepted")
+	}
+}
+
+func TestAWorkbookGivesTheItemsOfItsFirstSheetWithNames(t *testing.T) {
+	book := excelize.NewFile()
+	_, added := book.NewSheet("Samples")
+	err := errors.Join(added, book.SetCellStr("Sheet1", "A1", "Read me"),
+		book.SetSheetRow("Samples", "A2", &[]string{"name", "Input size (MB)", "note"}),
+		book.SetCellStr("Samples", "A3", "007"), book.SetCellValue("Samples", "B3", 1.234))
+	saved, writeErr := book.WriteToBuffer()
+	if err := errors.Join(err, writeErr); err != nil {
+		t.Fatal(err)
+	}
+	s, err := parseSheet(saved.Bytes(), sheetLayout{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []v1alpha1.Item{{Name: "007", Fields: map[string]v1alpha1.Value{"note": ""}, InputSize: resource.NewQuantity(1_234_000, resource.BinarySI)}}
+	if diff := cmp.Diff(want, s.items); diff != "" {
+		t.Error(diff)
+	}
 }
