@@ -31,6 +31,9 @@ var generators = map[string]func(rows int) string{
 	"slurm":     repeat("JobID|JobName|Start|Elapsed|MaxRSS\n", "%[1]d|sort|2024-03-14T09:00:00|01:00:00|\n%[1]d.0|step||01:00:00|20K\n", ""),
 	"pbs":       repeat("", "03/14/2024 10:00:00;E;%[1]d.head;jobname=sort qtime=1 start=%[1]d Exit_status=0 resources_used.walltime=01:00:00\n", ""),
 	"boinc":     repeat("id,workunitid,server_state,create_time,sent_time,received_time\n", "%[1]d,%[1]d,5,1,2,3\n", ""),
+	"galaxy":    repeat("job_id,tool_id,metric_name,metric_value\n", "%[1]d,sort,runtime_seconds,12\n%[1]d,sort,memory.peak,4096\n", ""),
+	"cromwell": repeat(`{"calls": {"w.sort": [`,
+		`{"executionStatus": "Done", "shardIndex": %[1]d, "start": "2024-03-14T09:00:00Z", "end": "2024-03-14T09:01:00Z"},`+"\n", `{}]}}`),
 	"wfformat": repeat(`{"schemaVersion": "1.4", "workflow": {"tasks": [`,
 		`{"name": "t%[1]d", "category": "sort", "runtimeInSeconds": 1, "parents": ["root"]},`+"\n", `{"name": "root"}]}}`),
 }

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -23,8 +22,10 @@ var aliases = map[string][]string{
 	distributionColumn:          {"wait", "wait_time", "queue_wait"},
 	"input_bytes":               {"input_size"},
 	"output_bytes":              {"output_size"},
-	"peak_memory_bytes":         {"max_rss", "peak_rss", "max_memory", "max_mem", "peak_mem"},
-	"requested_memory_bytes":    {"mem_req", "req_mem"},
+	memoryColumn:                {"max_rss", "peak_rss", "max_memory", "max_mem", "peak_mem", "memory_used", "mem_used", "used_memory", "memory_peak"},
+	requestedMemoryColumn:       {"mem_req", "req_mem", "memory_requested", "mem_requested", "requested_mem", "memory_request", "mem_request"},
+	cpuColumn:                   {"cpu_usage", "cpu_used"},
+	cpuTimeColumn:               {"total_cpu"},
 	"requested_runtime_seconds": {"wallclock_req", "walltime_req", "requested_time"},
 	requestedCPUColumn:          {"processors_req", "cpus_req", "req_cpus", "cpus"},
 	"user":                      {"user_name"},
@@ -38,6 +39,7 @@ var aliases = map[string][]string{
 var headerUnits = []string{
 	"bytes", "b", "kib", "mib", "gib", "tib", "kb", "mb", "gb", "tb",
 	"seconds", "s", "sec", "secs", "ms", "milliseconds", "min", "mins", "minutes", "h", "hours", "days",
+	"us", "usec", "ns", "hr", "hrs", "%", "percent", "pct", "millicores",
 }
 
 // headerName is what a name in a header stands for.
@@ -66,6 +68,12 @@ func listHeaderNames() map[string]headerName {
 	for i := range columns {
 		byKey[table.Key(columns[i].name)] = headerName{column: &columns[i]}
 	}
+	// A bare "cpu" could be a request, but a share of one is what was used.
+	for _, key := range []string{"%cpu", "cpu%", "cpupercent", "cpupct", "percentcpu", "pctcpu", "pcpu"} {
+		byKey[key] = headerName{byKey[table.Key(cpuColumn)].column, "%", 1}
+	}
+	// This is CPU time in some tables, and cores in others.
+	delete(byKey, "cpuusage")
 	return byKey
 }
 
@@ -76,8 +84,12 @@ type binding struct {
 	table  *table.Reader
 	theirs string
 	bare   unit
-	// unitStated says that bare comes from the user or from the name.
-	unitStated bool
+	// unitGiven says that bare comes from the user, and unitInName that it comes from the column's name.
+	unitGiven, unitInName bool
+	// prefixInDoubt says that nothing tells whether the column's MB is 1000² or 1024² bytes.
+	prefixInDoubt bool
+	// doubted is the first prefix that was read in doubt.
+	doubted string
 }
 
 type bindings []binding
@@ -86,7 +98,43 @@ func (list bindings) has(name string) bool {
 	return slices.ContainsFunc(list, func(b binding) bool { return b.name == name })
 }
 
-var unitInName = regexp.MustCompile(`[ _(\[]([A-Za-z]+|%)[)\]]?$`)
+// namedUnit finds the unit in "mem_mb", "Time (min)", "peakMB", "runtimeMs", "cpu%" and "%cpu".
+var namedUnit = regexp.MustCompile(`^(%|(?i:percent|pct))|(%)[)\]]?$|[ _.(\[/-]([A-Za-zµ]+)[)\]]?$|[a-z]([A-Z][A-Za-z]+?)$|([KMGT]i?B)$`)
+
+// unitOfName returns the unit that a column's name gives, or "".
+func unitOfName(name string, k kind) string {
+	if strings.EqualFold(name, "pcpu") {
+		return "%"
+	}
+	for ; name != ""; name = name[1:] {
+		m := namedUnit.FindStringSubmatch(name)
+		if m == nil {
+			break
+		}
+		if _, ok := k.unit(strings.Join(m[1:], "")); ok {
+			return strings.Join(m[1:], "")
+		}
+	}
+	return ""
+}
+
+func newBinding(c *column, t *table.Reader, index int, unitName string) binding {
+	b := binding{column: c, table: t, index: index, theirs: t.Header[index], bare: baseUnit, prefixInDoubt: c.kind == size}
+	// Nearly all tools count memory in powers of 1024, whatever they call them.
+	if b.bare.base = 1000; strings.Contains(c.name, "memory") {
+		b.bare.base = 1024
+	}
+	u, ok := c.kind.unit(unitName)
+	if ok && u.base == 1000 {
+		if b.doubted = unitName; b.bare.base == 1024 {
+			u, _ = size.unit(unitName[:1] + "i")
+		}
+	}
+	if b.unitInName = ok; ok && u != baseUnit {
+		b.bare = u
+	}
+	return b
+}
 
 // bindMappings binds the columns that the user named.
 func bindMappings(t *table.Reader, mappings []Mapping) (bindings, error) {
@@ -98,37 +146,36 @@ func bindMappings(t *table.Reader, mappings []Mapping) (bindings, error) {
 		}
 		index, ok := t.Column(table.Key(m.Theirs))
 		if !ok {
-			return nil, table.Errorf(t.HeaderLine, "--column names %q, but the columns are %s", m.Theirs, listHeader(t))
+			return nil, table.Errorf(t.HeaderLine, "%w", noTraceError{fmt.Errorf("--column names %q, but the columns are %s", m.Theirs, listHeader(t))})
 		}
-		bound := binding{column: c, table: t, index: index, theirs: t.Header[index], bare: baseUnit}
+		bound := newBinding(c, t, index, unitOfName(t.Header[index], c.kind))
 		if u, ok := c.kind.unit(m.Unit); ok {
-			bound.bare, bound.unitStated = u, true
-		} else if suffix := unitInName.FindStringSubmatch(bound.theirs); suffix != nil {
-			if err := bound.takeUnit(suffix[1]); err != nil {
-				return nil, &table.Error{Line: t.HeaderLine, Err: err}
+			bound.unitGiven = true
+			if u == baseUnit {
+				u.base = bound.bare.base
 			}
+			bound.bare, bound.prefixInDoubt = u, bound.prefixInDoubt && u.times == 1
 		}
 		list = append(list, bound)
 	}
 	return list, nil
 }
 
-// takeUnit adopts the unit in a column's name, if it is one.
-func (b *binding) takeUnit(name string) error {
-	u, ok := b.kind.unit(name)
-	if ok && u.base == 1000 {
-		return fmt.Errorf("%w: column %q could count in powers of 1000 or of 1024; %s",
-			errAmbiguousUnit, b.theirs, b.adviseUnit(name))
+// doubts says which sizes were read with a prefix that could mean something else.
+func (list bindings) doubts() (notes []string) {
+	for _, b := range list {
+		if !b.prefixInDoubt || b.doubted == "" {
+			continue
+		}
+		prefix := strings.ToUpper(b.doubted[:1])
+		taken, other := prefix+"iB", prefix+"B"
+		if b.bare.base == 1000 {
+			taken, other = other, taken
+		}
+		notes = append(notes, fmt.Sprintf("the %s in column %q could count in powers of 1000 or of 1024, and is read in powers of %v; "+
+			"--column '%s=%s:%s' says so, and :%s says otherwise", b.doubted, b.theirs, b.bare.base, b.name, b.theirs, taken, other))
 	}
-	if ok {
-		b.bare, b.unitStated = u, true
-	}
-	return nil
-}
-
-func (b *binding) adviseUnit(name string) string {
-	prefix := strings.ToUpper(name[:1])
-	return fmt.Sprintf("add --column '%s=%s:%siB' for 1024, or end it in :%[3]sB for 1000", b.name, b.theirs, prefix)
+	return notes
 }
 
 // bindByName adds to the user's bindings the best name that the header has for each
@@ -148,17 +195,54 @@ func bindByName(t *table.Reader, list bindings) (bound bindings, unread []error)
 		if list.has(m.column.name) {
 			continue
 		}
-		b := binding{column: m.column, table: t, index: i, theirs: t.Header[i], bare: baseUnit, unitStated: m.rank == 0}
-		err := b.takeUnit(m.unit)
-		if b.kind == size && m.rank > 0 && m.unit == "" {
-			err = fmt.Errorf("%w: column %q does not say its unit; add --column '%s=%s:MiB', or whichever unit it is",
-				errAmbiguousUnit, b.theirs, b.name, b.theirs)
-		}
-		if err != nil {
-			unread = append(unread, err)
+		if m.column.kind == size && m.rank > 0 && m.unit == "" && !holdsUnits(t, i) {
+			unread = append(unread, fmt.Errorf("%w: column %q does not say its unit; add --column '%s=%[2]s:MiB', or whichever unit it is",
+				errAmbiguousUnit, t.Header[i], m.column.name))
 			continue
 		}
-		list = append(list, b)
+		list = append(list, newBinding(m.column, t, i, m.unit))
+	}
+	return bindPlainMemory(t, list, unread)
+}
+
+// holdsUnits reports whether a column's sizes name their own units.
+func holdsUnits(t *table.Reader, column int) bool {
+	named := false
+	for _, row := range t.Sample() {
+		if cell := row.Cells[column]; !table.Missing(cell) && cell != "0" {
+			if _, suffix := cutUnit(cell); suffix == "" {
+				return false
+			}
+			named = true
+		}
+	}
+	return named
+}
+
+var plainMemory = regexp.MustCompile(`^(?:mem|memory|ram)([kmgt]i?b|bytes)?$`)
+
+// bindPlainMemory reads a column such as mem_mb as the peak or the request, if the table has the other.
+func bindPlainMemory(t *table.Reader, list bindings, unread []error) (bindings, []error) {
+	for i, name := range t.Header {
+		m := plainMemory.FindStringSubmatch(table.Key(name))
+		peak, request := list.has(memoryColumn), list.has(requestedMemoryColumn)
+		if m == nil || peak && request || slices.ContainsFunc(list, func(b binding) bool { return b.index == i }) {
+			continue
+		}
+		if peak == request || m[1] == "" && !holdsUnits(t, i) {
+			flag := name
+			if m[1] == "" && !holdsUnits(t, i) {
+				flag += ":UNIT"
+			}
+			unread = append(unread, fmt.Errorf("column %q could be what was used or what was requested; add --column '%s=%s' or --column '%s=%[3]s'",
+				name, memoryColumn, flag, requestedMemoryColumn))
+			continue
+		}
+		ours := memoryColumn
+		if peak {
+			ours = requestedMemoryColumn
+		}
+		list = append(list, newBinding(headerNames[table.Key(ours)].column, t, i, m[1]))
 	}
 	return list, unread
 }
@@ -183,11 +267,13 @@ func (list bindings) read(f *fields, cells []string, r *nativeRow) {
 }
 
 func (b *binding) readNumber(f *fields, cell string, r *nativeRow) {
-	firstFault := f.err == nil
 	b.setNumber(r, f.parseAs(b.table.Notation(b.index), b.theirs, cell, b.kind, b.bare))
-	if firstFault && errors.Is(f.err, errAmbiguousUnit) {
-		_, suffix := cutUnit(cell)
-		f.err = fmt.Errorf("%w; %s", f.err, b.adviseUnit(suffix))
+	if b.prefixInDoubt && b.doubted == "" {
+		if _, suffix := cutUnit(cell); suffix != "" {
+			if u, ok := size.unit(suffix); ok && u.base == 1000 {
+				b.doubted = strings.Clone(suffix)
+			}
+		}
 	}
 	// Two parts are minutes and seconds to Slurm, but hours and minutes to a spreadsheet.
 	if b.kind == duration && strings.Count(cell, ":") == 1 && !strings.ContainsAny(cell, ".,") {

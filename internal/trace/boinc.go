@@ -26,7 +26,10 @@ var boincDialect = dialect{
 
 func isBOINCResult(s *sheet) bool { return s.has("workunitid") && s.has("serverstate") }
 
-// Values of server_state, outcome, validate_state and exit_status.
+// boincLimits are the exit statuses of tasks that the client stopped.
+var boincLimits = map[string]Outcome{"196": OutOfDisk, "197": OutOfTime, "198": OutOfMemory}
+
+// Values of server_state, outcome and validate_state.
 const (
 	boincOver = 5
 
@@ -36,10 +39,6 @@ const (
 
 	boincValid   = 1
 	boincInvalid = 2
-
-	boincDiskLimit   = "196"
-	boincTimeLimit   = "197"
-	boincMemoryLimit = "198"
 )
 
 // workunit is what a job adds to each of its results.
@@ -59,8 +58,7 @@ func readBOINC(s *sheet) error {
 	}
 	return s.eachRow(next, func() error {
 		if !isBOINCResult(s) {
-			s.addWorkunit(s.code("id"), readWorkunit(&s.fields))
-			return nil
+			return s.addWorkunit(s.row.Number, s.code("id"), readWorkunit(&s.fields))
 		}
 		r, reason := s.boincResult(&s.fields)
 		if reason != "" && s.err == nil {
@@ -69,7 +67,7 @@ func readBOINC(s *sheet) error {
 		}
 		// The table may be a join of results and workunits.
 		readWorkunit(&s.fields).applyTo(&r)
-		return s.keep(&r)
+		return s.keepAs(&r, false, "", r.ID)
 	})
 }
 
@@ -135,13 +133,8 @@ func (b *builder) boincResult(f *fields) (r Record, skipReason string) {
 }
 
 func boincOutcome(f *fields) Outcome {
-	switch f.code("exitstatus") {
-	case boincDiskLimit:
-		return OutOfDisk
-	case boincTimeLimit:
-		return OutOfTime
-	case boincMemoryLimit:
-		return OutOfMemory
+	if outcome, atLimit := boincLimits[f.code("exitstatus")]; atLimit {
+		return outcome
 	}
 	switch outcome := f.number("outcome"); {
 	case outcome.Value == boincNoReply:
@@ -188,11 +181,12 @@ func (w workunit) applyTo(r *Record) {
 	}
 }
 
-func (b *builder) addWorkunit(id string, w workunit) {
+func (b *builder) addWorkunit(line int, id string, w workunit) error {
 	if b.workunits == nil {
 		b.workunits = map[string]workunit{}
 	}
 	b.workunits[strings.Clone(id)] = w
+	return b.spend(line, bytesPerRecord/2+len(id)+len(w.parameters))
 }
 
 // joinWorkunits gives results what their workunits know, and drops the files that held only workunits.

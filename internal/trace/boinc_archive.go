@@ -73,7 +73,9 @@ func (a *boincArchive) readRecord() error {
 	var r Record
 	var reason string
 	if a.kind == "workunit" {
-		a.addWorkunit(f.text("id"), readWorkunit(&f))
+		if err := a.addWorkunit(a.firstLine, f.text("id"), readWorkunit(&f)); err != nil {
+			return err
+		}
 	} else {
 		r, reason = a.boincResult(&f)
 	}
@@ -83,7 +85,7 @@ func (a *boincArchive) readRecord() error {
 	case reason != "":
 		a.skip(a.firstLine, reason)
 	case a.kind == "result":
-		return a.add(a.firstLine, &r)
+		return a.addIdentified(a.firstLine, &r, "")
 	}
 	return nil
 }

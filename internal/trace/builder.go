@@ -4,15 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"snug.dev/snug/internal/table"
 )
 
-// largeTrace is the number of records from which it pays to count a file's lines.
-const largeTrace = 1 << 13
+const (
+	// largeTrace is the number of records from which it pays to count a file's lines.
+	largeTrace = 1 << 13
+	// heapFilling is the memory spent at which Options.OnLarge is called.
+	heapFilling = 200_000 * bytesPerRecord
+)
 
 // builder gathers the records of one file.
 type builder struct {
@@ -20,20 +27,34 @@ type builder struct {
 	opts Options
 	// countLines, if set, counts the lines of the whole file.
 	countLines func() int
-	// lines holds the line that each record came from.
-	lines []int32
+	// origins has an entry for each record.
+	origins []origin
 	// names lets records share one copy of each string, and none keep its line alive.
 	names map[string]string
+	// newText is how much names has grown since it was last paid for.
+	newText int
+	// paidFor is how many records a large file paid for ahead, so that files read side by side cannot count on the same memory.
+	paidFor int
 	// workunits are those of a BOINC file, by id.
 	workunits map[string]workunit
+	// typeFromPath marks a Snakemake benchmark that does not name its rule.
+	typeFromPath bool
+	// repeats says that some rows were dropped as repeats.
+	repeats bool
 }
 
 func (b *builder) add(line int, r *Record) error {
-	if len(b.Records) == maxRecords {
-		return table.Errorf(line, "%w of %d records", errLimit, maxRecords)
+	cost := max(0, b.newText+r.ownBytes()-freeText)
+	if b.newText = 0; len(b.Records) >= b.paidFor {
+		cost += bytesPerRecord
+	}
+	if err := b.spend(line, cost); err != nil {
+		return err
 	}
 	if len(b.Records) == cap(b.Records) {
-		b.grow(line)
+		if err := b.grow(line); err != nil {
+			return err
+		}
 	}
 	if r.Type == "" {
 		r.Type = b.opts.Type
@@ -47,21 +68,56 @@ func (b *builder) add(line int, r *Record) error {
 	for i, parent := range r.Parents {
 		r.Parents[i] = b.intern(parent)
 	}
-	b.Records, b.lines = append(b.Records, *r), append(b.lines, int32(line))
+	b.Records, b.origins = append(b.Records, *r), append(b.origins, origin{line: int32(line)})
 	return nil
 }
 
-// grow makes room for a large file in one step. Growing by degrees would hold two
-// copies of the records at the moment when there are most of them.
-func (b *builder) grow(line int) {
-	room := max(2*len(b.Records), 16)
+// spend counts memory that is kept from a line on, and stops the reading once there is too much.
+func (b *builder) spend(line, bytes int) error {
+	if err := b.opts.budget.spend(bytes); err != nil {
+		return &table.Error{Line: line, Err: err}
+	}
+	if b.opts.OnLarge != nil && b.opts.budget.used.Load() > heapFilling {
+		b.opts.budget.large.Do(b.opts.OnLarge)
+	}
+	return nil
+}
+
+// ownBytes is the size of what a record holds outside itself and shares with no other.
+func (r *Record) ownBytes() int {
+	bytes := len(r.ID) + 16*cap(r.Parents)
+	if r.Series != nil {
+		bytes += 4 * len(r.Series.MiB)
+	}
+	return bytes
+}
+
+// addIdentified adds a record whose id, if it has one, is the producer's own within a scope.
+func (b *builder) addIdentified(line int, r *Record, scope string) error {
+	id := r.ID
+	err := b.add(line, r)
+	if err == nil && id != "" {
+		b.identify(false, scope, id)
+	}
+	return err
+}
+
+// grow makes room for a large file in one step, or refuses it before it is read. Growing by
+// degrees would hold two copies of the records at the moment when there are most of them.
+func (b *builder) grow(line int) error {
+	room := max(2*len(b.Records), 1)
 	if len(b.Records) >= largeTrace && b.countLines != nil {
 		// Some formats take several lines for a record.
-		share := min(1, 1.2*float64(len(b.Records))/float64(line))
-		room = max(int(share*float64(b.countLines())), len(b.Records)+1)
-		b.countLines = nil
+		lines := b.countLines()
+		expected := max(0, lines-1-line) * len(b.Records) / line
+		b.paidFor = len(b.Records) + 1 + expected
+		if err := b.opts.budget.spend(expected * bytesPerRecord); err != nil {
+			return fmt.Errorf("its %s lines would take it %w", humanize.Comma(int64(lines-1)), err)
+		}
+		room, b.countLines = len(b.Records)+max(min(lines-line, expected+expected/5), 1), nil
 	}
-	b.Records = append(make([]Record, 0, min(room, maxRecords)), b.Records...)
+	b.Records = append(make([]Record, 0, min(room, b.opts.budget.records())), b.Records...)
+	return nil
 }
 
 func (b *builder) intern(text string) string {
@@ -71,13 +127,19 @@ func (b *builder) intern(text string) string {
 	shared, ok := b.names[text]
 	if !ok {
 		shared = strings.Clone(text)
-		b.names[shared] = shared
+		b.names[shared], b.newText = shared, b.newText+len(shared)
 	}
 	return shared
 }
 
 func (b *builder) warnf(format string, args ...any) {
 	b.Warnings = append(b.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (b *builder) warnOnce(warning string) {
+	if !slices.Contains(b.Warnings, warning) {
+		b.Warnings = append(b.Warnings, warning)
+	}
 }
 
 func (b *builder) skip(line int, reason string) {
@@ -135,4 +197,10 @@ func eachLine(lines *table.Lines, read func(table.Line) error) error {
 			return err
 		}
 	}
+}
+
+// startsWith reports whether one of the first lines matches, since a few may be titles.
+func startsWith(sample []table.Line, pattern *regexp.Regexp) bool {
+	const titleLines = 10
+	return slices.ContainsFunc(sample[:min(len(sample), titleLines)], func(line table.Line) bool { return pattern.MatchString(line.Text) })
 }

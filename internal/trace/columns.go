@@ -33,18 +33,21 @@ type nativeRow struct {
 
 // The names of columns that code refers to.
 const (
-	runColumn          = "run"
-	typeColumn         = "type"
-	runtimeColumn      = "runtime_seconds"
-	cpuColumn          = "cpu_cores"
-	submitColumn       = "submit_seconds"
-	distributionColumn = "distribution_seconds"
-	progressColumn     = "progress_seconds"
-	coresColumn        = "cores"
-	requestedCPUColumn = "requested_cpu_cores"
-	outcomeColumn      = "outcome"
-	lowerBoundsColumn  = "lower_bounds"
-	syntheticColumn    = "synthetic"
+	runColumn             = "run"
+	typeColumn            = "type"
+	runtimeColumn         = "runtime_seconds"
+	memoryColumn          = "peak_memory_bytes"
+	requestedMemoryColumn = "requested_memory_bytes"
+	cpuTimeColumn         = "cpu_seconds"
+	cpuColumn             = "cpu_cores"
+	submitColumn          = "submit_seconds"
+	distributionColumn    = "distribution_seconds"
+	progressColumn        = "progress_seconds"
+	coresColumn           = "cores"
+	requestedCPUColumn    = "requested_cpu_cores"
+	outcomeColumn         = "outcome"
+	lowerBoundsColumn     = "lower_bounds"
+	syntheticColumn       = "synthetic"
 )
 
 // coreColumns is how many of the columns are written even when they are empty.
@@ -60,7 +63,7 @@ var columns = slices.Concat(
 		flaggedColumn("start_seconds", instant, func(r *Record) (*float64, *bool) { return &r.Start, &r.StartKnown }),
 		targetColumn(runtimeColumn, estimator.Runtime),
 		flaggedColumn("input_bytes", size, func(r *Record) (*float64, *bool) { return &r.InputBytes, &r.InputKnown }),
-		targetColumn("peak_memory_bytes", estimator.Memory),
+		targetColumn(memoryColumn, estimator.Memory),
 		amountsColumn("requested", estimator.Memory, declared),
 
 		targetColumn("output_bytes", estimator.Output),
@@ -91,7 +94,7 @@ var columns = slices.Concat(
 		// These have no place in a Record, so they have no getter.
 		{name: syntheticColumn, setText: parseSynthetic},
 		{name: "end_seconds", kind: instant, setNumber: func(r *nativeRow, m estimator.Measure) { r.end = m }},
-		{name: "cpu_seconds", kind: duration, setNumber: func(r *nativeRow, m estimator.Measure) { r.cpuTime = m }},
+		{name: cpuTimeColumn, kind: duration, setNumber: func(r *nativeRow, m estimator.Measure) { r.cpuTime = m }},
 	},
 )
 
@@ -189,7 +192,7 @@ func columnNamed(name string) (*column, error) {
 
 // stem is the column's name without its unit.
 func (c *column) stem() string {
-	if c.name == "cpu_seconds" {
+	if c.name == cpuTimeColumn {
 		return "cpu_time"
 	}
 	return strings.TrimSuffix(strings.TrimSuffix(c.name, "_seconds"), "_bytes")

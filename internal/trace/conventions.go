@@ -1,8 +1,10 @@
 package trace
 
 import (
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -29,30 +31,49 @@ func (s *sheet) survey(numbers, dates []int, bound bindings) {
 }
 
 // detectDayNumbers looks for dates that a spreadsheet saved without their format.
-func (s *sheet) detectDayNumbers(dates []int) {
+func (s *sheet) detectDayNumbers(bound bindings) {
 	sample := s.Sample()
-	for _, i := range dates {
-		if holdsDayNumbers(sample, i) {
-			s.warnf("column %q is read as a spreadsheet's day numbers; a unit such as :s in --column says otherwise", s.Header[i])
-			s.dayNumbers = true
+	for i := range bound {
+		b := &bound[i]
+		if b.kind != instant || b.unitGiven {
+			continue
+		}
+		switch possible, decimals := holdsDayNumbers(sample, b.index); {
+		// Seconds come with up to six decimals, and seldom with over three unless the name says seconds.
+		case decimals > 6 || decimals > 3 && !b.unitInName && table.Key(b.theirs) != table.Key(b.name):
+			s.warnf("column %q is read as a spreadsheet's day numbers; --column '%s=%[1]s:s' says that it holds seconds", b.theirs, b.name)
+			b.bare = spreadsheetDays
+		case possible:
+			s.warnf("column %q could hold a spreadsheet's day numbers, but is not read so; --column '%s=%[1]s:date' says that it does", b.theirs, b.name)
 		}
 	}
 }
 
 // dayNumber is a date from 1982 to 2064 as a spreadsheet stores it.
-var dayNumber = regexp.MustCompile(`^[3-5]\d{4}([.,]\d+)?$`)
+var dayNumber = regexp.MustCompile(`^[3-5]\d{4}(?:[.,](\d+))?$`)
 
-// holdsDayNumbers also wants a fraction finer than anyone would give to seconds.
-func holdsDayNumbers(sample []table.Row, column int) bool {
-	fine := false
+// holdsDayNumbers also counts the decimals of the cells, if each is a whole second of a day as nearly as they can tell.
+func holdsDayNumbers(sample []table.Row, column int) (possible bool, decimals int) {
+	whole := true
 	for _, row := range sample {
 		cell := row.Cells[column]
-		if !table.Missing(cell) && !dayNumber.MatchString(cell) {
-			return false
+		if table.Missing(cell) {
+			continue
 		}
-		fine = fine || len(cell) > len("45365.123456")
+		m := dayNumber.FindStringSubmatch(cell)
+		if m == nil {
+			return false, 0
+		}
+		fraction, _ := strconv.ParseFloat("0."+m[1], 64)
+		// A double holds about eleven decimals of a day number.
+		resolution := day * math.Pow10(-min(len(m[1]), 10))
+		whole = whole && math.Abs(math.Remainder(fraction*day, 1)) <= resolution
+		possible, decimals = true, max(decimals, len(m[1]))
 	}
-	return fine
+	if !whole {
+		return possible, 0
+	}
+	return possible, decimals
 }
 
 // skipDecoration reports whether it skipped the row as one that people add to a table:

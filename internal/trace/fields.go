@@ -14,7 +14,7 @@ type fields struct {
 	cell func(name string) string
 	// notation returns that of a field's column. Outside tables it is not set.
 	notation func(name string) *table.Notation
-	// dayNumbers reads 45365.375 as a date.
+	// dayNumbers reads 45365.375 as a date, for programs whose own times count from 1970.
 	dayNumbers bool
 	err        error
 }
@@ -91,13 +91,14 @@ func (f *fields) value(n *table.Notation, text string, k kind, bare unit) (float
 	case duration:
 		return parseDuration(text, bare, n)
 	case instant:
-		if f.dayNumbers && dayNumber.MatchString(text) {
+		if bare == spreadsheetDays && !looksLikeDate(text) || f.dayNumbers && dayNumber.MatchString(text) {
 			return fromDayNumber(text)
 		}
 		return parseInstant(text, bare, n)
 	default:
-		if number, suffix := cutUnit(text); suffix == "%" {
-			text, bare = number, percent
+		if number, suffix := cutUnit(text); suffix == "%" || suffix == "m" {
+			text = number
+			bare, _ = count.unit(suffix)
 		}
 		value, err := parseAmount(text, n)
 		return bare.convert(value), err

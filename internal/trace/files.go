@@ -3,6 +3,7 @@ package trace
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,16 +13,41 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"snug.dev/snug/internal/table"
 )
 
 // ReadFiles reads files, and every file under a folder, in parallel. Each gives one
 // trace, except that files that are parts of one history are joined: all Snakemake
 // benchmarks, the PBS logs of one folder, and BOINC results with their workunits.
-// The path "-" stands for Options.Stdin.
+// A file in a folder that is no trace is passed over. The path "-" stands for Options.Stdin.
 func ReadFiles(ctx context.Context, paths []string, opts Options) ([]*Trace, error) {
+	opts.budget = cmp.Or(opts.budget, newBudget())
+	return untilDone(ctx, func() ([]*Trace, error) {
+		builders, passedOver, err := buildFiles(ctx, paths, opts)
+		if err != nil {
+			return nil, err
+		}
+		builders = joinWorkunits(builders)
+		if len(builders) > 1 {
+			for _, b := range dropRepeats(builders) {
+				if err := b.link(); err != nil {
+					return nil, err
+				}
+			}
+		}
+		nameRules(builders)
+		builders = joinParts(builders)
+		separateNames(builders)
+		return results(builders, passedOver, paths)
+	})
+}
+
+// buildFiles also returns why some of the folders' files are no traces.
+func buildFiles(ctx context.Context, paths []string, opts Options) (traces []*builder, passedOver []error, err error) {
 	files, err := expand(paths)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	builders, faults := make([]*builder, len(files)), make([]error, len(files))
 	var group errgroup.Group
@@ -29,20 +55,54 @@ func ReadFiles(ctx context.Context, paths []string, opts Options) ([]*Trace, err
 	for i, file := range files {
 		group.Go(func() error {
 			builders[i], faults[i] = buildFile(ctx, file, opts)
-			return faults[i]
+			return nil
 		})
 	}
-	if group.Wait() != nil {
-		// The first in order, so that the message does not depend on timing.
-		return nil, cmp.Or(faults...)
-	}
-	builders = joinParts(joinWorkunits(builders))
-	separateNames(builders)
-	traces := make([]*Trace, len(builders))
+	_ = group.Wait()
+	// Faults are taken in order, so that the message does not depend on timing.
 	for i, b := range builders {
-		if traces[i], err = b.result(); err != nil {
+		switch {
+		case faults[i] == nil:
+			traces = append(traces, b)
+		case b != nil && b.isNoTrace(faults[i]) && !slices.Contains(paths, files[i]):
+			passedOver = append(passedOver, faults[i])
+		default:
+			return nil, nil, faults[i]
+		}
+	}
+	return traces, passedOver, nil
+}
+
+// isNoTrace tells a report or a picture from a trace that is damaged.
+func (b *builder) isNoTrace(fault error) bool {
+	return b.Format == "" && slices.ContainsFunc([]error{
+		errUnknownFormat, table.ErrEmpty, table.ErrNotText, table.ErrLongLine, table.ErrNotWorkbook,
+	}, func(kind error) bool { return errors.Is(fault, kind) })
+}
+
+// results leaves out a folder's files that give no task, and files that only repeat others, as long as one trace is left.
+func results(builders []*builder, passedOver []error, named []string) ([]*Trace, error) {
+	var traces []*Trace
+	for _, b := range builders {
+		switch t, err := b.result(); {
+		case err == nil:
+			traces = append(traces, t)
+		case b.repeats || !slices.Contains(named, b.Path):
+			passedOver = append(passedOver, err)
+		default:
 			return nil, err
 		}
+	}
+	if len(traces) == 0 {
+		return nil, passedOver[0]
+	}
+	const shown = 5
+	for _, reason := range passedOver[:min(len(passedOver), shown)] {
+		sentence, _, _ := strings.Cut(reason.Error(), ". ")
+		traces[0].PassedOver = append(traces[0].PassedOver, "passed over "+sentence)
+	}
+	if more := len(passedOver) - shown; more > 0 {
+		traces[0].PassedOver = append(traces[0].PassedOver, fmt.Sprintf("passed over %d more", more))
 	}
 	return traces, nil
 }
@@ -88,12 +148,18 @@ func filesUnder(folder string) (files []string, err error) {
 			return fmt.Errorf("%s: %w", folder, err)
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case !hidden && !entry.IsDir():
+		case !hidden && isFile(filepath.Join(folder, path)):
 			files = append(files, filepath.Join(folder, path))
 		}
 		return nil
 	})
 	return files, err
+}
+
+// isFile is false for a pipe, and for a link to a folder or to nothing.
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() || errors.Is(err, fs.ErrPermission)
 }
 
 func joinParts(builders []*builder) []*builder {
@@ -125,6 +191,11 @@ func join(parts []*builder) *builder {
 	folder := sharedFolder(parts)
 	whole := newBuilder(folder, parts[0].opts)
 	whole.Format = parts[0].Format
+	total := 0
+	for _, part := range parts {
+		total += len(part.Records)
+	}
+	whole.Records = make([]Record, 0, total)
 	if absolute, err := filepath.Abs(folder); err == nil {
 		whole.Name = filepath.Base(absolute)
 	}
@@ -134,15 +205,10 @@ func join(parts []*builder) *builder {
 			whole.countSkipped(skip)
 		}
 		for _, warning := range part.Warnings {
-			if warning != typeFromPathWarning {
-				warning = filepath.Base(part.Path) + ": " + warning
-			}
-			if !slices.Contains(whole.Warnings, warning) {
-				whole.Warnings = append(whole.Warnings, warning)
-			}
+			whole.warnOnce(strings.TrimPrefix(part.Path, folder+string(filepath.Separator)) + ": " + warning)
 		}
 		part.rename(whole.Name)
-		whole.Records = append(whole.Records, part.Records...)
+		whole.Records, part.Records = append(whole.Records, part.Records...), nil
 	}
 	indexIDs(whole.Records)
 	return whole

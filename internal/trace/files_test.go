@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -23,19 +24,10 @@ func TestNameDropsOnlyStorageExtensions(t *testing.T) {
 	}
 }
 
-func TestSnakemakeBenchmarksJoin(t *testing.T) {
-	const job = "s\th:m:s\n1\t0:00:01\n"
-	folder := folderOf(t, "benchmarks", map[string]string{
-		"align/liver.tsv": job, "trim/liver.tsv": job, "lung.sort.benchmark.txt": job, ".hidden/x": "?",
-	})
-	got := readFolder(t, folder, 1)[0]
-	wantRows(t, got, "run task type", "benchmarks|liver|align", "benchmarks|lung.sort.benchmark|sort", "benchmarks|liver#2|trim")
-	wantNotes(t, got, typeFromPathWarning)
-}
-
 func TestDailyPBSLogsJoinByFolder(t *testing.T) {
 	log := fixture(t, "pbs.log")
-	traces := readFolder(t, folderOf(t, "logs", map[string]string{"north/20240314": log, "north/20240315": log, "south/20240314": log}), 2)
+	on := func(server string) string { return strings.ReplaceAll(log, "head", server) }
+	traces := readFolder(t, folderOf(t, "logs", map[string]string{"north/20240314": log, "north/20240315": on("next"), "south/20240314": on("south")}), 2)
 	if got := traces[0]; got.Name != "north" || len(got.Records) != 8 || !strings.HasSuffix(got.Notes()[0], "2 rows, the first at line 1 of 20240314: not an end record") {
 		t.Errorf("got %q with %d records and notes %q", got.Name, len(got.Records), got.Notes())
 	}
@@ -55,10 +47,58 @@ func TestFilesOfOneNameAreSeparateRuns(t *testing.T) {
 	}
 }
 
-func TestTheFirstBadFileIsReported(t *testing.T) {
-	folder := folderOf(t, "in", map[string]string{"a": fixture(t, "native.csv"), "b": "?\n", "c": "?\n"})
+func TestTheFirstDamagedTraceIsReported(t *testing.T) {
+	const damaged = "type,runtime\na,-1\n"
+	folder := folderOf(t, "in", map[string]string{"a": fixture(t, "native.csv"), "b": damaged, "c": damaged})
 	_, err := ReadFiles(t.Context(), []string{folder}, Options{})
-	wantError(t, err, filepath.Join(folder, "b")+": line 1: unknown format")
+	wantError(t, err, filepath.Join(folder, "b")+": line 2: runtime: -1 is negative")
+}
+
+func TestAFoldersOtherFilesArePassedOver(t *testing.T) {
+	for name, content := range map[string]string{
+		"report.html": "<!DOCTYPE html>\n<script>\nname,duration,\n", "params.json": `{"input": "a.csv"}`, "events.jsonl": "{}\n{}\n",
+		"versions.yml": "TRIM:\n  cutadapt: 4.1\n", "samples.csv": "name,fastq\na,a.fq\n", "clips.csv": "clip,duration\na,5\n",
+		"dag.png": "\x89PNG\r\n\x1a\n\x00", "results.zip": "PK\x03\x04", "empty": "", "aborted.txt": "task_id\thash\tname\trealtime\n",
+	} {
+		folder := folderOf(t, "in", map[string]string{name: content, "trace.txt": fixture(t, "nextflow-raw.csv")})
+		if err := os.Symlink("nowhere", filepath.Join(folder, "link")); err != nil {
+			t.Fatal(err)
+		}
+		if notes := readFolder(t, folder, 1)[0].Notes(); len(notes) != 1 || !strings.HasPrefix(notes[0], "passed over "+filepath.Join(folder, name)) {
+			t.Errorf("%s: notes = %q", name, notes)
+		}
+		_, err := ReadFiles(t.Context(), []string{folder, filepath.Join(folder, name)}, Options{})
+		wantError(t, err, name)
+	}
+}
+
+func TestAFolderNeedsOneTraceAndNoCutOne(t *testing.T) {
+	_, err := ReadFiles(t.Context(), []string{folderOf(t, "in", map[string]string{"a": "?\n"})}, Options{})
+	wantError(t, err, "unknown format")
+	folder := folderOf(t, "in", map[string]string{"a": fixture(t, "native.csv"), "b": cutAt(fixture(t, "cromwell.json"), "variants.qc")})
+	_, err = ReadFiles(t.Context(), []string{folder}, Options{})
+	wantError(t, err, "the file is cut short")
+}
+
+func TestAResumedRunCountsEachTaskOnce(t *testing.T) {
+	const header = "hash\tname\tstatus\trealtime\n"
+	traces := readFolder(t, folderOf(t, "in", map[string]string{
+		"a": header + "aa/1\tA\tCACHED\t1s\naa/2\tB\tCACHED\t2s\n",
+		"b": header + "aa/1\tA\tCOMPLETED\t1s\naa/3\tC\tCOMPLETED\t3s\n",
+		"c": header + "aa/2\tB\tCACHED\t2s\n",
+	}), 2)
+	wantRows(t, traces[0], "type", "B")
+	wantRows(t, traces[1], "type", "A", "C")
+}
+
+func TestOverlappingExportsCountEachJobOnce(t *testing.T) {
+	for _, name := range []string{"sacct.txt", "pbs.log", "boinc-results.csv", "boinc-client.txt", "cromwell.json", "galaxy-jobs.json"} {
+		text := fixture(t, name)
+		got := readFolder(t, folderOf(t, "in", map[string]string{"a/log": text, "b/log": text}), 1)[0]
+		if want := len(read(t, text).Records); len(got.Records) != want {
+			t.Errorf("%s: got %d records, want %d", name, len(got.Records), want)
+		}
+	}
 }
 
 // A second copy of the records, even for a moment, would take a million-row log past 1 GiB.

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -14,7 +15,8 @@ var fixtureFormats = map[string]Format{
 	"nextflow-human.txt": Nextflow, "nextflow-raw.csv": Nextflow,
 	"snakemake.tsv": Snakemake, "snakemake.jsonl": Snakemake,
 	"jobs.swf": SWF, "sacct.txt": Slurm, "pbs.log": PBS,
-	"boinc-results.csv": BOINC, "boinc-archive.xml": BOINC,
+	"boinc-results.csv": BOINC, "boinc-archive.xml": BOINC, "boinc-client.txt": BOINC,
+	"sacct-ruled.txt": Slurm, "snakemake-7.21.tsv": Snakemake, "cromwell.json": Cromwell, "galaxy-jobs.json": Galaxy, "galaxy-metrics.csv": Galaxy,
 }
 
 func TestFormatIsChosenByContent(t *testing.T) {
@@ -38,8 +40,15 @@ func TestWfFormatVersionsAgree(t *testing.T) {
 
 func TestWfFormatQuirks(t *testing.T) {
 	current, oldest := fixture(t, "wfformat-1.5.json"), fixture(t, "wfformat-1.0.json")
-	t.Run("Nextflow's types are names, since its programs are scripts", func(t *testing.T) {
-		wantRows(t, read(t, strings.Replace(current, "Pegasus", "Nextflow", 1)), "type", "fetch_ID01", "align_ID02")
+	t.Run("Nextflow's types are its processes, as its own traces and selectors spell them", func(t *testing.T) {
+		text := strings.NewReplacer("Pegasus", "Nextflow", "align_ID02", "RNA.MAP.STAR").Replace(current)
+		got := read(t, text)
+		if wantRows(t, got, "type", "fetch_ID01", "RNA:MAP:STAR"); !got.ByNextflow {
+			t.Error("the trace is not marked as Nextflow's")
+		}
+	})
+	t.Run("other engines keep their dots", func(t *testing.T) {
+		wantRows(t, read(t, strings.Replace(oldest, "align_ID02", "align.py_ID02", 1)), "type", "fetch", "align.py")
 	})
 	t.Run("a name that embeds a file", func(t *testing.T) {
 		wantRows(t, read(t, strings.Replace(oldest, "align_ID02", "map_map_lane_1", 1)), "type", "fetch", "map")
@@ -67,7 +76,7 @@ func TestNextflowHumanUnits(t *testing.T) {
 		"2|TRIM|liver (left)|1710406810.5|120|270008320|0.835||1610612736|512|succeeded|",
 		"1|INDEX||1710500399.15|0.85|1073741824|2||0|1024|succeeded|",
 		"4|ALIGN|liver|1710406980.5|3.5||||||failed|runtime progress")
-	wantNotes(t, got, "skipped 1 row, at line 4: a cached repeat of an earlier row", "skipped 1 row, at line 6: not finished")
+	wantNotes(t, got, "skipped 1 row, at line 6: not finished", "skipped 1 row, at line 4: a cached repeat of another row")
 }
 
 func TestNextflowRawUnitsAndASeparatorInATag(t *testing.T) {
@@ -110,43 +119,13 @@ func TestSWF(t *testing.T) {
 	wantRows(t, got, "task type user queue site parents submit start distribution runtime outcome lower_bounds",
 		"1|3|7|2|1||1000000|1000010|10|100|succeeded|",
 		"2||7|||1|1000005|||30|succeeded|",
-		"3|3|8|2|1||1000010|1000010|0|20|failed|memory",
+		"3|3|8|2|1||1000010|1000010|0|20|failed|runtime memory",
 		"4|3|8|2|1||1000020|1000025|5||cancelled|",
 		"6|3|8|2|1||1000040|1000042|2|45|succeeded|",
 		"5|3|8|2|1||1000030|1000031|1|25|succeeded|")
 	got.Records = got.Records[:2]
 	wantRows(t, got, "cores cpu_cores peak_memory requested_memory requested_runtime", "8|2.02|8388608|8388608|600", "2||||")
 	wantNotes(t, got, "skipped 2 rows, the first at line 12: part of a job that has a summary row")
-}
-
-func TestSlurm(t *testing.T) {
-	got := read(t, fixture(t, "sacct.txt"))
-	wantRows(t, got, "task type user distribution runtime requested_runtime peak_memory requested_memory cpu_cores outcome lower_bounds",
-		"100|relax|ada|30|90000|172800|1610612736|12582912000|2|succeeded|",
-		"101_7|a|b|bo|0|330||4096|4294967296||out-of-memory|runtime memory progress",
-		"103|scan|bo|60|3610|3600||17179869184||out-of-time|runtime progress",
-		"100#2|again|ada|0|9|||||cancelled|")
-	wantNotes(t, got, "repeated ids were given a suffix such as #2: 1 in all",
-		"skipped 1 row, at line 7: not finished", "skipped 1 row, at line 8: never ran")
-}
-
-func TestSlurmLayouts(t *testing.T) {
-	t.Run("a closing bar, raw times and the sum over ranks", func(t *testing.T) {
-		text := "JobIDRaw|ElapsedRaw|TimelimitRaw|MaxRSS|TRESUsageInTot|\n7|90|2|||\n7.0|90||1K|cpu=00:01:00,mem=4K|\n"
-		wantRows(t, read(t, text), "task runtime requested_runtime peak_memory", "7|90|120|4096")
-	})
-	t.Run("no header", func(t *testing.T) {
-		wantRows(t, read(t, "7|sort|00:10\n", "--header=JobID,JobName,Elapsed"), "task type runtime", "7|sort|10")
-	})
-	t.Run("overlapping exports", func(t *testing.T) {
-		export := "JobID|Submit|Elapsed\n7|2024-03-14T09:00:00|00:10\n"
-		wantRows(t, read(t, export+export), "task", "7")
-	})
-	t.Run("Open XDMoD, with the old flag for memory per CPU", func(t *testing.T) {
-		text := "7|7|north|cpu|normal|lab|lab|10|ada|11|2024-03-14T09:00:00|2024-03-14T09:00:00|2024-03-14T09:00:02|" +
-			"2024-03-14T09:00:12|00:00:10|0:0|COMPLETED|1|8|8|2147483748Mn|cpu=8|cpu=8|01:00:00|n1|sort\n"
-		wantRows(t, read(t, text), "type user site queue distribution runtime requested_memory", "sort|ada|north|cpu|2|10|838860800")
-	})
 }
 
 func TestPBS(t *testing.T) {
@@ -176,4 +155,56 @@ func TestBOINCResultsSavedWithTabsAndQuotes(t *testing.T) {
 
 func TestBOINCArchiveReadsDirectChildrenOnly(t *testing.T) {
 	wantRows(t, read(t, fixture(t, "boinc-archive.xml")), "task type distribution progress validation runtime", "1|3|60|7200|1800|")
+}
+
+// The client writes these lines in RESULT::append_log_record. Older ones leave out the exit status.
+func TestBOINCClientLog(t *testing.T) {
+	wantRows(t, read(t, fixture(t, "boinc-client.txt")), "task type replica_group start runtime cpu_cores outcome",
+		"climate_a17_1|climate|climate_a17|1710408600|1800|4|succeeded",
+		"climate_a18_0|climate|climate_a18|1710413910|90|0.5|out-of-memory",
+		"prime3_2|prime|prime3|1710417579.5|20.5|0.5|succeeded")
+}
+
+func TestPBSRequestsForEachCoreOrChunkAddUp(t *testing.T) {
+	for request, want := range map[string]string{
+		"Resource_List.pmem=3kb":                                 "3072",
+		"Resource_List.pmem=1kb Resource_List.procs=3":           "3072",
+		"Resource_List.pmem=1kb exec_host=a/0+a/1+b/0":           "3072",
+		"Resource_List.pmem=1kb exec_host=a/0-1,5":               "3072",
+		"Resource_List.pvmem=1kb exec_host=a/0*3":                "3072",
+		"Resource_List.select=2:ncpus=8:mem=1kb+ncpus=1:mem=1kb": "3072",
+		"Resource_List.mem=3kb Resource_List.vmem=9kb":           "3072",
+		"exec_host=a/0": "",
+	} {
+		wantRows(t, read(t, "03/14/2024 10:00:00;E;1.head;start=5 end=9 Exit_status=0 "+request+"\n"), "requested_memory", want)
+	}
+}
+
+func TestSWFWithExitCodesForStatuses(t *testing.T) {
+	log := func(statuses ...string) (text string) {
+		for i, status := range statuses {
+			text += fmt.Sprintf("%d 0 1 10 1 -1 -1 1 60 -1 %s 1 1 1 1 1 -1 -1\n", i+1, status)
+		}
+		return text
+	}
+	wantRows(t, read(t, log("1", "137", "-9", "3")), "task outcome", "1|succeeded", "2|failed", "3|failed", "4|failed")
+	wantRows(t, read(t, log("2", "271")), "task outcome", "2|failed", "1|failed")
+	wantRows(t, read(t, "; Preemption: No\n"+log("2")), "task outcome", "1|failed")
+}
+
+func TestNextflowWithoutPeakRSS(t *testing.T) {
+	for _, text := range []string{"name\trealtime\trss\nA\t1s\t3 KB\n", "name\trealtime\trss\tpeak_rss\nA\t1s\t3 KB\t-\n"} {
+		got := read(t, text)
+		wantRows(t, got, "peak_memory", "3072")
+		wantNotes(t, got, "where there is no peak_rss, memory is taken from rss, which can miss a peak; list peak_rss in trace.fields")
+	}
+	wantNotes(t, read(t, "name\trealtime\nA\t1s\n"), "no task's memory is recorded: "+memoryAdvice[Nextflow])
+}
+
+// Lotaru's reports keep Nextflow's fields under other names for the process and the input.
+func TestAReportMadeFromANextflowTrace(t *testing.T) {
+	text := "Machine,Task,Realtime,%cpu,peak_rss,Size\nn1,sort,2500,250.5,4096,77\n"
+	for _, flags := range []string{"--column=input=Size", "--column=input=Size,type=Task,cpu_cores=%cpu,runtime=Realtime"} {
+		wantRows(t, read(t, text, flags), "type runtime cpu_cores peak_memory input", "sort|2.5|2.505|4096|77")
+	}
 }

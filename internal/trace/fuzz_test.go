@@ -42,3 +42,5 @@ func FuzzSWF(f *testing.F)       { fuzz(f, SWF) }
 func FuzzSlurm(f *testing.F)     { fuzz(f, Slurm) }
 func FuzzPBS(f *testing.F)       { fuzz(f, PBS) }
 func FuzzBOINC(f *testing.F)     { fuzz(f, BOINC) }
+func FuzzCromwell(f *testing.F)  { fuzz(f, Cromwell) }
+func FuzzGalaxy(f *testing.F)    { fuzz(f, Galaxy) }

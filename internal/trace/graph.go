@@ -68,7 +68,7 @@ func (b *builder) dropAbsentParents(index map[taskKey]int32) {
 		r.Parents = slices.DeleteFunc(r.Parents, func(parent string) bool {
 			_, present := index[r.key(parent)]
 			if !present && !warned {
-				b.warnf("line %d: parent %.80q is not in the run; such parents are ignored", b.lines[i], parent)
+				b.warnf("line %d: parent %.80q is not in the run; such parents are ignored", b.origins[i].line, parent)
 				warned = true
 			}
 			return !present
@@ -120,6 +120,6 @@ func (b *builder) cycleError(cycle []visit) error {
 	if len(cycle) > shown {
 		ids = append(ids, strconv.Itoa(len(cycle)-shown)+" more")
 	}
-	return table.Errorf(int(b.lines[cycle[0].record]), "the tasks form a cycle: %s waits for %s",
+	return table.Errorf(int(b.origins[cycle[0].record].line), "the tasks form a cycle: %s waits for %s",
 		strings.Join(ids, " waits for "), ids[0])
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strconv"
 
 	"snug.dev/snug/internal/table"
@@ -17,6 +19,71 @@ const (
 	// maxObjects counts arrays too. A WfFormat task takes about ten.
 	maxObjects = 5_000_000
 	maxNesting = 64
+)
+
+var (
+	jsonStart = regexp.MustCompile(`^(\[\s*)?\{`)
+	// traceKeys tell a damaged trace from another program's JSON.
+	traceKeys = regexp.MustCompile(`"(schemaVersion|executionStatus|tool_id|raw_value)"`)
+)
+
+// jsonEntry is a document, or an element of a list, in any format that is JSON.
+type jsonEntry struct {
+	wfDocument
+	cromwellWorkflow
+	galaxyEntry
+}
+
+func (e *jsonEntry) format() Format {
+	switch {
+	case e.SchemaVersion != "" && e.Workflow != nil:
+		return WfFormat
+	case e.Calls != nil:
+		return Cromwell
+	case e.ToolID != "" || e.Metrics != nil || e.RawValue != "":
+		return Galaxy
+	}
+	return ""
+}
+
+func (b *builder) readJSON(in io.Reader) error {
+	data, err := table.ReadAll(io.LimitReader(in, maxDocumentBytes+1))
+	if err != nil {
+		return err
+	}
+	if len(data) > maxDocumentBytes {
+		return fmt.Errorf("%w of %d MiB for a JSON document", errLimit, maxDocumentBytes>>20)
+	}
+	// A document's lines do not come in the order of its records.
+	b.countLines = nil
+	entries := []*jsonEntry{{}}
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) {
+		err = decodeJSON(data, 1, &entries)
+	} else {
+		err = decodeJSON(data, 1, entries[0])
+	}
+	entries = slices.DeleteFunc(entries, func(e *jsonEntry) bool { return e == nil })
+	switch b.Format = entries[0].format(); {
+	case b.Format == "" && (err == nil || errors.Is(err, errWrongType)):
+		return table.Errorf(1, "%w: JSON that is not WfFormat, Cromwell's metadata or Galaxy's jobs", errUnknownFormat)
+	case err != nil && b.Format == "" && !traceKeys.Match(data):
+		return noTraceError{err}
+	case err != nil:
+		return err
+	case b.Format == Galaxy:
+		return b.readGalaxyJSON(data, entries)
+	case b.Format == Cromwell:
+		return b.readCromwell(data, entries)
+	case len(entries) > 1:
+		return errors.New("a WfFormat file holds one run, not a list of them")
+	}
+	return b.readWfFormat(data, &entries[0].wfDocument)
+}
+
+var (
+	errWrongType = errors.New("cannot be a JSON")
+	// embedded is the step of a field's path that is only in jsonEntry.
+	embedded = regexp.MustCompile(`^(wfDocument|cromwellWorkflow|galaxyEntry)\.`)
 )
 
 // scalar is a JSON number or string, as text. It is empty for null or an absent key.
@@ -49,7 +116,7 @@ func decodeJSON[T any](data []byte, firstLine int, into *T) error {
 		return table.Errorf(at(syntax.Offset), "not valid JSON: %w", err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return table.Errorf(at(wrong.Offset), "%s cannot be a JSON %s", wrong.Field, wrong.Value)
+		return table.Errorf(at(wrong.Offset), "%s %w %s", embedded.ReplaceAllString(wrong.Field, ""), errWrongType, wrong.Value)
 	}
 	return err
 }
@@ -108,4 +175,18 @@ func (j *jsonLines) next(key, value string) int {
 func linesUnder(data []byte, key string) *jsonLines {
 	offset := max(0, bytes.Index(data, fmt.Appendf(nil, "%q", key)))
 	return &jsonLines{data: data, offset: offset, line: bytes.Count(data[:offset], []byte("\n"))}
+}
+
+// linesOfLists finds, in one pass, the line at which each key first holds a list.
+func linesOfLists(data []byte) map[string]int {
+	lines, line := map[string]int{}, 1
+	for before := range bytes.SplitSeq(data, []byte("[")) {
+		line += bytes.Count(before, []byte("\n"))
+		if before, ok := bytes.CutSuffix(bytes.TrimRight(before, ": \t\r\n"), []byte(`"`)); ok {
+			if key := before[bytes.LastIndexByte(before, '"')+1:]; lines[string(key)] == 0 {
+				lines[string(key)] = line
+			}
+		}
+	}
+	return lines
 }

@@ -57,3 +57,10 @@ func larger(a, b estimator.Measure) estimator.Measure {
 	}
 	return a
 }
+
+func smaller(a, b estimator.Measure) estimator.Measure {
+	if !known(a) || known(b) && b.Value < a.Value {
+		return b
+	}
+	return a
+}

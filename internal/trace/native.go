@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 
 // measurements are the columns of which a table needs at least one.
 var measurements = []string{
-	runtimeColumn, "peak_memory_bytes", "output_bytes", cpuColumn, "peak_disk_bytes", "read_bytes", "written_bytes",
+	runtimeColumn, memoryColumn, "output_bytes", cpuColumn, "peak_disk_bytes", "read_bytes", "written_bytes",
 	distributionColumn, progressColumn, "validation_seconds", "end_seconds",
 }
 
@@ -32,7 +33,10 @@ func (s *sheet) readNative() error {
 	if err != nil {
 		return err
 	}
-	s.detectNativeConventions(bound)
+	s.Format = Native
+	s.survey(nil, nil, bound)
+	s.detectDayNumbers(bound)
+	defer func() { s.Warnings = append(s.Warnings, bound.doubts()...) }()
 	omitted := omissionsOf(bound.has)
 	var row nativeRow
 	return s.eachRow(s.NextOfAnyWidth, func() error {
@@ -58,15 +62,15 @@ func (s *sheet) bindNative() (bindings, error) {
 	case !measured && typed && len(unread) > 0:
 		return nil, &table.Error{Line: s.HeaderLine, Err: unread[0]}
 	case !measured && !typed:
-		return nil, table.Errorf(s.HeaderLine, "%w: not native CSV, WfFormat, Nextflow, Snakemake, SWF, sacct, PBS or BOINC. "+
+		return nil, table.Errorf(s.HeaderLine, "%w: not native CSV, WfFormat, Nextflow, Snakemake, Cromwell, Galaxy, SWF, sacct, PBS or BOINC. "+
 			"For another table, name its type and a measurement with --column; the header seems to be %s",
 			errUnknownFormat, listHeader(s.Reader))
 	case !measured:
-		return nil, table.Errorf(s.HeaderLine, "no column is a known measurement; add --column OURS=THEIRS, "+
-			"with one of %s and one of %s", strings.Join(measurements, ", "), listHeader(s.Reader))
+		return nil, table.Errorf(s.HeaderLine, "%w", noTraceError{fmt.Errorf("no column is a known measurement; add --column OURS=THEIRS, "+
+			"with one of %s and one of %s", strings.Join(measurements, ", "), listHeader(s.Reader))})
 	case !typed:
-		return nil, table.Errorf(s.HeaderLine, "no column gives the task type; add --type NAME, "+
-			"or --column type=THEIRS with one of %s", listHeader(s.Reader))
+		return nil, table.Errorf(s.HeaderLine, "%w", noTraceError{fmt.Errorf("no column gives the task type; add --type NAME, "+
+			"or --column type=THEIRS with one of %s", listHeader(s.Reader))})
 	}
 	for _, reason := range unread {
 		s.warnf("a column is not read: %v", reason)
@@ -74,17 +78,6 @@ func (s *sheet) bindNative() (bindings, error) {
 	return bound, s.CheckUnique(func(key string) bool {
 		return slices.ContainsFunc(bound, func(b binding) bool { return table.Key(b.theirs) == key })
 	})
-}
-
-func (s *sheet) detectNativeConventions(bound bindings) {
-	var unitless []int
-	for _, b := range bound {
-		if b.kind == instant && !b.unitStated {
-			unitless = append(unitless, b.index)
-		}
-	}
-	s.survey(nil, nil, bound)
-	s.detectDayNumbers(unitless)
 }
 
 // complete works out what the table's columns leave unsaid.

@@ -80,6 +80,10 @@ func drawRecord(t *rapid.T, earlier []Record) (r Record) {
 	r.Submitted, r.SubmitKnown, r.Start, r.StartKnown = submit.Value, known(submit), start.Value, known(start)
 	r.setInput(measure())
 	r.Cores, r.SharedBytes = number.Draw(t, "cores"), number.Draw(t, "shared")
+	if mebibytes := rapid.SliceOfN(rapid.Int32Min(0), 0, 4).Draw(t, "series"); len(mebibytes) > 0 {
+		r.Series = &Series{rapid.SampledFrom([]float64{0.25, 1.234, 30}).Draw(t, "step"), mebibytes}
+		r.Shape = estimator.ShapeOf(mebibytes)
+	}
 	r.Outcome = Outcome(rapid.IntRange(0, len(outcomeNames)-1).Draw(t, "outcome"))
 	return r
 }
@@ -99,6 +103,18 @@ func TestNativeCSVIsLossless(t *testing.T) {
 			rt.Fatalf("(-written +read):\n%s", cmp.Diff(records, got.Records))
 		}
 	})
+}
+
+func TestMemorySeriesSurviveConversion(t *testing.T) {
+	first := read(t, "type,runtime_seconds,memory_step_seconds,memory_series_mib\na,9,2.5,10 0 1200\nb,9,,4 5 6\nc,9,,\n")
+	again := read(t, written(t, first))
+	for i, want := range []*Series{{2.5, []int32{10, 0, 1200}}, {3, []int32{4, 5, 6}}, nil} {
+		if diff := cmp.Diff(want, again.Records[i].Series); diff != "" {
+			t.Errorf("row %d (-want +got):\n%s", i+1, diff)
+		}
+	}
+	_, err := tryRead(t, "type,runtime_seconds,memory_series_mib\na,9,1 2.5\n")
+	wantError(t, err, `line 2: memory_series_mib: value 2 is "2.5", and must be a whole number of MiB`)
 }
 
 func TestNamesCannotBecomeFormulas(t *testing.T) {

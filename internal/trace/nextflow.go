@@ -22,7 +22,7 @@ var nextflowNames = slices.Concat(nextflowMarks, strings.Fields(`taskid hash pro
 var nextflowDialect = dialect{
 	format:  Nextflow,
 	names:   nextflowNames,
-	numbers: strings.Fields("realtime duration %cpu peakrss memory rchar wchar"),
+	numbers: strings.Fields("realtime duration %cpu peakrss rss memory rchar wchar"),
 	dates:   strings.Fields("submit start complete"),
 	clock:   milliseconds,
 	matches: isNextflow,
@@ -32,21 +32,23 @@ var nextflowDialect = dialect{
 // isNextflow wants a telling field, or else a header of nothing but Nextflow's names.
 func isNextflow(s *sheet) bool {
 	ours := len(s.indexes(nextflowNames))
-	if !s.has("process") && !s.has("name") && !s.has("taskid") || 2*ours <= len(s.Header) {
+	named := s.has("process") || s.has("name") || s.has("taskid")
+	// A report that was made from a trace keeps its fields, under its own name for the process.
+	if report := s.has("realtime") && (s.has("%cpu") || s.has("peakrss")); !report && (!named || 2*ours <= len(s.Header)) {
 		return false
 	}
 	return slices.ContainsFunc(nextflowMarks, s.has) || ours == len(s.Header) && (s.has("peakrss") || s.has("hash"))
 }
 
 // nextflowTrace is the state of reading one trace.
-type nextflowTrace struct {
-	*sheet
-	// seen holds the hash and name of each task, to know a CACHED repeat.
-	seen map[[2]string]bool
-}
+type nextflowTrace struct{ *sheet }
 
 func readNextflow(s *sheet) error {
-	t := nextflowTrace{s, map[[2]string]bool{}}
+	s.ByNextflow = true
+	if !s.has("realtime") && !s.has("start") && s.has("duration") && !s.mapped.has(runtimeColumn) {
+		s.warnf("there is no realtime, and duration includes the wait; --column runtime_seconds=duration takes it all the same")
+	}
+	t := nextflowTrace{s}
 	return s.eachRow(t.nextRow, t.readRow)
 }
 
@@ -130,33 +132,26 @@ var nextflowStates = []string{"", "COMPLETED", "CACHED", "FAILED", "ABORTED", "N
 
 func (t nextflowTrace) readRow() error {
 	status := strings.ToUpper(t.text("status"))
-	task := [2]string{t.text("hash"), t.text("name")}
 	switch {
 	case !slices.Contains(nextflowStates, status):
 		t.fail("status", fmt.Errorf("%.40q is not one of Nextflow's", status))
 		return nil
-	case status == "CACHED" && t.seen[task]:
-		t.skip(t.row.Number, "a cached repeat of an earlier row")
-		return nil
 	case status == "ABORTED" || status == "NEW" || status == "SUBMITTED" || status == "RUNNING":
 		t.skip(t.row.Number, unfinished)
 		return nil
-	}
-	if task[0] != "" {
-		t.seen[[2]string{strings.Clone(task[0]), t.intern(task[1])}] = true
 	}
 	r := t.record()
 	if exit := t.code("exit"); status == "FAILED" || status == "" && exit != "" && exit != "0" {
 		// Exit status 137 suggests a memory kill, but any SIGKILL gives it.
 		r.setOutcome(Failed)
 	}
-	return t.keep(&r)
+	return t.keepAs(&r, status == "CACHED", t.text("name"), t.text("hash"))
 }
 
 func (t nextflowTrace) record() Record {
 	process, tag, _ := strings.Cut(t.text("name"), " (")
 	r := Record{ID: cmp.Or(t.code("taskid"), t.text("hash"))}
-	r.Run, r.Type, r.Queue = t.Name, cmp.Or(t.text("process"), process), t.text("queue")
+	r.Run, r.Type, r.Queue = t.Name, cmp.Or(t.text("process"), process, t.text("task")), t.text("queue")
 	r.Parameters = cmp.Or(t.text("tag"), strings.TrimSuffix(tag, ")"))
 
 	r.setRequestedCores(t.number("cpus").Value)
@@ -172,10 +167,22 @@ func (t nextflowTrace) record() Record {
 		start = larger(between(runtime, end), submit)
 	}
 	r.Measures[estimator.Runtime] = firstKnown(runtime, between(start, end))
-	r.Measures[estimator.Memory] = positive(t.size("peakrss"))
+	r.Measures[estimator.Memory] = t.memory()
 	r.Measures[estimator.CPU] = t.parse("%cpu", t.cell("%cpu"), count, percent)
 	r.ReadBytes = firstKnown(t.size("rchar"), t.size("readbytes"))
 	r.WrittenBytes = firstKnown(t.size("wchar"), t.size("writebytes"))
 	r.setTimes(submit, start)
 	return r
+}
+
+// memory falls back on rss, which is all that old releases list by default.
+func (t nextflowTrace) memory() estimator.Measure {
+	if peak := positive(t.size("peakrss")); known(peak) || t.mapped.has(memoryColumn) {
+		return peak
+	}
+	sampled := positive(t.size("rss"))
+	if known(sampled) {
+		t.warnOnce("where there is no peak_rss, memory is taken from rss, which can miss a peak; list peak_rss in trace.fields")
+	}
+	return sampled
 }

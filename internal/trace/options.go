@@ -26,8 +26,14 @@ type Options struct {
 	DateOrder table.DateOrder
 	// SkipBadRows counts a faulty row as skipped, where otherwise it is an error.
 	SkipBadRows bool
+	// rulePath finds the rule in the path of a Snakemake benchmark.
+	rulePath rulePath
+	// OnLarge, if set, is called when the records become so many that they fill most of the heap.
+	OnLarge func()
 	// Stdin is what the path "-" reads.
 	Stdin io.Reader
+
+	budget *budget
 }
 
 // Mapping takes the native column Ours from the column Theirs.
@@ -60,6 +66,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.Func("column", "take a native column from another, as `ours=theirs[:unit]`; repeat for each", o.addMapping)
 	flags.StringSliceVar(&o.Header, "header", nil, "the column `names` of a table that has no header")
 	flags.StringVar(&o.Type, "type", "", "the task type of rows that have none")
+	flags.Func("rule-path", "where a Snakemake benchmark's path names the rule, as a `pattern` such as {sample}/{rule}.tsv",
+		func(text string) (err error) { o.rulePath, err = parseRulePath(text); return err })
 	flags.Func("decimal", "the decimal `mark`, where a table leaves it open: point or comma",
 		choose(&o.Decimal, map[string]table.Decimal{"point": table.DecimalPoint, "comma": table.DecimalComma}))
 	flags.Func("date-order", "the `order` of a date such as 01/02/2024: dmy or mdy",

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,14 +12,9 @@ import (
 	"snug.dev/snug/internal/table"
 )
 
-var pbsLine = regexp.MustCompile(`^\s*\d\d/\d\d/\d{4} \d\d:\d\d:\d\d;[A-Za-z];[^;]*;`)
+var pbsLine = regexp.MustCompile(`^\s*\d\d/\d\d/\d{4} \d\d:\d\d:\d\d(?:\.\d+)?;[A-Za-z];[^;]*;`)
 
-func isPBS(sample []table.Line) bool {
-	const titleLines = 10
-	return slices.ContainsFunc(sample[:min(len(sample), titleLines)], func(line table.Line) bool {
-		return pbsLine.MatchString(line.Text)
-	})
-}
+func isPBS(sample []table.Line) bool { return startsWith(sample, pbsLine) }
 
 // pbsLog is the state of reading one accounting log.
 type pbsLog struct {
@@ -62,7 +56,7 @@ func (l *pbsLog) readLine(line table.Line) error {
 	case !r.StartKnown:
 		l.skip(line.Number, neverRan)
 	default:
-		return l.add(line.Number, &r)
+		return l.addIdentified(line.Number, &r, "")
 	}
 	return nil
 }
@@ -99,19 +93,52 @@ func (l *pbsLog) job(id string) Record {
 	r.setTimes(firstKnown(l.instant("qtime", baseUnit), l.instant("ctime", baseUnit)), start)
 
 	r.setRequestedCores(cmp.Or(l.number("Resource_List.ncpus").Value, l.number("Resource_List.procs").Value,
-		pbsCores(l.text("Resource_List.select"), "ncpus"), pbsCores(l.text("Resource_List.nodes"), "ppn")))
+		pbsCores(l.text("Resource_List.select"), "ncpus"), pbsCores(l.text("Resource_List.nodes"), "ppn"),
+		l.number("total_execution_slots").Value, pbsSlots(l.text("exec_host"))))
 	r.Declared[estimator.Runtime] = l.duration("Resource_List.walltime", baseUnit).Value
-	r.Declared[estimator.Memory] = cmp.Or(l.memory("Resource_List.mem").Value, l.memory("Resource_List.pmem").Value*r.Cores)
+	r.Declared[estimator.Memory] = l.requestedMemory(max(1, r.Cores))
 	r.setJobOutcome(l.outcome(&r))
 	return r
 }
 
-// memory also reads a size in words of eight bytes, such as 4mw.
-func (l *pbsLog) memory(key string) estimator.Measure {
-	if number, inWords := strings.CutSuffix(strings.ToLower(l.cell(key)), "w"); inWords {
+// requestedMemory is the job's total, whether it was asked for as that, for each chunk or for each process.
+// Some sites limit virtual memory only.
+func (l *pbsLog) requestedMemory(cores float64) float64 {
+	chunks := 0.0
+	for chunk := range strings.SplitSeq(l.text("Resource_List.select"), "+") {
+		for part := range strings.SplitSeq(chunk, ":") {
+			if amount, ok := strings.CutPrefix(part, "mem="); ok {
+				chunks += pbsCores(chunk, "") * l.bytes("Resource_List.select", amount).Value
+			}
+		}
+	}
+	return cmp.Or(l.memory("Resource_List.mem").Value, chunks, l.memory("Resource_List.pmem").Value*cores,
+		l.memory("Resource_List.vmem").Value, l.memory("Resource_List.pvmem").Value*cores)
+}
+
+func (l *pbsLog) memory(key string) estimator.Measure { return l.bytes(key, l.cell(key)) }
+
+// bytes also reads a size in words of eight bytes, such as 4mw.
+func (l *pbsLog) bytes(key, text string) estimator.Measure {
+	if number, inWords := strings.CutSuffix(strings.ToLower(text), "w"); inWords {
 		return scaled(l.parse(key, number+"b", size, binaryBytes), 8)
 	}
-	return l.size(key)
+	return l.parse(key, text, size, binaryBytes)
+}
+
+// pbsSlot is one core of exec_host, a range of them as Torque writes it, or a count as OpenPBS does.
+var pbsSlot = regexp.MustCompile(`[/,](\d{1,6})(?:-(\d{1,6})|\*(\d{1,6}))?`)
+
+// pbsSlots counts the cores in a list such as "n1/0+n1/1", "n1/0-3,6" or "n1/0*8".
+func pbsSlots(hosts string) (cores float64) {
+	for _, m := range pbsSlot.FindAllStringSubmatch(hosts, -1) {
+		// The pattern leaves only an absent part to fail, and that is zero.
+		first, _ := strconv.Atoi(m[1])
+		last, _ := strconv.Atoi(m[2])
+		count, _ := strconv.Atoi(m[3])
+		cores += float64(max(1, last-first+1, count))
+	}
+	return cores
 }
 
 // Exit statuses of jobs that the server stopped.

@@ -3,31 +3,63 @@ package trace
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/table"
 )
 
 var (
 	errUnknownFormat = errors.New("unknown format")
+	errNoTasks       = errors.New("the file holds no tasks")
 	errNoColumns     = errors.New("--column is for tables with named columns, and this file is not one")
 )
+
+var markupStart = regexp.MustCompile(`^<(?i:!doctype|!--|\?xml|html|svg)`)
+
+// noTraceError is a reason to think that a table is no trace, such as a sample sheet.
+type noTraceError struct{ error }
+
+func (noTraceError) Is(target error) bool { return target == errUnknownFormat }
 
 // Read reads a trace in any known format, packed or not.
 // The path names the trace, and the place of any fault.
 func Read(ctx context.Context, r io.Reader, path string, opts Options) (*Trace, error) {
-	b := newBuilder(path, opts)
-	if err := b.read(ctx, r); err != nil {
-		return nil, err
+	return untilDone(ctx, func() (*Trace, error) {
+		opts.budget = cmp.Or(opts.budget, newBudget())
+		b := newBuilder(path, opts)
+		if err := b.read(ctx, r); err != nil {
+			return nil, err
+		}
+		nameRules([]*builder{b})
+		return b.result()
+	})
+}
+
+// untilDone returns as soon as ctx ends, even if read is waiting on a pipe. That then stops at its next input.
+func untilDone[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
+	var result T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
 	}
-	return b.result()
 }
 
 func buildFile(ctx context.Context, path string, opts Options) (*builder, error) {
@@ -53,7 +85,7 @@ func newBuilder(path string, opts Options) *builder {
 
 // nameOf drops only extensions that say how a file is stored, since names such as KTH-2.1-cln hold dots.
 func nameOf(path string) string {
-	stored := []string{".gz", ".bz2", ".csv", ".tsv", ".txt", ".json", ".jsonl", ".swf", ".log", ".xml"}
+	stored := []string{".gz", ".bz2", ".csv", ".tsv", ".txt", ".json", ".jsonl", ".swf", ".log", ".xml", ".xlsx"}
 	name := filepath.Base(path)
 	for ext := filepath.Ext(name); ext != name && slices.Contains(stored, strings.ToLower(ext)); ext = filepath.Ext(name) {
 		name = strings.TrimSuffix(name, ext)
@@ -67,6 +99,11 @@ func (b *builder) read(ctx context.Context, r io.Reader) error {
 		err = b.readContent(bufio.NewReader(unpacked))
 	}
 	if err == nil {
+		if len(b.Records) <= largeTrace {
+			// Spare room adds up over many small files.
+			b.Records = slices.Clone(b.Records)
+		}
+		dropRepeats([]*builder{b})
 		err = b.link()
 	}
 	if err != nil {
@@ -78,39 +115,79 @@ func (b *builder) read(ctx context.Context, r io.Reader) error {
 func (b *builder) result() (*Trace, error) {
 	switch {
 	case len(b.Records) > 0:
+		b.explainMissingMemory()
 		return b.Trace, nil
 	case len(b.workunits) > 0:
 		return nil, fmt.Errorf("%s: the file holds BOINC workunits only; name their results along with it", b.Path)
 	case len(b.Skipped) > 0:
 		return nil, fmt.Errorf("%s; no task is left", strings.Join(b.Notes(), "; "))
 	}
-	return nil, fmt.Errorf("%s: the file holds no tasks", b.Path)
+	return nil, fmt.Errorf("%s: %w", b.Path, errNoTasks)
+}
+
+// memoryAdvice says how to have each producer record memory.
+var memoryAdvice = map[Format]string{
+	Nextflow:  "list peak_rss in trace.fields, and have ps in the tasks' images",
+	Slurm:     "ask sacct for MaxRSS, and leave out -X, which hides the steps that hold it",
+	Snakemake: "Snakemake takes no sample of a job that ends at once, or on a system where it may not read /proc",
+	PBS:       "the end records have no resources_used.mem",
+	Galaxy:    "turn on Galaxy's cgroup plugin for job metrics",
+	Cromwell:  "Cromwell records only what was requested",
+}
+
+func (b *builder) explainMissingMemory() {
+	for i := range b.Records {
+		if known(b.Records[i].Measures[estimator.Memory]) {
+			return
+		}
+	}
+	if advice, ok := memoryAdvice[b.Format]; ok {
+		b.warnf("no task's memory is recorded: %s", advice)
+	}
 }
 
 // readContent picks a reader by the first bytes, or else by the first lines.
 func (b *builder) readContent(raw *bufio.Reader) error {
 	// A short or failed peek shows up again at the first read.
 	head, _ := raw.Peek(raw.Size())
+	if table.IsWorkbook(head) {
+		return b.readWorkbook(raw)
+	}
 	if err := refuseBinary(head); err != nil {
 		return err
 	}
 	in := bufio.NewReader(table.Decode(raw))
 	head, _ = in.Peek(in.Size())
-	var read func(io.Reader) error
+	var err error
 	switch head = bytes.TrimSpace(head); {
 	case isSnakemakeJSON(head):
-		b.Format, read = Snakemake, b.readSnakemakeJSON
-	case bytes.HasPrefix(head, []byte("{")):
-		b.Format, read = WfFormat, b.readWfFormat
+		b.Format, err = Snakemake, b.readSnakemakeJSON(in)
+	case jsonStart.Match(head):
+		err = b.readJSON(in)
 	case isBOINCArchive(head):
-		b.Format, read = BOINC, b.readBOINCArchive
+		b.Format, err = BOINC, b.readBOINCArchive(in)
+	case markupStart.Match(head):
+		return fmt.Errorf("%w: the file is a web page or other markup", errUnknownFormat)
 	default:
 		return b.readText(table.NewLines(in))
 	}
-	if len(b.opts.Columns) > 0 {
+	if err == nil && len(b.opts.Columns) > 0 {
 		return errNoColumns
 	}
-	return read(in)
+	return err
+}
+
+func (b *builder) readWorkbook(in io.Reader) error {
+	sheets, err := table.ReadWorkbook(in)
+	if err != nil {
+		return err
+	}
+	b.countLines = nil
+	note, err := table.ReadSheet(sheets, func(csv []byte) error { return b.readText(table.NewLines(bytes.NewReader(csv))) }, errUnknownFormat)
+	if note != "" {
+		b.warnf("%s", note)
+	}
+	return err
 }
 
 func (b *builder) readText(lines *table.Lines) error {
@@ -124,11 +201,13 @@ func (b *builder) readText(lines *table.Lines) error {
 		b.Format, err = SWF, b.readSWF(lines)
 	case isPBS(sample):
 		b.Format, err = PBS, b.readPBS(lines)
+	case isBOINCJobLog(sample):
+		b.Format, err = BOINC, b.readBOINCJobLog(lines)
 	default:
 		err = b.readTable(lines, sample)
 	}
-	if errors.Is(err, errUnknownFormat) && lines.Err() != nil {
-		return lines.Err()
+	if errors.Is(err, errUnknownFormat) {
+		return cmp.Or(lines.Err(), err)
 	}
 	if last := lines.Last(); last.Unended && !last.Blank() {
 		b.warnf("line %d has no line ending; if the file was cut short, its last value may be too", last.Number)

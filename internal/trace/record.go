@@ -78,11 +78,12 @@ func (r *Record) setOutcome(outcome Outcome) {
 	}
 }
 
-// setJobOutcome is setOutcome for a batch job, whose walltime is what it was unless a limit cut it short.
+// setJobOutcome is setOutcome for a batch job. It held its nodes for as long as it did unless
+// a limit cut it short, though only a job that succeeded shows the runtime that it needs.
 func (r *Record) setJobOutcome(outcome Outcome) {
 	r.setOutcome(outcome)
 	if outcome == Failed || outcome == Cancelled {
-		r.setCertainty(estimator.Exact, estimator.Runtime, estimator.Progress)
+		r.setCertainty(estimator.Exact, estimator.Progress)
 	}
 }
 

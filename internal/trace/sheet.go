@@ -17,12 +17,14 @@ type dialect struct {
 	// numbers and dates name the columns that show the file's conventions.
 	numbers, dates []string
 	// clock is the unit of a bare time, if that is not seconds.
-	clock   unit
+	clock unit
+	// units are those of the columns whose bare numbers are not bytes, seconds or cores.
+	units   map[string]unit
 	matches func(*sheet) bool
 	read    func(*sheet) error
 }
 
-var dialects = []*dialect{&nextflowDialect, &snakemakeDialect, &slurmDialect, &boincDialect}
+var dialects = []*dialect{&nextflowDialect, &snakemakeDialect, &slurmDialect, &boincDialect, &galaxyDialect}
 
 // sheet is the state of reading one table.
 type sheet struct {
@@ -59,18 +61,22 @@ func (b *builder) readTable(lines *table.Lines, sample []table.Line) error {
 		b.Format = d.format
 		d.setDefaultUnits(s.mapped)
 		s.survey(s.indexes(d.numbers), s.indexes(d.dates), s.mapped)
-		s.detectDayNumbers(s.indexes(d.dates))
+		s.dayNumbers = true
 		return d.read(s)
 	}
-	b.Format = Native
 	return s.readNative()
 }
 
 // setDefaultUnits reads the columns that the user named as the format writes them.
 func (d *dialect) setDefaultUnits(mapped bindings) {
 	for i := range mapped {
-		switch b := &mapped[i]; {
-		case b.unitStated:
+		b := &mapped[i]
+		b.prefixInDoubt = false
+		switch {
+		case b.unitGiven:
+		case d.units[table.Key(b.theirs)] != unit{}:
+			b.bare = d.units[table.Key(b.theirs)]
+		case b.unitInName:
 		case b.kind == size:
 			b.bare = binaryBytes
 		case b.kind == duration || b.kind == instant:
@@ -124,7 +130,7 @@ func (s *sheet) eachRow(next func() (table.Row, error), read func() error) error
 		if s.err = s.CheckWidth(s.row); s.err == nil {
 			err = read()
 		}
-		if s.err != nil {
+		if s.err != nil && err == nil {
 			err = s.reject(s.row.Number, s.nameAsWritten(s.err))
 		}
 		if err != nil {
@@ -150,12 +156,24 @@ func (s *sheet) keep(r *Record) error {
 	return s.add(s.row.Number, r)
 }
 
+// keepAs is keep for a record that its producer knows by an id within a scope.
+func (s *sheet) keepAs(r *Record, cached bool, scope, id string) error {
+	err := s.keep(r)
+	if err == nil && s.err == nil && id != "" {
+		s.identify(cached, scope, id)
+	}
+	return err
+}
+
 // overlay lets the columns that the user named override the format's own.
 func (s *sheet) overlay(r *Record) {
 	if len(s.mapped) > 0 {
 		row := nativeRow{Record: *r}
 		s.mapped.read(&s.fields, s.row.Cells, &row)
 		*r = row.Record
+		if s.mapped.has(cpuTimeColumn) {
+			r.setCPUTime(row.cpuTime)
+		}
 		r.setOutcome(r.Outcome)
 	}
 }

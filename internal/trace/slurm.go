@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,8 +17,10 @@ var slurmMarks = strings.Fields("elapsed elapsedraw maxrss reqmem totalcpu timel
 var slurmDialect = dialect{
 	format: Slurm,
 	names: slices.Concat(slurmMarks, strings.Fields(`jobid jobidraw jobname submitline user account partition qos cluster
-		submit eligible start end maxdiskread maxdiskwrite reqcpus ncpus nnodes state tresusageintot`)),
-	numbers: strings.Fields("maxrss reqmem maxdiskread maxdiskwrite"),
+		submit eligible start end maxdiskread maxdiskwrite reqcpus ncpus nnodes state tresusageintot
+		ntasks averss avediskread avediskwrite alloctres`)),
+	numbers: strings.Fields("maxrss averss reqmem maxdiskread maxdiskwrite"),
+	units:   map[string]unit{"timelimitraw": minutes, "reqmem": mebibytes},
 	dates:   strings.Fields("submit start end"),
 	matches: isSlurm,
 	read:    readSlurm,
@@ -29,7 +32,7 @@ func isSlurm(s *sheet) bool {
 		return false
 	}
 	marks := len(s.indexes(slurmMarks))
-	if s.Separator == '|' {
+	if s.Separator == '|' || s.Separator == table.Spaces && marks > 0 {
 		return marks > 0 || s.has("start") && s.has("end")
 	}
 	// The names that sacct writes are single words.
@@ -51,20 +54,24 @@ func isXDMoD(sample []table.Line) bool {
 type slurmLog struct {
 	*sheet
 	// latest finds the record that a step belongs to.
-	latest map[slurmID]slurmJob
+	latest map[slurmID]int
+	// last is the job that was listed last, and running holds some of its steps.
+	last    slurmID
+	running []slurmStep
 }
 
 type slurmID struct{ cluster, id string }
 
-type slurmJob struct {
-	record int
-	submit float64
-}
+const slurmFields = "JobID,JobName,User,Partition,Submit,Start,Elapsed,Timelimit,State,ReqMem,AllocCPUS,NNodes,NTasks,MaxRSS,TRESUsageInTot,TotalCPU"
 
-const skippedJob = -1
+// A job that gives no record is still remembered, so that its steps are passed over.
+const skippedJob, skippedJobBytes = -1, 128
 
 func readSlurm(s *sheet) error {
-	log := slurmLog{s, map[slurmID]slurmJob{}}
+	if !slices.ContainsFunc(strings.Fields("elapsed elapsedraw end maxrss tresusageintot"), s.has) && len(s.mapped) == 0 {
+		return table.Errorf(s.HeaderLine, "sacct was asked for no measurement; give it --format=%s", slurmFields)
+	}
+	log := &slurmLog{sheet: s, latest: map[slurmID]int{}}
 	if err := s.eachRow(log.nextRow, log.readRow); err != nil {
 		return err
 	}
@@ -76,7 +83,7 @@ func readSlurm(s *sheet) error {
 
 // nextRow mends a row with a bar in its one free-text field, which sacct does not escape.
 // Where there are two such fields, a pipeline in the command is by far the likelier.
-func (l slurmLog) nextRow() (table.Row, error) {
+func (l *slurmLog) nextRow() (table.Row, error) {
 	row, err := l.NextUnquoted()
 	free := l.indexes([]string{"submitline", "jobname"})
 	if spare := len(row.Cells) - len(l.Header); err == nil && spare > 0 && len(free) > 0 && l.Separator == '|' {
@@ -85,93 +92,114 @@ func (l slurmLog) nextRow() (table.Row, error) {
 	return row, err
 }
 
-func (l slurmLog) readRow() error {
-	id, _, isStep := strings.Cut(cmp.Or(l.text("jobid"), l.text("jobidraw")), ".")
+func (l *slurmLog) readRow() error {
+	id, step, isStep := strings.Cut(cmp.Or(l.text("jobid"), l.text("jobidraw")), ".")
 	key := slurmID{l.intern(l.text("cluster")), strings.Clone(id)}
-	outcome, isUnfinished, err := outcomeNamed(l.text("state"))
+	outcome, isUnfinished, err := outcomeNamed(wholeState(l.text("state")))
 	if err != nil {
 		l.fail("state", err)
 	}
+	// Without --parsable2, sacct cuts a long cell short and ends it with a plus. That can hide a step's dot.
+	stem, cut := strings.CutSuffix(id, "+")
+	if name := l.text("jobname"); cut && strings.HasPrefix(l.last.id, stem) &&
+		(isStep || name == "batch" || name == "extern" || l.text("maxrss") != "" || l.text("ntasks") != "") {
+		key, isStep = l.last, true
+	}
 	if isStep {
-		l.readStep(key, outcome)
+		l.readStep(key, step, outcome)
 		return nil
 	}
 	r := l.job(id, outcome)
-	earlier, repeated := l.latest[key]
-	l.latest[key] = slurmJob{record: skippedJob}
+	l.last, l.running, l.latest[key] = key, nil, skippedJob
+	runtime := r.Measures[estimator.Runtime]
 	switch {
 	case l.err != nil:
 	case isUnfinished || strings.Contains(id, "["):
 		l.skip(l.row.Number, unfinished)
-	case l.has("start") && !r.StartKnown:
+	case l.has("start") && !r.StartKnown, outcome == Cancelled && known(runtime) && runtime.Value == 0:
 		l.skip(l.row.Number, neverRan)
-	case repeated && earlier.record != skippedJob && r.SubmitKnown && earlier.submit == r.Submitted:
-		l.skip(l.row.Number, "a repeat of an earlier job")
 	default:
-		if err := l.keep(&r); err != nil || l.err != nil {
+		if l.Separator == table.Spaces && strings.HasSuffix(r.Type, "+") {
+			l.warnOnce("sacct has cut job names short, so different ones may read as one; give it --parsable2")
+		}
+		if cut {
+			id = ""
+		}
+		if err := l.keepAs(&r, false, key.cluster, id); err != nil || l.err != nil {
 			return err
 		}
-		l.latest[key] = slurmJob{len(l.Records) - 1, r.Submitted}
+		l.latest[key] = len(l.Records) - 1
+		return nil
 	}
-	return nil
+	return l.spend(l.row.Number, skippedJobBytes+len(id))
 }
 
-func (l slurmLog) job(id string, outcome Outcome) Record {
+// wholeState completes a state that sacct has cut short.
+func wholeState(state string) string {
+	if stem, cut := strings.CutSuffix(state, "+"); cut && len(stem) > 2 {
+		for _, whole := range strings.Fields("CANCELLED COMPLETED OUT_OF_MEMORY NODE_FAIL BOOT_FAIL PREEMPTED DEADLINE SUSPENDED REQUEUED RESIZING TIMEOUT") {
+			if strings.HasPrefix(whole, stem) || strings.HasPrefix(stem, whole) {
+				return whole
+			}
+		}
+	}
+	return state
+}
+
+func (l *slurmLog) elapsed(start estimator.Measure) estimator.Measure {
+	return firstKnown(l.span("elapsedraw", baseUnit), l.span("elapsed", baseUnit), between(start, l.instant("end", baseUnit)))
+}
+
+// cpus reads the CPUs that were allocated. sacct shortens a count as it does a size: 2K.
+func (l *slurmLog) cpus() estimator.Measure {
+	return firstKnown(positive(l.size("alloccpus")), positive(l.size("ncpus")), l.resource("alloctres", "cpu"))
+}
+
+func (l *slurmLog) job(id string, outcome Outcome) Record {
 	r := Record{ID: id, Outcome: outcome}
 	r.Run, r.Type, r.Parameters = l.Name, l.text("jobname"), l.text("submitline")
 	r.User, r.Site = cmp.Or(l.text("user"), l.text("account")), l.text("cluster")
 	r.Queue = cmp.Or(l.text("partition"), l.text("qos"))
 
 	submit, start := l.instant("submit", baseUnit), l.instant("start", baseUnit)
-	r.Measures[estimator.Runtime] = firstKnown(l.span("elapsedraw", baseUnit), l.span("elapsed", baseUnit),
-		between(start, l.instant("end", baseUnit)))
+	r.Measures[estimator.Runtime] = l.elapsed(start)
 	r.setTimes(submit, start)
 	// Without accounting, and with sacct -X, TotalCPU is zero.
 	r.setCPUTime(positive(l.span("totalcpu", baseUnit)))
-	l.addUsage(&r)
+	l.addUsage(&r, 1)
 
-	// sacct shortens a count as it does a size: 2K CPUs.
-	allocated := firstKnown(positive(l.size("alloccpus")), positive(l.size("ncpus")))
+	allocated := l.cpus()
 	r.setRequestedCores(firstKnown(positive(l.size("reqcpus")), l.resource("reqtres", "cpu"), allocated).Value)
 	r.Declared[estimator.Runtime] = firstKnown(l.span("timelimitraw", minutes), l.span("timelimit", minutes)).Value
 	r.Declared[estimator.Memory] = l.requestedMemory(cmp.Or(allocated.Value, r.Cores))
 	return r
 }
 
-func (l slurmLog) readStep(key slurmID, outcome Outcome) {
-	job, ok := l.latest[key]
-	if !ok {
-		l.skip(l.row.Number, "a step whose job is not in the file")
-	}
-	if !ok || job.record == skippedJob {
-		return
-	}
-	r := &l.Records[job.record]
-	l.addUsage(r)
-	if outcome == OutOfMemory {
-		r.Outcome = OutOfMemory
-	}
-}
-
-// addUsage prefers the sum over a step's ranks to MaxRSS, which is its largest rank.
-func (l slurmLog) addUsage(r *Record) {
-	memory := larger(l.size("maxrss"), l.resource("tresusageintot", "mem"))
-	r.Measures[estimator.Memory] = positive(larger(r.Measures[estimator.Memory], memory))
-	r.ReadBytes = larger(r.ReadBytes, l.size("maxdiskread"))
-	r.WrittenBytes = larger(r.WrittenBytes, l.size("maxdiskwrite"))
-}
+var (
+	fractionOfDay = regexp.MustCompile(`^\d\d?[.,]\d{4,}([eE]-\d+)?$`)
+	cutDays       = regexp.MustCompile(`^(\d+-\d\d:\d\d)(:\d?)?\+$`)
+)
 
 // span reads a duration that may be a word such as UNLIMITED.
-func (l slurmLog) span(key string, bare unit) estimator.Measure {
+func (l *slurmLog) span(key string, bare unit) estimator.Measure {
 	switch strings.ToUpper(l.cell(key)) {
 	case "UNLIMITED", "PARTITION_LIMIT", "INVALID":
 		return estimator.Measure{}
+	}
+	// sacct writes no bare fraction, but a spreadsheet saves a time so, in days.
+	if cell := l.cell(key); !strings.HasSuffix(key, "raw") && fractionOfDay.MatchString(cell) {
+		days := pointNumber(&l.fields, key, strings.Replace(cell, ",", ".", 1))
+		return estimator.Exactly(math.Round(days.Value * day))
+	}
+	// In ten characters, fourteen days are 14-00:00:+.
+	if cell := l.cell(key); cutDays.MatchString(cell) {
+		return l.parse(key, cutDays.ReplaceAllString(cell, "$1:00"), duration, bare)
 	}
 	return l.duration(key, bare)
 }
 
 // resource reads one entry of a list such as "cpu=8,mem=24000M".
-func (l slurmLog) resource(key, name string) estimator.Measure {
+func (l *slurmLog) resource(key, name string) estimator.Measure {
 	for entry := range strings.SplitSeq(l.cell(key), ",") {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return l.parse(key, value, size, binaryBytes)
@@ -184,18 +212,21 @@ func (l slurmLog) resource(key, name string) estimator.Measure {
 const perCPUFlag = 1 << 31 * mebibyte
 
 // requestedMemory returns the job's total. Up to Slurm 20.11, ReqMem is for each CPU or node.
-func (l slurmLog) requestedMemory(cpus float64) float64 {
+func (l *slurmLog) requestedMemory(cpus float64) float64 {
 	text := strings.TrimSuffix(l.cell("reqmem"), "?")
 	amount := strings.TrimRight(text, "cnCN")
 	// ReqMem without a prefix is in MiB.
-	bytes := l.parse("reqmem", amount, size, unit{times: mebibyte, per: 1, base: 1024}).Value
+	bytes := l.parse("reqmem", amount, size, mebibytes).Value
 	switch per := strings.ToLower(text[len(amount):]); {
 	case bytes >= perCPUFlag:
 		bytes = (bytes - perCPUFlag) * cpus
+	case per == "c" && cpus == 0 && bytes > 0:
+		l.warnOnce("ReqMem is for each CPU, so it is not read; add AllocCPUS to sacct's --format")
+		bytes = 0
 	case per == "c":
 		bytes *= cpus
 	case per == "n":
 		bytes *= cmp.Or(l.size("nnodes").Value, l.resource("reqtres", "node").Value, 1)
 	}
-	return cmp.Or(bytes, l.resource("reqtres", "mem").Value)
+	return cmp.Or(bytes, l.resource("reqtres", "mem").Value, l.resource("alloctres", "mem").Value)
 }

@@ -3,11 +3,10 @@ package trace
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"math"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,17 +14,23 @@ import (
 	"snug.dev/snug/internal/table"
 )
 
-const typeFromPathWarning = "no rule_name, so task types come from paths; --type sets one instead"
+// megabytes are those of a resource such as mem_mb.
+var megabytes = unit{times: 1e6, per: 1, base: 1000}
 
 var snakemakeDialect = dialect{
 	format: Snakemake,
 	names: strings.Fields(`s hms maxrss maxvms maxuss maxpss ioin ioout meanload cputime
-		jobid rulename wildcards params threads resources inputsizemb`),
+		jobid rulename rule wildcards params threads resources inputsizemb`),
 	numbers: strings.Fields("s maxrss ioin ioout meanload cputime"),
-	matches: func(s *sheet) bool { return s.has("s") && s.has("hms") },
+	matches: func(s *sheet) bool { return s.has("s") && (s.has("hms") || s.has("maxrss")) },
+	units: map[string]unit{
+		"maxrss": mebibytes, "maxvms": mebibytes, "maxuss": mebibytes, "maxpss": mebibytes, "ioin": mebibytes, "ioout": mebibytes,
+		"inputsizemb": mebibytes, "meanload": percent, "memmb": megabytes, "diskmb": megabytes, "runtime": minutes,
+	},
 	read: func(s *sheet) error {
 		return s.eachRow(s.NextUnquoted, func() error {
 			r := s.snakemakeJob(&s.fields)
+			s.typeFromPath = s.typeFromPath && !s.mapped.has(typeColumn)
 			return s.keep(&r)
 		})
 	},
@@ -61,28 +66,32 @@ func (b *builder) snakemakeJob(f *fields) Record {
 	if len(b.Records) > 0 {
 		r.ID += "#" + strconv.Itoa(len(b.Records)+1)
 	}
-	r.Run, r.Type = b.Name, cmp.Or(f.text("rulename"), b.opts.Type)
-	if r.Type == "" {
-		r.Type = ruleFromPath(b.Path)
-		if len(b.Records) == 0 {
-			b.warnf(typeFromPathWarning)
+	// A table that was gathered from many benchmarks often has a column called rule.
+	r.Run, r.Type = b.Name, cmp.Or(f.text("rulename"), f.text("rule"), b.opts.Type)
+	if r.Type == "" && b.opts.rulePath.Regexp != nil {
+		var matches bool
+		if r.Type, _, matches = b.opts.rulePath.cut(b.Path); !matches {
+			r.Type = ruleFromPath(b.Path)
+			b.warnOnce(fmt.Sprintf("the path is not like %s, so the rule is taken to be %q", b.opts.rulePath.text, r.Type))
 		}
 	}
+	b.typeFromPath = r.Type == ""
 	if params := f.text("params"); params != "{}" {
 		r.Parameters = params
 	}
 	r.Measures[estimator.Runtime] = f.number("s")
-	r.Measures[estimator.Memory] = positive(mebibytes(f.number("maxrss")))
+	r.Measures[estimator.Memory] = positive(fromMebibytes(f.number("maxrss")))
 	// The manual says bytes, but the code writes MiB.
-	r.ReadBytes, r.WrittenBytes = mebibytes(f.number("ioin")), mebibytes(f.number("ioout"))
+	r.ReadBytes, r.WrittenBytes = fromMebibytes(f.number("ioin")), fromMebibytes(f.number("ioout"))
 	r.setCPUTime(f.number("cputime"))
-	r.Measures[estimator.CPU] = firstKnown(r.Measures[estimator.CPU], divided(f.number("meanload"), 100))
+	// Some releases leave earlier subprocesses out of cpu_time, and mean_load misses short bursts. Neither overstates.
+	r.Measures[estimator.CPU] = positive(larger(r.Measures[estimator.CPU], divided(f.number("meanload"), 100)))
 	r.setRequestedCores(f.number("threads").Value)
 	readSnakemakeMaps(f, &r)
 	return r
 }
 
-func mebibytes(m estimator.Measure) estimator.Measure {
+func fromMebibytes(m estimator.Measure) estimator.Measure {
 	m.Value = math.Round(m.Value * mebibyte)
 	return m
 }
@@ -91,28 +100,20 @@ func mebibytes(m estimator.Measure) estimator.Measure {
 var numberEntry = regexp.MustCompile(`(\w*)\W?\s*:\s*"?(-?[\d.]+(?:[eE][-+]?\d+)?)"?\s*[,}]`)
 
 func readSnakemakeMaps(f *fields, r *Record) {
-	if files := f.text("inputsizemb"); files != "" {
+	if files := f.text("inputsizemb"); files != "" && !strings.HasPrefix(files, "{") {
+		r.setInput(fromMebibytes(f.number("inputsizemb")))
+	} else if files != "" {
 		total := estimator.Exactly(0)
 		for _, entry := range numberEntry.FindAllStringSubmatch(files, -1) {
 			total = plus(total, pointNumber(f, "input_size_mb", entry[2]))
 		}
-		r.setInput(mebibytes(total))
+		r.setInput(fromMebibytes(total))
 	}
 	resources := map[string]float64{}
 	for _, entry := range numberEntry.FindAllStringSubmatch(f.text("resources"), -1) {
 		resources[entry[1]] = pointNumber(f, "resources", entry[2]).Value
 	}
-	r.Declared[estimator.Memory] = cmp.Or(resources["mem_mb"]*1e6, resources["mem_mib"]*mebibyte)
+	r.Declared[estimator.Memory] = cmp.Or(resources["mem_mb"]*1e6, resources["mem_mib"]*mebibyte, f.number("memmb").Value*1e6)
 	r.Declared[estimator.Disk] = cmp.Or(resources["disk_mb"]*1e6, resources["disk_mib"]*mebibyte)
 	r.Declared[estimator.Runtime] = resources["runtime"] * minute
-}
-
-// ruleFromPath takes "bwa" from benchmarks/bwa/a.tsv, and from benchmarks/a.bwa.benchmark.txt.
-func ruleFromPath(path string) string {
-	generic := []string{".", "..", string(filepath.Separator), "benchmark", "benchmarks", "bench", "log", "logs"}
-	if folder := filepath.Base(filepath.Dir(path)); !slices.Contains(generic, strings.ToLower(folder)) {
-		return folder
-	}
-	name := strings.TrimSuffix(nameOf(path), ".benchmark")
-	return name[strings.LastIndexByte(name, '.')+1:]
 }

@@ -52,6 +52,7 @@ const (
 
 var (
 	swfStartTime = regexp.MustCompile(`(?i)^\s*;\s*UnixStartTime:\s*(\d{1,12})\b`)
+	swfNoParts   = regexp.MustCompile(`(?i)^\s*;\s*Preemption:\s*No\b`)
 	swfHeader    = regexp.MustCompile(`(?i)^\s*;\s*(UnixStartTime|MaxJobs|MaxProcs|Computer):`)
 )
 
@@ -82,6 +83,8 @@ type swfLog struct {
 	startTime float64
 	// parts holds the jobs that were logged in parts, summed so far.
 	parts map[string]*swfParts
+	// exitCodes says that statuses 2 to 4 are not parts: the log has none, or has exit codes in that field.
+	exitCodes bool
 }
 
 type swfParts struct {
@@ -99,6 +102,7 @@ func (b *builder) readSWF(lines *table.Lines) error {
 
 func (l *swfLog) readLine(line table.Line) error {
 	if isSWFComment(line) {
+		l.exitCodes = l.exitCodes || swfNoParts.MatchString(line.Text)
 		if m := swfStartTime.FindStringSubmatch(line.Text); m != nil {
 			// The pattern admits only what parses.
 			l.startTime, _ = parseAmount(m[1], nil)
@@ -109,9 +113,11 @@ func (l *swfLog) readLine(line table.Line) error {
 	if err := row.parse(line); err != nil {
 		return l.reject(line.Number, err)
 	}
-	if status := row.value[swfStatus].Value; status == swfPart || status == swfLastPart || status == swfLastPartFailed {
+	status := row.value[swfStatus].Value
+	l.exitCodes = l.exitCodes || status < 0 || status > swfCancelled
+	if isPart := status >= swfPart && status <= swfLastPartFailed; isPart && (!l.exitCodes || l.parts[row.text[swfJob]] != nil) {
 		l.addPart(line.Number, &row)
-		return nil
+		return l.spend(line.Number, bytesPerRecord+len(line.Text))
 	}
 	return l.addJob(line.Number, &row)
 }
@@ -136,7 +142,11 @@ func (row *swfRow) parse(line table.Line) error {
 			continue
 		}
 		// The format has no thousands marks, so a comma can only be a decimal one.
-		value, err := parseAmount(strings.Replace(cell, ",", ".", 1), nil)
+		value, err := table.ParseNumber(strings.Replace(cell, ",", ".", 1), table.DecimalPoint)
+		// The fields from the status on are codes and ids, which real logs let be negative.
+		if err == nil && i < swfStatus {
+			err = checkAmount(value)
+		}
 		if err != nil {
 			return fmt.Errorf("field %d (%s): %w", i+1, swfNames[i], err)
 		}
@@ -155,7 +165,7 @@ func (l *swfLog) addJob(line int, row *swfRow) error {
 	used := firstKnown(value[swfProcessors], value[swfRequestedProcessors]).Value
 	r.setRequestedCores(firstKnown(value[swfRequestedProcessors], value[swfProcessors]).Value)
 	r.Declared[estimator.Runtime] = value[swfRequestedTime].Value
-	r.Declared[estimator.Memory] = value[swfRequestedMemory].Value * r.Cores * kibibyte
+	r.Declared[estimator.Memory] = value[swfRequestedMemory].Value * max(1, r.Cores) * kibibyte
 	r.Measures[estimator.Runtime] = value[swfRuntime]
 	r.Measures[estimator.Memory] = positive(scaled(value[swfMemory], used*kibibyte))
 	if used > 0 {
@@ -171,7 +181,7 @@ func (l *swfLog) addJob(line int, row *swfRow) error {
 // swfOutcome takes an unknown status as success, and an exit code in its place as failure.
 func swfOutcome(status estimator.Measure) Outcome {
 	switch {
-	case !known(status), status.Value == swfCompleted, status.Value == swfLastPart:
+	case !known(status), status.Value == swfCompleted:
 		return Succeeded
 	case status.Value == swfCancelled:
 		return Cancelled
@@ -192,11 +202,15 @@ func (l *swfLog) addPart(line int, row *swfRow) {
 	job.value[swfMemory] = larger(job.value[swfMemory], row.value[swfMemory])
 }
 
+// isExitCode reports whether a row that was put aside as a part has proved to be a whole job.
+func (p *swfParts) isExitCode(log *swfLog) bool { return log.exitCodes && p.rows == 1 }
+
 // addParts adds the jobs that were logged in parts and have no summary row.
 func (l *swfLog) addParts() error {
 	if len(l.parts) == 0 {
 		return nil
 	}
+	l.countLines = nil
 	summarised := map[string]bool{}
 	for i := range l.Records {
 		if id := l.Records[i].ID; l.parts[id] != nil {
@@ -208,9 +222,12 @@ func (l *swfLog) addParts() error {
 		switch {
 		case summarised[job.text[swfJob]]:
 			l.countSkipped(Skip{Reason: "part of a job that has a summary row", Rows: job.rows, FirstLine: job.line})
-		case job.value[swfStatus].Value == swfPart:
+		case job.value[swfStatus].Value == swfPart && !job.isExitCode(l):
 			l.countSkipped(Skip{Reason: unfinished, Rows: job.rows, FirstLine: job.line})
 		default:
+			if job.value[swfStatus].Value == swfLastPart && !job.isExitCode(l) {
+				job.value[swfStatus].Value = swfCompleted
+			}
 			if err := l.addJob(job.line, &job.swfRow); err != nil {
 				return err
 			}

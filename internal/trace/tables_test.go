@@ -1,10 +1,15 @@
 package trace
 
 import (
+	"encoding/csv"
+	"errors"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -129,4 +134,88 @@ func TestThousandsReadWhereACellShowsThem(t *testing.T) {
 // Some releases of Nextflow write percentages in the user's locale, and durations with a point.
 func TestEachColumnHasItsOwnDecimalMark(t *testing.T) {
 	wantRows(t, read(t, "name\trealtime\t%cpu\nA\t20.1s\t97,5%\n"), "runtime cpu_cores", "20.1|0.975")
+}
+
+func TestAColumnsNameGivesItsUnit(t *testing.T) {
+	for _, c := range []struct{ ours, theirs, cell, want string }{
+		{"cpu_cores", "%cpu", "250", "2.5"}, {"cpu_cores", "CPU (%)", "250", "2.5"}, {"cpu_cores", "pct_busy", "250", "2.5"},
+		{"cpu_cores", "load_percent", "250", "2.5"}, {"cpu_cores", "pcpu", "250", "2.5"}, {"cpu_cores", "cpu_millicores", "250", "0.25"},
+		{"runtime", "tookMs", "250", "0.25"}, {"runtime", "Wall time [h]", "2", "7200"},
+		{"peak_memory", "rss_kb", "2", "2048"}, {"peak_memory", "peakMB", "2", "2097152"}, {"peak_memory", "used", "2 KB", "2048"},
+		{"output", "out_mb", "2", "2000000"}, {"output", "out", "2 KiB", "2048"},
+	} {
+		t.Run(c.theirs, func(t *testing.T) {
+			wantRows(t, read(t, "type,"+c.theirs+"\na,"+c.cell+"\n", "--column="+c.ours+"="+c.theirs), c.ours, c.want)
+		})
+	}
+}
+
+func TestAPrefixOfAnUnknownToolIsReadWithTheFlagThatSettlesIt(t *testing.T) {
+	const text = "type,max_rss_mb\na,5\n"
+	got := read(t, text)
+	wantRows(t, got, "peak_memory", "5242880")
+	wantNotes(t, got, `the mb in column "max_rss_mb" could count in powers of 1000 or of 1024, and is read in powers of 1024; `+
+		`--column 'peak_memory_bytes=max_rss_mb:MiB' says so, and :MB says otherwise`)
+	got = read(t, text, "--column=peak_memory_bytes=max_rss_mb:MB")
+	wantRows(t, got, "peak_memory", "5000000")
+	wantNotes(t, got)
+}
+
+func TestAKnownToolsPrefixIsItsOwn(t *testing.T) {
+	got := read(t, "rule\ts\tmax_rss\tmem_mb\nsort\t1\t5\t8\n")
+	wantRows(t, got, "type peak_memory requested_memory", "sort|5242880|8000000")
+	wantNotes(t, got)
+}
+
+func TestPlainMemoryIsWhicheverTheTableLacks(t *testing.T) {
+	wantRows(t, read(t, "type,mem_mib,max_rss_mib\na,2,1\n"), "peak_memory requested_memory", "1048576|2097152")
+	wantRows(t, read(t, "type,memory,mem_req_mib\na,1Mi,2\n"), "peak_memory requested_memory", "1048576|2097152")
+	_, err := tryRead(t, "type,mem_mb\na,5\n")
+	wantError(t, err, `column "mem_mb" could be what was used or what was requested; add --column 'peak_memory_bytes=mem_mb' or`)
+}
+
+// 45365.375 is 2024-03-14 09:00 to a spreadsheet.
+func TestDayNumbers(t *testing.T) {
+	for text, want := range map[string]string{
+		"type,runtime,start_seconds\na,1,45365.3750115741\n": "1710406801",
+		"type;runtime;started\na;1;45365,37500\n":            "1710406800",
+		"JobID|Elapsed|Start\n1|00:01|45365.375\n":           "1710406800",
+		"type,runtime,start_seconds\na,1,45365.1234567\n":    "45365.1234567",
+	} {
+		wantRows(t, read(t, text), "start", want)
+	}
+	const either = "type,runtime,start_seconds\na,1,45365.375\n"
+	wantNotes(t, read(t, either), `column "start_seconds" could hold a spreadsheet's day numbers, but is not read so; `+
+		`--column 'start_seconds=start_seconds:date' says that it does`)
+	wantRows(t, read(t, either, "--column=start_seconds=start_seconds:date"), "start", "1710406800")
+}
+
+func TestAWorkbookReadsLikeItsCSV(t *testing.T) {
+	for _, name := range []string{"other.csv", "native.csv", "boinc-results.csv", "galaxy-metrics.csv"} {
+		rows, err := csv.NewReader(strings.NewReader(fixture(t, name))).ReadAll()
+		book := excelize.NewFile()
+		_, added := book.NewSheet("Jobs")
+		err = errors.Join(err, added, book.SetCellStr("Sheet1", "A1", "Notes on the run"))
+		for i, row := range rows {
+			for j, cell := range row {
+				place, _ := excelize.CoordinatesToCellName(j+2, i+3)
+				if moment, notDate := time.Parse(time.DateTime, cell); notDate == nil {
+					err = errors.Join(err, book.SetCellValue("Jobs", place, moment))
+				} else {
+					err = errors.Join(err, book.SetCellDefault("Jobs", place, cell))
+				}
+			}
+		}
+		saved, writeErr := book.WriteToBuffer()
+		if err := errors.Join(err, writeErr); err != nil {
+			t.Fatal(err)
+		}
+		got := read(t, saved.String())
+		if diff := cmp.Diff(read(t, fixture(t, name)).Records, got.Records); diff != "" {
+			t.Errorf("%s (-CSV +workbook):\n%s", name, diff)
+		}
+		if want := `of the workbook's 2 sheets, only "Jobs" is read`; !slices.Contains(got.Warnings, want) {
+			t.Errorf("%s: warnings = %q", name, got.Warnings)
+		}
+	}
 }

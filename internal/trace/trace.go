@@ -1,7 +1,10 @@
 // Package trace reads the records that workflow engines and batch systems leave behind.
 package trace
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Format names a kind of trace file.
 type Format string
@@ -16,6 +19,8 @@ const (
 	Slurm     Format = "slurm"
 	PBS       Format = "pbs"
 	BOINC     Format = "boinc"
+	Cromwell  Format = "cromwell"
+	Galaxy    Format = "galaxy"
 )
 
 // Trace is the content of one file, in the file's order.
@@ -23,6 +28,8 @@ type Trace struct {
 	// Name is the file's name less its extensions.
 	Name   string
 	Format Format
+	// ByNextflow says that the task types are Nextflow's processes, whatever the format.
+	ByNextflow bool
 	// Synthetic marks a generated trace, which must be labelled wherever it appears.
 	Synthetic bool
 	Records   []Record
@@ -33,6 +40,8 @@ type Trace struct {
 	Skipped []Skip
 	// Warnings are doubts about what was read.
 	Warnings []string
+	// PassedOver names the files that were found along with this one and gave no trace.
+	PassedOver []string
 }
 
 // Skip counts the rows that were left out for one reason.
@@ -54,7 +63,7 @@ func (t *Trace) Label() string {
 
 // Notes lists what the user should be told about the reading, one line each.
 func (t *Trace) Notes() []string {
-	var notes []string
+	notes := slices.Clone(t.PassedOver)
 	for _, warning := range t.Warnings {
 		notes = append(notes, t.Path+": "+warning)
 	}

@@ -44,7 +44,10 @@ var (
 	baseUnit     = unit{times: 1, per: 1}
 	percent      = unit{times: 1, per: 100}
 	milliseconds = unit{times: 1, per: 1000}
-	minutes      = unit{times: minute, per: 1}
+	mebibytes    = unit{times: mebibyte, per: 1, base: 1024}
+	// spreadsheetDays only marks a column of day numbers, which fromDayNumber converts.
+	spreadsheetDays = unit{times: day, per: 1, base: 1900}
+	minutes         = unit{times: minute, per: 1}
 )
 
 func (u unit) convert(value float64) float64 { return value * u.times / u.per }
@@ -56,9 +59,15 @@ func (k kind) unit(name string) (unit, bool) {
 	case size:
 		return sizeUnit(name)
 	case duration, instant:
+		if k == instant && name == "date" {
+			return spreadsheetDays, true
+		}
 		return timeUnit(name)
 	case count:
-		return percent, name == "%" || name == "percent"
+		if name == "m" || name == "millicores" {
+			return unit{times: 1, per: 1000}, true
+		}
+		return percent, name == "%" || name == "percent" || name == "pct"
 	default:
 		return unit{}, false
 	}
@@ -80,7 +89,11 @@ func sizeUnit(name string) (unit, bool) {
 
 func timeUnit(name string) (unit, bool) {
 	switch name {
-	case "ms", "millis", "milliseconds":
+	case "ns", "nsec", "nanoseconds":
+		return unit{times: 1, per: 1e9}, true
+	case "us", "µs", "usec", "microseconds":
+		return unit{times: 1, per: 1e6}, true
+	case "ms", "msec", "millis", "milliseconds":
 		return milliseconds, true
 	case "s", "sec", "secs", "second", "seconds":
 		return baseUnit, true
@@ -134,8 +147,6 @@ func parseSize(text string, bare unit, n *table.Notation) (float64, error) {
 	switch {
 	case !ok:
 		return 0, fmt.Errorf("%.40q is not a size", text)
-	case u.base == 1000 && bare.base == 0:
-		return 0, fmt.Errorf("%w: %q could count in powers of 1000 or of 1024", errAmbiguousUnit, text)
 	case u.base == 1000 && bare.base == 1024:
 		u, _ = size.unit(suffix[:1] + "i")
 	}

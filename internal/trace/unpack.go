@@ -13,8 +13,6 @@ import (
 
 // Limits on one file. Lines are limited by table.MaxLineBytes.
 const (
-	// maxRecords would fill 10 GB of memory.
-	maxRecords = 20_000_000
 	// maxBytes limits a file after unpacking.
 	maxBytes = 8 << 30
 	// maxExpansion limits the ratio of unpacked to packed size. Real logs stay under 50.
@@ -83,7 +81,7 @@ func (m *countingReader) Read(p []byte) (n int, err error) {
 func countLines(ctx context.Context, r io.Reader) int {
 	in, err := unpack(ctx, r)
 	lines := 1
-	for buffer := make([]byte, 64<<10); err == nil && lines < maxRecords; {
+	for buffer := make([]byte, 64<<10); err == nil; {
 		var n int
 		n, err = in.Read(buffer)
 		lines += bytes.Count(buffer[:n], []byte("\n"))
@@ -94,8 +92,6 @@ func countLines(ctx context.Context, r io.Reader) int {
 // refuseBinary names the kinds of file that people take for a trace.
 func refuseBinary(head []byte) error {
 	for _, kind := range []struct{ magic, advice string }{
-		{"PK\x03\x04", "a zip archive or an Excel workbook; unpack it, or save the sheet as CSV"},
-		{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
 		{"PAR1", "a Parquet file; save it as CSV"},
 		{"\x28\xb5\x2f\xfd", "packed with zstd; unpack it first"},
 		{"\xfd7zXZ", "packed with xz; unpack it first"},

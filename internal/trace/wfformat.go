@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
@@ -25,32 +24,17 @@ var (
 type wfRun struct {
 	*builder
 	data []byte
-	// namesAreTypes is set for Nextflow, whose program is a whole script.
-	namesAreTypes bool
 }
 
-func (b *builder) readWfFormat(in io.Reader) error {
-	data, err := table.ReadAll(io.LimitReader(in, maxDocumentBytes+1))
-	if err != nil {
-		return err
-	}
-	if len(data) > maxDocumentBytes {
-		return fmt.Errorf("%w of %d MiB for a JSON document", errLimit, maxDocumentBytes>>20)
-	}
-	var doc wfDocument
-	if err := decodeJSON(data, 1, &doc); err != nil {
-		return err
-	}
-	if doc.SchemaVersion == "" || doc.Workflow == nil {
-		return table.Errorf(1, "%w: JSON without the schemaVersion and workflow of WfFormat", errUnknownFormat)
-	}
+func (b *builder) readWfFormat(data []byte, doc *wfDocument) (err error) {
 	if !slices.Contains(wfVersions, doc.SchemaVersion) {
 		return table.Errorf(linesUnder(data, "schemaVersion").line+1,
 			"WfFormat %.20q is not supported; 1.0 to 1.5 are", doc.SchemaVersion)
 	}
-	run := wfRun{b, data, strings.EqualFold(cmp.Or(doc.RuntimeSystem.Name, doc.WMS.Name), "Nextflow")}
+	b.ByNextflow = strings.EqualFold(cmp.Or(doc.RuntimeSystem.Name, doc.WMS.Name), "Nextflow")
+	run := wfRun{b, data}
 	if doc.SchemaVersion == "1.5" {
-		err = run.readSplit(&doc)
+		err = run.readSplit(doc)
 	} else {
 		err = run.readListed(slices.Concat(doc.Workflow.Jobs, doc.Workflow.Tasks))
 	}
@@ -194,8 +178,9 @@ func (w wfRun) record(f *fields, spec, ran *wfTask) Record {
 }
 
 func (w wfRun) typeOf(spec, ran *wfTask) string {
-	if w.namesAreTypes {
-		return cmp.Or(spec.Category, spec.Name)
+	// Nextflow's program is a whole script. The name is the process, with dots where Nextflow has colons.
+	if w.ByNextflow {
+		return strings.ReplaceAll(cmp.Or(spec.Category, spec.Name), ".", ":")
 	}
 	if kind := cmp.Or(ran.Command.Program, spec.Category); kind != "" {
 		return kind

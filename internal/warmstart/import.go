@@ -147,5 +147,9 @@ func observationOf(r *trace.Record, taskType string) estimator.Observation {
 	if o.Measures[estimator.Progress].Certainty == estimator.Missing {
 		o.Measures[estimator.Progress] = o.Measures[estimator.Runtime]
 	}
+	// The time that a failed batch job held its nodes says nothing of the time that it needs.
+	if progress := &o.Measures[estimator.Progress]; r.Outcome != trace.Succeeded && progress.Certainty == estimator.Exact {
+		progress.Certainty = estimator.AtLeast
+	}
 	return o
 }

@@ -88,3 +88,15 @@ func TestAnUnknownLedgerIsNotGuessedAt(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAJobThatSucceededShowsTheTimeThatItNeeds(t *testing.T) {
+	jobs, err := trace.Read(t.Context(), strings.NewReader("JobID|State|Elapsed\n1|COMPLETED|09:00\n2|FAILED|00:03\n"), "sacct", trace.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []estimator.Measure{estimator.Exactly(540), estimator.NoLessThan(3)} {
+		if got := observationOf(&jobs.Records[i], "sort").Measures; got[estimator.Runtime] != want || got[estimator.Progress] != want {
+			t.Errorf("job %d: got %v, want a runtime and progress of %v", i+1, got, want)
+		}
+	}
+}

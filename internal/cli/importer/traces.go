@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -25,6 +26,9 @@ const (
 	// maxTaskTypeLength is the schema's bound.
 	maxTaskTypeLength = 512
 )
+
+// processPath is a Nextflow process in a trace that has been converted. No other engine's task types have colons.
+var processPath = regexp.MustCompile(`^\w+(:\w+)+$`)
 
 // destination names a TaskProfile.
 type destination struct{ application, taskType string }
@@ -86,7 +90,7 @@ func (o *options) groupByProfile(traces []*trace.Trace) (map[destination][]warms
 
 func (o *options) destinationOf(t *trace.Trace, r *trace.Record) (destination, error) {
 	to := destination{cmp.Or(o.application, engines.Application(r.Application)), r.Type}
-	if t.Format == trace.Nextflow {
+	if t.ByNextflow || processPath.MatchString(r.Type) {
 		to.taskType = engines.TaskType(v1alpha1.EngineNextflow, r.Type)
 	}
 	switch {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,8 @@ import (
 func Read(ctx context.Context, streams cmdutil.Streams, paths []string, opts trace.Options) ([]*trace.Trace, error) {
 	opts.Stdin = streams.In
 	stop := streams.ShowProgress(func() string { return "reading " + cmdutil.FirstFew(paths) })
+	// The records stay until the command ends, so the collector must not wait for the heap to double.
+	opts.OnLarge = func() { debug.SetGCPercent(15) }
 	traces, err := trace.ReadFiles(ctx, paths, opts)
 	stop()
 	if err != nil {

@@ -1,0 +1,52 @@
+package trace
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/table"
+)
+
+// boincJobLine is a line of the job_log_PROJECT.txt that a volunteer's client keeps: the time of the end,
+// then the estimated runtime, CPU time, estimated operations, name, elapsed time and exit status.
+var boincJobLine = regexp.MustCompile(`^\s*(\d+) ue \S+ ct (\S+) fe \S+ nm (\S+)(?: et (\S+))?(?: es (-?\d+))?\s*$`)
+
+// boincResultName splits a name into its workunit's and the number of the instance.
+var boincResultName = regexp.MustCompile(`^(([A-Za-z]*).*?)(?:_\d+)?$`)
+
+func isBOINCJobLog(sample []table.Line) bool { return startsWith(sample, boincJobLine) }
+
+func (b *builder) readBOINCJobLog(lines *table.Lines) error {
+	started := false
+	return eachLine(lines, func(line table.Line) error {
+		m := boincJobLine.FindStringSubmatch(line.Text)
+		if m == nil && (!started || strings.HasPrefix(line.Text, "#")) {
+			return nil
+		}
+		if started = true; m == nil {
+			return b.reject(line.Number, errors.New("want TIME ue N ct N fe N nm NAME et N es N, as in a BOINC client's job log"))
+		}
+		var f fields
+		name := boincResultName.FindStringSubmatch(m[3])
+		r := Record{ID: m[3], Group: name[1]}
+		// The log does not name the application, but projects start their jobs' names with it.
+		r.Run, r.Type = b.Name, cmp.Or(b.opts.Type, name[2], b.Name)
+		elapsed := positive(f.parse("et", m[4], count, baseUnit))
+		r.Measures[estimator.Runtime] = elapsed
+		r.setCPUTime(positive(f.parse("ct", m[2], count, baseUnit)))
+		start := between(elapsed, f.parse("time", m[1], instant, baseUnit))
+		r.Start, r.StartKnown = start.Value, known(start)
+		if outcome, atLimit := boincLimits[m[5]]; atLimit {
+			r.setOutcome(outcome)
+		} else if m[5] != "" && m[5] != "0" {
+			r.setOutcome(Failed)
+		}
+		if f.err != nil {
+			return b.reject(line.Number, f.err)
+		}
+		return b.addIdentified(line.Number, &r, "")
+	})
+}

@@ -1,0 +1,206 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/table"
+)
+
+// galaxyMetrics are the names that Galaxy's core and cgroup plugins give, for cgroup v1 and v2.
+var galaxyMetrics = strings.Fields(`runtimeseconds startepoch endepoch galaxyslots galaxymemorymb memorypeak memorymaxusageinbytes
+	memorymemswmaxusageinbytes cpuacctusage cpustatusageusec memoryeventsoomkill memoryoomcontroloomkill`)
+
+var galaxyDialect = dialect{
+	format:  Galaxy,
+	names:   slices.Concat(galaxyMetrics, strings.Fields("id jobid toolid state createtime metricname metricvalue rawvalue")),
+	numbers: slices.Concat(galaxyMetrics, strings.Fields("metricvalue rawvalue")),
+	dates:   []string{"createtime"},
+	matches: func(s *sheet) bool {
+		return listsGalaxyMetrics(s) || s.has("galaxyslots") || s.has("galaxymemorymb") ||
+			s.has("toolid") && !s.has("type") && len(s.indexes(galaxyMetrics)) > 0
+	},
+	read: readGalaxyTable,
+}
+
+// listsGalaxyMetrics knows a table with a row for each metric, as Galaxy's database has them.
+func listsGalaxyMetrics(s *sheet) bool {
+	return (s.has("jobid") || s.has("toolid")) && (s.has("metricname") && s.has("metricvalue") || s.has("name") && s.has("rawvalue"))
+}
+
+// galaxyEntry is a job from Galaxy's API, or one metric of a job.
+type galaxyEntry struct {
+	JobID      scalar `json:"job_id"`
+	ToolID     scalar `json:"tool_id"`
+	CreateTime scalar `json:"create_time"`
+	CopiedFrom scalar `json:"copied_from_job_id"`
+	State      scalar
+	Metrics    []galaxyMetric `json:"job_metrics"`
+	galaxyMetric
+}
+
+type galaxyMetric struct {
+	Name     scalar
+	RawValue scalar `json:"raw_value"`
+}
+
+// galaxyJob gathers one job's values, wherever in the file they are.
+type galaxyJob struct {
+	line            int
+	id, tool, state string
+	created         estimator.Measure
+	metrics         map[string]estimator.Measure
+	// cached marks a job that took another's results, and faulty one that has been counted as skipped.
+	cached, faulty bool
+}
+
+type galaxyJobs struct {
+	list []*galaxyJob
+	byID map[string]*galaxyJob
+}
+
+func (all *galaxyJobs) find(line int, id string) *galaxyJob {
+	if all.byID == nil {
+		all.byID = map[string]*galaxyJob{}
+	}
+	if all.byID[id] == nil {
+		job := &galaxyJob{line: line, id: strings.Clone(id), metrics: map[string]estimator.Measure{}}
+		all.byID[job.id], all.list = job, append(all.list, job)
+	}
+	return all.byID[id]
+}
+
+// take reads a metric only if it is used, since others, such as a host's name, are no numbers.
+func (j *galaxyJob) take(name string, read func() estimator.Measure) {
+	if i := slices.Index(galaxyMetrics, table.Key(name)); i >= 0 {
+		j.metrics[galaxyMetrics[i]] = read()
+	}
+}
+
+func readGalaxyTable(s *sheet) error {
+	var all galaxyJobs
+	listed := listsGalaxyMetrics(s)
+	err := s.eachRow(s.NextOfAnyWidth, func() error {
+		id := cmp.Or(s.code("jobid"), s.code("id"))
+		job := &galaxyJob{line: s.row.Number, id: id, metrics: map[string]estimator.Measure{}}
+		if listed {
+			job = all.find(s.row.Number, id)
+			job.take(cmp.Or(s.text("metricname"), s.text("name")), func() estimator.Measure {
+				return firstKnown(s.number("metricvalue"), s.number("rawvalue"))
+			})
+		}
+		for _, key := range galaxyMetrics {
+			if s.has(key) {
+				job.metrics[key] = s.number(key)
+			}
+		}
+		job.tool, job.state, job.created = s.intern(s.text("toolid")), s.intern(s.text("state")), s.instant("createtime", baseUnit)
+		job.faulty = job.faulty || s.err != nil
+		if listed && job.line == s.row.Number {
+			return s.spend(job.line, bytesPerRecord+len(id))
+		}
+		if listed || job.faulty {
+			return nil
+		}
+		r, reason := job.record(s.Name)
+		if reason != "" {
+			s.skip(job.line, reason)
+			return nil
+		}
+		return s.keepAs(&r, false, "", id)
+	})
+	if err == nil && listed && len(s.mapped) > 0 {
+		return errNoColumns
+	}
+	if err != nil {
+		return err
+	}
+	return s.addGalaxyJobs(all.list)
+}
+
+func (b *builder) readGalaxyJSON(data []byte, entries []*jsonEntry) error {
+	var all galaxyJobs
+	ids, jobIDs := &jsonLines{data: data}, &jsonLines{data: data}
+	for _, e := range entries {
+		line, id := 0, string(e.JobID)
+		if id != "" {
+			line = jobIDs.next("job_id", id)
+		} else {
+			id = string(e.ID)
+			line = ids.next("id", id)
+		}
+		var f fields
+		job := all.find(line, id)
+		job.tool, job.state, job.cached = string(e.ToolID), string(e.State), e.CopiedFrom != ""
+		job.created = f.parse("create_time", string(e.CreateTime), instant, baseUnit)
+		for _, metric := range append(e.Metrics, e.galaxyMetric) {
+			job.take(string(metric.Name), func() estimator.Measure {
+				return f.parse(string(metric.Name), string(metric.RawValue), count, baseUnit)
+			})
+		}
+		if f.err != nil {
+			job.faulty = true
+			if err := b.reject(line, fmt.Errorf("job %.80q: %w", id, f.err)); err != nil {
+				return err
+			}
+		}
+	}
+	return b.addGalaxyJobs(all.list)
+}
+
+func (b *builder) addGalaxyJobs(jobs []*galaxyJob) error {
+	for _, job := range jobs {
+		if job.faulty {
+			continue
+		}
+		if r, reason := job.record(b.Name); reason != "" {
+			b.skip(job.line, reason)
+		} else if err := b.addIdentified(job.line, &r, ""); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var galaxyOutcomes = map[string]Outcome{
+	"": Succeeded, "ok": Succeeded, "error": Failed, "failed": Failed,
+	"deleted": Cancelled, "deleting": Cancelled, "stop": Cancelled, "stopped": Cancelled,
+}
+
+func (j *galaxyJob) record(run string) (r Record, skipReason string) {
+	outcome, ended := galaxyOutcomes[strings.ToLower(j.state)]
+	m := j.metrics
+	r.ID, r.Run, r.Type = j.id, run, galaxyTool(j.tool)
+	r.Measures[estimator.Runtime] = firstKnown(m["runtimeseconds"], between(m["startepoch"], m["endepoch"]))
+	r.Measures[estimator.Memory] = positive(firstKnown(m["memorypeak"], m["memorymaxusageinbytes"], m["memorymemswmaxusageinbytes"]))
+	switch {
+	case j.cached:
+		return r, "taken from the job cache"
+	case !ended:
+		return r, unfinished
+	case !known(r.Measures[estimator.Runtime]) && !known(r.Measures[estimator.Memory]):
+		return r, "a job without metrics; Galaxy shows them with full=true, and often only to administrators"
+	case outcome != Succeeded && m["memoryeventsoomkill"].Value+m["memoryoomcontroloomkill"].Value > 0:
+		outcome = OutOfMemory
+	}
+	r.setCPUTime(firstKnown(divided(m["cpustatusageusec"], 1e6), divided(m["cpuacctusage"], 1e9)))
+	r.setTimes(j.created, positive(m["startepoch"]))
+	r.setRequestedCores(m["galaxyslots"].Value)
+	// Galaxy passes on the batch system's megabytes, which are MiB.
+	r.Declared[estimator.Memory] = m["galaxymemorymb"].Value * mebibyte
+	r.setOutcome(outcome)
+	return r, ""
+}
+
+// galaxyTool takes the tool from SHED/repos/OWNER/REPOSITORY/TOOL/VERSION, so that its versions learn together.
+func galaxyTool(id string) string {
+	if _, path, fromShed := strings.Cut(id, "/repos/"); fromShed {
+		if parts := strings.Split(path, "/"); len(parts) > 2 {
+			return parts[2]
+		}
+	}
+	return id
+}

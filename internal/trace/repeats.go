@@ -1,0 +1,67 @@
+package trace
+
+import (
+	"hash/maphash"
+
+	"snug.dev/snug/internal/estimator"
+)
+
+// origin is what is known of a record while its file is read.
+type origin struct {
+	// identity is a hash of the producer's own id for the attempt, or zero if it has none.
+	identity uint64
+	line     int32
+	// cached marks a row that only stands for an attempt of an earlier run.
+	cached bool
+}
+
+var identitySeed = maphash.MakeSeed()
+
+// identify notes how the producer names the record that was added last, so that a repeat of it is known in any file.
+func (b *builder) identify(cached bool, scope, id string) {
+	o := &b.origins[len(b.origins)-1]
+	o.identity, o.cached = maphash.Comparable(identitySeed, [...]string{string(b.Format), scope, id}), cached
+}
+
+// dropRepeats counts each attempt once, where exports overlap or a run was resumed. It returns the builders that lost records.
+func dropRepeats(builders []*builder) (changed []*builder) {
+	ran := map[uint64]bool{}
+	for _, b := range builders {
+		for _, o := range b.origins {
+			if o.identity != 0 && !o.cached {
+				ran[o.identity] = true
+			}
+		}
+	}
+	// Ids come round again, so an attempt is the same only if its times are too.
+	type attempt struct {
+		identity               uint64
+		submit, start, runtime float64
+	}
+	seen := map[uint64]bool{}
+	for _, b := range builders {
+		kept := 0
+		for i, o := range b.origins {
+			r := &b.Records[i]
+			key := maphash.Comparable(identitySeed, attempt{o.identity, r.Submitted, r.Start, r.Measures[estimator.Runtime].Value})
+			switch {
+			case o.identity == 0:
+			case o.cached && ran[o.identity]:
+				b.skip(int(o.line), "a cached repeat of another row")
+				continue
+			case seen[key]:
+				b.skip(int(o.line), "a repeat of another row")
+				continue
+			default:
+				seen[key], ran[o.identity] = true, true
+			}
+			b.Records[kept], b.origins[kept] = *r, o
+			kept++
+		}
+		if kept < len(b.Records) {
+			b.Records, b.origins, changed = b.Records[:kept], b.origins[:kept], append(changed, b)
+			b.repeats = true
+		}
+	}
+	return changed
+}
