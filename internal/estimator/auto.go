@@ -42,6 +42,7 @@ type learner struct {
 	scores  [numViews]viewScore
 	levels  templates.Levels
 	runaway runaway
+	drop    drop
 	// auto and weighted are how Auto and WeightedTemplates have fared.
 	auto, weighted tally
 }
@@ -71,10 +72,7 @@ func (l *learner) forecastWith(v *view, q question, buf *scratch) forecast {
 // complete adds tails to a forecast, and makes an answer of it.
 func (l *learner) complete(f forecast, score *viewScore, q question, buf *scratch) answer {
 	t := f.tails(q, l.samples, score)
-	return answer{
-		forecast: f, curve: newCurve(f.near, t, buf), tailStart: t.start, target: q.target, point: f.median,
-		history: l.samples, ceiling: math.Inf(1), tally: &l.auto,
-	}
+	return answer{forecast: f, curve: newCurve(f.near, t, buf), tailStart: t.start, point: f.median, history: l.samples, tally: &l.auto}
 }
 
 // answerAuto takes the point from one view and the bounds from another.
@@ -92,12 +90,7 @@ func (l *learner) answerAuto(q question, buf *scratch) (answer, bool) {
 		bound, f = lineView, views[lineView].forecast(q, buf)
 	}
 	a := l.complete(f, &l.scores[bound], q, buf)
-	a.point = guess
-	if !q.target.hasLadder() {
-		a.basis = basis
-	} else if q.task.size <= a.largest+math.Ln2 {
-		a.ceiling = l.runaway.ceiling()
-	}
+	a.point, a.basis = guess, basis
 	return a, true
 }
 
@@ -113,10 +106,18 @@ func (l *learner) learn(q question, typicalUse float64) {
 	known.peers(&all)
 	known.template, _ = l.levels.Choose(&all)
 	if a, ok := l.answerAuto(known, buf); ok {
-		a.score(actual, typicalUse)
+		a.score(actual)
 	}
 	if a, ok := l.answerWithTemplate(known, all[known.template], buf); ok {
-		a.score(actual, typicalUse)
+		a.score(actual)
+	}
+	if q.target.hasLadder() {
+		if d, ok := l.demand(known, Auto); ok {
+			d.score(&l.auto, actual, typicalUse)
+		}
+		if d, ok := l.demand(known, WeightedTemplates); ok {
+			d.score(&l.weighted, actual, typicalUse)
+		}
 	}
 	l.levels.Credit(all.FirstSetMeans(), actual)
 
@@ -126,7 +127,6 @@ func (l *learner) learn(q question, typicalUse float64) {
 	if l.samples >= scoredFrom {
 		l.scoreViews(known, actual, buf)
 	}
-	l.samples++
 }
 
 func (l *learner) scoreViews(q question, actual float64, buf *scratch) {

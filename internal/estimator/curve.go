@@ -11,50 +11,37 @@ const (
 // curve is the distribution of a task's need, as a list of steps.
 type curve struct {
 	steps []step // by rising value
-	// mean is the expected need, weighted by runtime, and runtime is the expected runtime.
-	mean, runtime float64
-	// planned is the lowest step whose rest and next are set.
-	planned int
 }
 
 // step is a value that a need could be rounded up to.
 type step struct {
 	value float64
-	// risk is the chance that a task needs more, and exposure is that chance weighted by runtime.
-	risk, exposure float64
+	// risk is the chance that a task needs more.
+	risk float64
 	// smooth says that risk falls evenly from the step before.
 	smooth bool
-	// rest is the expected cost of the attempts after one at this step, of which next is the first.
-	rest float64
-	next int
 }
 
 // newCurve merges the neighbours, in order of value, with points along the tails.
 func newCurve(near []neighbour, t tails, buf *scratch) curve {
 	c := curve{steps: buf.steps[:0]}
-	for _, n := range near {
-		c.runtime += n.weight * n.from.values[Runtime]
-	}
 	inBody := 1 - t.beyond(0)
-	risk, exposure := inBody, inBody
+	risk := inBody
 	excess, tailSteps := min(t.near.scale, t.far.scale)/4, 0
 	for tailSteps < maxTailSteps || len(near) > 0 {
 		s := step{value: t.start * (1 + excess), smooth: true}
 		if len(near) > 0 && (tailSteps == maxTailSteps || near[0].value <= s.value) {
-			chance := near[0].weight * inBody
-			risk, exposure = max(risk-chance, 0), max(exposure-chance*c.relativeRuntime(near[0].from), 0)
+			risk = max(risk-near[0].weight*inBody, 0)
 			s, near = step{value: near[0].value}, near[1:]
 		} else {
 			excess, tailSteps = t.stride(excess), tailSteps+1
 		}
-		inTails := t.beyond(s.value)
-		s.risk, s.exposure = risk+inTails, exposure+inTails
+		s.risk = risk + t.beyond(s.value)
 		c.add(s)
 		if len(near) == 0 && s.risk < negligibleRisk {
 			break
 		}
 	}
-	c.planned = len(c.steps) - 1
 	return c
 }
 
@@ -67,23 +54,11 @@ func (t *tails) stride(excess float64) float64 {
 	return excess
 }
 
-func (c *curve) relativeRuntime(r *record) float64 {
-	if c.runtime == 0 {
-		return 1
-	}
-	return r.values[Runtime] / c.runtime
-}
-
 // add appends a step, in place of the last if that has the same value.
 func (c *curve) add(s step) {
-	exposed := 1.0
-	if last := len(c.steps) - 1; last >= 0 {
-		exposed = c.steps[last].exposure
-		if s.value <= c.steps[last].value {
-			s.smooth, c.steps = false, c.steps[:last]
-		}
+	if last := len(c.steps) - 1; last >= 0 && s.value <= c.steps[last].value {
+		s.smooth, c.steps = false, c.steps[:last]
 	}
-	c.mean += (exposed - s.exposure) * s.value
 	c.steps = append(c.steps, s)
 }
 

@@ -20,7 +20,7 @@ const (
 	storeHeader, v1Header = "snug" + StoreFormat + "\n", "snugv1\n"
 	// scoresMethod names the layout and the meaning of learner.scoreFields. Change it with either,
 	// and stored profiles work their scores out again.
-	scoresMethod = "views-1"
+	scoresMethod = "views-2"
 	// maxStoredBytes is above the size of a full store in which no two labels are alike.
 	maxStoredBytes = 512 << 10
 	// maxSum is above any sum of products of amounts.
@@ -113,7 +113,7 @@ func (p *Profile) loadScores(derived []byte) bool {
 				return false
 			}
 		}
-		if l.samples < float64(p.Samples(target)) || l.samples > float64(p.observed) {
+		if l.samples < float64(p.Samples(target)) || max(l.samples, l.drop.since, l.drop.from) > float64(p.observed) {
 			return false
 		}
 	}
@@ -124,6 +124,7 @@ func (p *Profile) loadScores(derived []byte) bool {
 func (p *Profile) rescore() {
 	var replayed Profile
 	for _, r := range p.kept {
+		replayed.observed = r.serial
 		replayed.Observe(r.observation())
 	}
 	p.learners = replayed.learners
@@ -134,7 +135,7 @@ func isSum(v float64) bool { return v >= 0 && v <= maxSum }
 // scoreFields lists all that a learner holds.
 func (l *learner) scoreFields() []*float64 {
 	f := &l.runaway
-	fields := []*float64{&l.samples, &f.grant, &f.use, &f.input, &f.rises, &f.enough}
+	fields := []*float64{&l.samples, &f.grant, &f.use, &f.input, &f.rises, &f.enough, &l.drop.low, &l.drop.from, &l.drop.since}
 	for i := range l.scores {
 		s := &l.scores[i]
 		fields = append(fields, &s.pointLoss, &s.boundLoss, &s.overshoot, &s.overshoots, &s.surprises)

@@ -22,6 +22,15 @@ type basis struct {
 	growth float64
 }
 
+// rule is the line that gives a number at an input size.
+func (b basis) rule(number, input float64) Rule {
+	r := Rule{Kind: b.kind, From: math.Inf(-1), To: math.Inf(1), Slope: b.growth * number, Samples: b.samples}
+	if rest := number - r.Slope*input; math.Abs(rest) > 1e-9*number {
+		r.Intercept = rest
+	}
+	return r
+}
+
 // forecast has no neighbours if the view sees no sample.
 func (v *view) forecast(q question, buf *scratch) forecast {
 	near, bounds := v.neighbours(q, buf)

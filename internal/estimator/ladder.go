@@ -1,115 +1,121 @@
 package estimator
 
 import (
+	"cmp"
 	"math"
-	"slices"
 )
 
 const (
-	// On top of the memory that it wastes, a first failure is priced at ownPrice times what
-	// the task uses plus typicalPrice times what the application's average task uses.
-	ownPrice     = 0.1
-	typicalPrice = 4.0
-	// retryPrice is the ownPrice of a later failure.
-	retryPrice = 0.5
-	// A trial is a first grant under trialSize of the careful one. It takes trialHistory
-	// samples, and must save trialSaving of the average task's use and beat every larger
-	// grant's waste by the factor trialGain.
-	trialSize    = 0.05
-	trialHistory = 100.0
-	trialSaving  = 0.043
-	trialGain    = 1.3
-	// rungMargin lifts a grant 0.05% clear of the sample that it came from.
-	rungMargin = 0.0005
-	// minRise is the least factor between rungs: a whole attempt is not worth a trifle more.
-	minRise  = 1.1
-	maxRungs = 5
+	// cpuQuantile places a CPU request near typical use: too little only slows a task.
+	cpuQuantile = 0.6
+	// secondRung is the least factor from the first grant to the next.
+	secondRung = 1.5
 )
 
-// planDownTo finds the cheapest way up from step i and each step above it, by dynamic
-// programming. It extends the two-step rule of Tovar et al. (IEEE TPDS, 2018) to any number
-// of rungs. An attempt costs its grant times the runtime of the tasks that reach it:
-//
-//	rest(s) = min over t above s of t.value × s.exposure + price × t.risk × s.risk + rest(t)
-//
-// The lowest steps take the longest to plan and are seldom worth granting, so it is done on demand.
-func (c *curve) planDownTo(i int) {
-	price := retryPrice * c.mean
-	for ; c.planned > i; c.planned-- {
-		s, above := &c.steps[c.planned-1], c.steps[c.planned:]
-		exposure, risk, least, best := s.exposure, s.risk, math.Inf(1), 0
-		for j := range above {
-			t := &above[j]
-			attempt := t.value * exposure
-			if attempt >= least {
-				break
-			}
-			if cost := attempt + price*t.risk*risk + t.rest; cost < least {
-				least, best = cost, c.planned+j
-			}
-		}
-		s.rest, s.next = least, best
-	}
+// The kinds of rule behind a grant of memory or disk.
+const (
+	flatKind     = "peak"
+	growingKind  = "growing peak"
+	declaredKind = "declared"
+	// heldKind holds back a program whose use follows its grant.
+	heldKind = "follows grant"
+)
+
+// demand is what history says about the grant of one task, before settings are applied.
+type demand struct {
+	target Target
+	// peaks serves memory and disk, and cores serves CPU.
+	peaks          peaks
+	cores          float64
+	typical        float64
+	basis          basis
+	declared, held float64
 }
 
-// cheapest returns the first grant of least value + rest + price × risk, among the steps
-// of no more than a given risk. The lower step wins a tie.
-func (c *curve) cheapest(price, risk float64) *step {
-	return c.cheapestAmong(0, len(c.steps), price, risk)
-}
-
-// cheapestAmong is cheapest for steps[from:to].
-func (c *curve) cheapestAmong(from, to int, price, risk float64) *step {
-	best, least := to-1, math.MaxFloat64
-	c.planDownTo(best)
-	for i := best; i >= from; i-- {
-		s := &c.steps[i]
-		if s.risk > risk || s.value+price*s.risk > least {
-			continue
-		}
-		c.planDownTo(i)
-		if cost := s.value + s.rest + price*s.risk; cost <= least {
-			best, least = i, cost
+// demand looks through the line view or, for the weighted templates, through their own.
+// Only the choice of a template depends on any score.
+func (l *learner) demand(q question, method Method) (d demand, ok bool) {
+	v := &views[lineView]
+	if method == WeightedTemplates {
+		if v = &templateView; q.template == 0 {
+			q.template, _ = l.chooseTemplate(q)
 		}
 	}
-	return &c.steps[best]
+	d.target, d.declared, d.held = q.target, q.task.common.Declared[q.target], math.Inf(1)
+	var farBeyond bool
+	if q.target == CPU {
+		buf := borrowScratch()
+		defer scratches.Put(buf)
+		f := v.forecast(q, buf)
+		if len(f.near) == 0 {
+			return d, false
+		}
+		d.cores, d.typical, d.basis = f.quantile(cpuQuantile), f.median, f.basis
+		farBeyond = !v.byTemplate && q.task.size > f.largest+math.Ln2
+	} else {
+		if d.peaks, ok = v.peaks(q, uint64(l.drop.since)); !ok {
+			return d, false
+		}
+		p := &d.peaks
+		d.typical, d.basis, farBeyond = p.typical*min(math.Pow(p.beyond, min(p.power, 1)), maxGrowth), basis{kind: flatKind, samples: p.samples}, p.beyond > 2
+		// A power below a hundredth is not worth the words.
+		if p.power > 0.01 && q.task.input > 0 {
+			d.basis.kind, d.basis.growth = growingKind, min(p.power, 1)/q.task.input
+		}
+	}
+	if method == WeightedTemplates {
+		d.basis.kind = templateKind(q.template)
+	}
+	if !farBeyond {
+		d.held = l.runaway.ceiling()
+	}
+	return d, true
 }
 
-// typical is the memory that would match the average task's use over this task's runtime.
-func (c *curve) typical(typicalUse float64) float64 {
-	if typicalUse == 0 || c.runtime == 0 {
-		return c.mean
+func (d *demand) firstGrant(s Settings) float64 {
+	switch d.target {
+	case CPU:
+		return positiveGrant(CPU, min(d.cores, d.held))
+	case Disk:
+		s.FailureShare, s.TypicalUse = cmp.Or(s.FailureShare, defaultFailureShare), 0
 	}
-	return typicalUse / c.runtime
+	if d.peaks.ever == 0 {
+		return positiveGrant(d.target, 0)
+	}
+	return min(d.peaks.grant(d.declared, s), d.held)
 }
 
-// defaultGrant returns the first grant when failures are weighed against waste. Where many
-// tasks need a tiny part of what the rest do, that is a trial which the rest will fail.
-func (c *curve) defaultGrant(typical, history float64) *step {
-	careful := c.cheapest(ownPrice*c.mean+typicalPrice*typical, 1)
-	tiny := slices.IndexFunc(c.steps, func(s step) bool { return s.value >= trialSize*careful.value })
-	if tiny <= 0 || history < trialHistory {
-		return careful
+// estimate has no upper bound.
+func (d *demand) estimate(task *record, s Settings) Estimate {
+	first, b := d.firstGrant(s), d.basis
+	e := Estimate{Point: d.typical, Ladder: []float64{first, secondRung * max(first, d.peaks.highest[0].value)}}
+	switch {
+	case first == d.held:
+		b.kind, b.growth = heldKind, 0
+	case first == d.declared && d.target != CPU:
+		b.kind, b.growth = declaredKind, 0
+	case d.cores == 0 && d.peaks.ever == 0:
+		first, e.Point = 0, 0 // the rung only stands in for nothing
 	}
-	trial, larger := c.cheapestAmong(0, tiny, 0, 1), c.cheapestAmong(tiny, len(c.steps), 0, 1)
-	if c.waste(careful)-c.waste(trial) > trialSaving*typical && c.waste(larger) > trialGain*c.waste(trial) {
-		return trial
-	}
-	return careful
+	e.Rule = b.rule(first, task.input)
+	return e
 }
 
-func (c *curve) waste(first *step) float64 { return first.value + first.rest - c.mean }
+// score enters in a method's tally whether the first grant would have held, under each setting.
+func (d *demand) score(t *tally, actual, typicalUse float64) {
+	for i, risk := range tallyRisks {
+		countMiss(&t.grant[i], actual > d.firstGrant(Settings{FailureShare: risk, TypicalUse: typicalUse}))
+	}
+	countMiss(&t.defaultGrant, actual > d.firstGrant(Settings{TypicalUse: typicalUse}))
+}
 
-// ladder starts at first, and goes on as planned from the step that first reaches.
-func (c *curve) ladder(first float64) []float64 {
-	ladder := append(make([]float64, 0, maxRungs), first)
-	at := 0
-	for at+1 < len(c.steps) && c.steps[at+1].value <= first {
-		at++
+// positiveGrant replaces zero, which no doubling would raise, with a byte or a millicore.
+func positiveGrant(target Target, grant float64) float64 {
+	switch {
+	case grant > 0:
+		return grant
+	case target == CPU:
+		return 0.001
 	}
-	c.planDownTo(at)
-	for at = c.steps[at].next; at != 0 && len(ladder) < maxRungs; at = c.steps[at].next {
-		ladder = append(ladder, max(c.steps[at].value*(1+rungMargin), minRise*ladder[len(ladder)-1]))
-	}
-	return ladder
+	return 1
 }

@@ -21,7 +21,13 @@ type Profile struct {
 
 // Observe learns from one finished attempt. A measure that is negative or not
 // finite counts as Missing, and such an input size as unknown.
-func (p *Profile) Observe(o Observation) {
+func (p *Profile) Observe(o Observation) { p.observe(o, true) }
+
+// Remember is Observe without the scoring, which takes most of the time. Auto's ladders come out
+// the same, but its guesses and bounds, Accuracy and the weighted templates learn less.
+func (p *Profile) Remember(o Observation) { p.observe(o, false) }
+
+func (p *Profile) observe(o Observation, score bool) {
 	r := newRecord(o)
 	if r.certainty == [NumTargets]Certainty{} {
 		return
@@ -31,7 +37,12 @@ func (p *Profile) Observe(o Observation) {
 	for target := range NumTargets {
 		l := &p.learners[target]
 		if r.certainty[target] == Exact {
-			l.learn(question{kept: p.kept, task: r, target: target}, amountOrZero(o.TypicalUse))
+			if score {
+				l.learn(question{kept: p.kept, task: r, target: target}, amountOrZero(o.TypicalUse))
+			}
+			if l.samples++; target == Memory || target == Disk {
+				l.drop.observe(p.kept, r, target)
+			}
 		}
 		if r.certainty[target] != Missing && (target == Memory || target == CPU) {
 			l.runaway.observe(r, target)
@@ -61,9 +72,40 @@ func (p *Profile) Estimate(t Task, target Target, s Settings) (Estimate, bool) {
 	if !ok {
 		return Estimate{}, false
 	}
-	e := a.estimate(q.task, s)
-	e.Extrapolated = q.extrapolates()
+	e := Estimate{Rule: a.basis.rule(a.point, q.task.input)}
+	if target.hasLadder() {
+		d, ok := l.demand(q, s.Method)
+		if !ok {
+			return Estimate{}, false
+		}
+		e = d.estimate(q.task, s)
+	}
+	e.Point, e.Upper, e.Extrapolated = a.point, a.upper(1-s.Quantile), q.extrapolates()
 	return e, true
+}
+
+// Ladder is Estimate for memory, CPU or disk where the grants and their rule are what matters.
+// It is several times as fast, since Point is rougher and Upper and Extrapolated may be left out.
+func (p *Profile) Ladder(t Task, target Target, s Settings) (Estimate, bool) {
+	if s = s.checked(); s.Method == RegressionTree {
+		return p.Estimate(t, target, s)
+	}
+	q := question{kept: p.kept, task: newRecord(Observation{Task: t}), target: target}
+	d, ok := p.learners[target].demand(q, s.Method)
+	if !ok {
+		return Estimate{}, false
+	}
+	return d.estimate(q.task, s), true
+}
+
+// Peak returns the most of a target that any task is known to have needed.
+func (p *Profile) Peak(target Target) (peak float64) {
+	for _, r := range p.kept {
+		if r.values[target] > peak {
+			peak = r.values[target]
+		}
+	}
+	return peak
 }
 
 // Accuracy reports how a method's estimates of a target have fared, whether or not

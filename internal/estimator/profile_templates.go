@@ -6,7 +6,7 @@ import (
 	"snug.dev/snug/internal/estimator/templates"
 )
 
-// templateView gives bounds to the weighted templates, which know nothing of input size.
+// templateView gives bounds and grants to the weighted templates, which know nothing of input size.
 var templateView = view{tolerance: math.Inf(1), memory: 200, otherRun: 1, byTemplate: true}
 
 // TemplateWeights lists the standing of each template for a target.
@@ -52,12 +52,7 @@ func (l *learner) answerWithTemplate(q question, similar templates.Peers, buf *s
 	}
 	a := l.complete(templateView.forecast(q, buf), &l.scores[historyView], q, buf)
 	a.point, a.tally = similar.Mean, &l.weighted
-	a.basis.kind = templateKind(q.template)
-	if q.target.hasLadder() {
-		a.ceiling = l.runaway.ceiling()
-	} else {
-		a.basis.samples = similar.Count
-	}
+	a.basis.kind, a.basis.samples = templateKind(q.template), similar.Count
 	return a, true
 }
 

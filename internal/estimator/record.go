@@ -35,6 +35,8 @@ type record struct {
 	input, submitted float64
 	values, granted  Amounts
 	shape            Shape
+	// logMemory and logDisk are the logarithms of those values, which are taken to be a byte at least.
+	logMemory, logDisk float64
 }
 
 // newRecord drops from an observation whatever is not a usable amount.
@@ -58,7 +60,15 @@ func newRecord(o Observation) *record {
 		}
 		r.granted[target], r.common.Declared[target] = amountOrZero(o.Granted[target]), amountOrZero(o.Declared[target])
 	}
+	r.logMemory, r.logDisk = math.Log(max(r.values[Memory], 1)), math.Log(max(r.values[Disk], 1))
 	return r
+}
+
+func (r *record) logPeak(target Target) float64 {
+	if target == Disk {
+		return r.logDisk
+	}
+	return r.logMemory
 }
 
 func (r *record) observation() Observation {

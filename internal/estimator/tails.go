@@ -2,8 +2,7 @@ package estimator
 
 import "math"
 
-// These were chosen by replay. With identical samples of memory they put the first
-// grant about 6% above them after 5 samples, 2% after 20 and 1% after 100.
+// These were chosen by replay.
 const (
 	// The tails start at this quantile of the neighbours.
 	tailStart = 0.9

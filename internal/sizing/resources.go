@@ -14,6 +14,9 @@ func (s *Sizer) sizeMemory(r Request, grant *Grant) string {
 	if failed := r.History.TooSmall.MemoryBytes; failed > 0 {
 		// Each death costs a whole runtime, so there is only one below the declared size.
 		wanted, leastLimit = rungs.above(failed), r.Declared.Memory.size()
+		if failed < leastLimit {
+			wanted = s.withinDeclared(wanted, rungs.first(), leastLimit)
+		}
 		why = "the next rung, as " + FormatBytes(failed) + " was too little"
 	}
 	if why == "" {
@@ -26,10 +29,19 @@ func (s *Sizer) sizeMemory(r Request, grant *Grant) string {
 	request = s.Limits.Memory.fit(Share{Request: request}).note(request, &why)
 	limit := request
 	if headroom {
-		limit = atMost(max(roundUp(rungs.above(request), MiB), leastLimit), s.Policy.Memory.Ceiling)
+		limit = s.withinDeclared(roundUp(rungs.above(request), MiB), max(request, r.History.TooSmall.MemoryBytes+1), r.Declared.Memory.Limit)
+		limit = atMost(max(limit, leastLimit), s.Policy.Memory.Ceiling)
 	}
 	grant.Memory = s.Limits.Memory.fit(Share{request, limit})
 	return fmt.Sprintf("memory %s, limit %s (%s)", FormatBytes(request), FormatBytes(grant.Memory.Limit), why)
+}
+
+// withinDeclared lowers a size to a declared one that holds what is needed, and has always sufficed.
+func (s *Sizer) withinDeclared(size, needed, declared int64) int64 {
+	if size > declared && needed <= declared && s.Profile.Peak(estimator.Memory) < float64(declared) {
+		return declared
+	}
+	return size
 }
 
 func (s *Sizer) sizeCPU(r Request, grant *Grant) string {
@@ -81,7 +93,7 @@ func (s *Sizer) ladder(task estimator.Task, of Resource, target estimator.Target
 	if value, rule := s.Policy.pinned(task, of); rule != "" {
 		return ladder{value}, rule
 	}
-	estimate, ok := s.Profile.Estimate(task, target, s.Settings())
+	estimate, ok := s.Profile.Ladder(task, target, s.Settings())
 	if !ok || len(estimate.Ladder) == 0 {
 		return nil, ""
 	}

@@ -43,7 +43,7 @@ func (s *policySizer) observe(o estimator.Observation) {
 
 func (s *policySizer) size(task estimator.Task, target estimator.Target, need float64) Prediction {
 	sizer := s.sizer(&s.tight, task.Type)
-	estimate, known := sizer.Profile.Estimate(task, target, sizer.Settings())
+	estimate, known := sizer.Profile.Ladder(task, target, sizer.Settings())
 	p := Prediction{Estimate: estimate.Point, Known: known}
 	p.Grants = climb(runUnder(sizer, task, target, need), need, target)
 	if target == estimator.Memory {

@@ -1,0 +1,111 @@
+package estimator
+
+import (
+	"cmp"
+	"math"
+)
+
+// These were chosen by replay. docs/estimates.md shows the margins that they give.
+const (
+	// On top of the memory that it wastes, a failure is priced at failurePrice times what the
+	// application's average task uses, but at no more than maxPrice times what this task does.
+	failurePrice = 4.5
+	maxPrice     = 50
+	// The margin still catches some of the peaks that a grant does not rest on. This share is taken to fail.
+	uncaught = 0.6
+	// A grant never rests on a peak that more than maxRisk of the tasks passed.
+	maxRisk = 0.15
+
+	marginScale = 0.074
+	// Uncertainty is leastUncertainty, plus shares of the scatter and of the growth from the nearest input.
+	leastUncertainty = 0.004
+	scatterShare     = 0.12
+	gapShare         = 2.3
+	// A margin is at most maxMargin of the peak, plus maxMarginBytes.
+	maxMargin      = 0.25
+	maxMarginBytes = 32 << 20
+
+	// Beyond the largest input, growth is taken to be outerGrowth times as steep, up to a power of maxOuterPower.
+	outerGrowth   = 4
+	maxOuterPower = 1.25
+	// Most needs level off, so that growth stops this share of the way to the declared size, on a log scale.
+	levelsOffAt = 0.4
+	// It does not stop for a need that has been in proportion to the input: a power this close to 1, and an R² this high.
+	proportionalWithin, proportionalFit = 0.22, 0.95
+)
+
+// earlyMargins are the least factors over the highest peak after 1, 2, 3 and 4 samples.
+var earlyMargins = [...]float64{2, 1.6, 1.4, 1.25}
+
+// grant returns the first grant of memory or disk: one of the past peaks, and a margin.
+func (p *peaks) grant(declared float64, s Settings) float64 {
+	// A tenth of the share of failures makes them ten times as costly.
+	caution := defaultFailureShare / cmp.Or(s.FailureShare, defaultFailureShare)
+	growth := p.outerFactor(declared)
+	price := failurePrice * p.highest[0].value
+	if s.TypicalUse > 0 && p.runtime > 0 {
+		price = min(failurePrice*s.TypicalUse/p.runtime, maxPrice*p.highest[0].value)
+	}
+	// After a failure a task gets what it declared, or else twice as much.
+	retry := func(grant float64) float64 { return max(declared, 2*grant) }
+
+	base, least := 0.0, math.Inf(1)
+	var risk, exposure float64
+	for _, h := range p.highest[:p.count] {
+		value := h.value * growth
+		if cost := value + uncaught*caution*(exposure*retry(value)+risk*price); cost < least {
+			base, least = value, cost
+		}
+		if risk, exposure = risk+h.weight, exposure+h.weight*p.relativeRuntime(h); risk > min(maxRisk, cmp.Or(s.FailureShare, 1)) {
+			break
+		}
+	}
+	grant := base + math.Sqrt(caution)*p.margin(base, retry(base)+price)
+	if p.samples <= len(earlyMargins) {
+		grant = max(grant, earlyMargins[p.samples-1]*p.highest[0].value*growth)
+	}
+	// History says less and less from ten times the largest input on, and nothing at a hundred.
+	if unknown := min(math.Log10(p.beyond)-1, 1); unknown > 0 && declared > grant {
+		grant *= math.Pow(declared/grant, unknown)
+	}
+	if declared >= p.ever && declared > 0 && (!p.proportional() || base <= declared) {
+		return min(grant, declared)
+	}
+	return grant
+}
+
+func (p *peaks) relativeRuntime(h peak) float64 {
+	if p.runtime == 0 {
+		return 1
+	}
+	return h.runtime / p.runtime
+}
+
+// margin is what a grant adds to the peak that it rests on. As a share of that peak it is
+//
+//	marginScale × √(cost of a failure / peak) × ⁸√(uncertainty / peak in GB) / ∛(effective samples)
+//
+// Scatter counts for little, because most failures come from tasks that are unlike all before them.
+func (p *peaks) margin(base, failure float64) float64 {
+	uncertainty := leastUncertainty + scatterShare*p.scatter + gapShare*min(p.power*p.gap, 1)
+	share := marginScale * math.Sqrt(failure/base*math.Sqrt(math.Sqrt(uncertainty*1e9/base))) / math.Cbrt(p.effective)
+	return min(share*base, maxMargin*base+maxMarginBytes)
+}
+
+// outerFactor is how many times the need at the largest input seen a still larger one is taken to have.
+func (p *peaks) outerFactor(declared float64) float64 {
+	factor := 1 + min(outerGrowth*p.power, maxOuterPower)*(p.beyond-1)
+	switch room := declared / p.highest[0].value; {
+	case p.proportional():
+	case room > 1:
+		factor = min(factor, math.Pow(room, levelsOffAt))
+	default:
+		// With no declared size to stop it, growth is only steepened as it is between known inputs.
+		factor = min(factor, 1+upwardGrowth*p.power*(p.beyond-1))
+	}
+	return min(factor, maxGrowth)
+}
+
+func (p *peaks) proportional() bool {
+	return math.Abs(p.power-1) < proportionalWithin && p.explained > proportionalFit && p.samples > len(earlyMargins)
+}
