@@ -78,7 +78,9 @@ func TestEstimatesDoNotDependOnScale(t *testing.T) {
 	small, large := history(testMi, 1), history(100*testMi, 100)
 	for _, input := range []float64{0.01, 0.5, 2, 300} {
 		a, b := sizedTask(input*testMi), sizedTask(100*input*testMi)
-		checkBetween(t, "ratio of grants", large.ask(b, Memory).Ladder[0]/small.ask(a, Memory).Ladder[0], 99.999, 100.001)
+		checkBetween(t, "ratio of guesses", large.ask(b, Memory).Point/small.ask(a, Memory).Point, 99.999, 100.001)
+		// A small task's margin is a larger share of it.
+		checkBetween(t, "ratio of grants", large.ask(b, Memory).Ladder[0]/small.ask(a, Memory).Ladder[0], 75, 100)
 		checkBetween(t, "ratio of bounds", large.ask(b, Runtime).Upper/small.ask(a, Runtime).Upper, 99.999, 100.001)
 	}
 }

@@ -10,17 +10,21 @@ const (
 	// On top of the memory that it wastes, a failure is priced at failurePrice times what the
 	// application's average task uses, but at no more than maxPrice times what this task does.
 	failurePrice = 4.5
-	maxPrice     = 50
+	maxPrice     = 100
 	// The margin still catches some of the peaks that a grant does not rest on. This share is taken to fail.
 	uncaught = 0.6
-	// A grant never rests on a peak that more than maxRisk of the tasks passed.
+	// A grant never rests on a peak that more than maxRisk of the tasks passed, or that two fresh ones did.
 	maxRisk = 0.15
 
 	marginScale = 0.074
-	// Uncertainty is leastUncertainty, plus shares of the scatter and of the growth from the nearest input.
+	// The margin follows this power of the caution.
+	cautiousMargin = 0.75
+	// Uncertainty is leastUncertainty, plus shares of the scatter, of the growth from the nearest input,
+	// and of the way beyond the largest.
 	leastUncertainty = 0.004
 	scatterShare     = 0.12
 	gapShare         = 2.3
+	beyondShare      = 0.02
 	// A margin is at most maxMargin of the peak, plus maxMarginBytes.
 	maxMargin      = 0.25
 	maxMarginBytes = 32 << 20
@@ -39,28 +43,13 @@ var earlyMargins = [...]float64{2, 1.6, 1.4, 1.25}
 
 // grant returns the first grant of memory or disk: one of the past peaks, and a margin.
 func (p *peaks) grant(declared float64, s Settings) float64 {
-	// A tenth of the share of failures makes them ten times as costly.
-	caution := defaultFailureShare / cmp.Or(s.FailureShare, defaultFailureShare)
 	growth := p.outerFactor(declared)
 	price := failurePrice * p.highest[0].value
 	if s.TypicalUse > 0 && p.runtime > 0 {
 		price = min(failurePrice*s.TypicalUse/p.runtime, maxPrice*p.highest[0].value)
 	}
-	// After a failure a task gets what it declared, or else twice as much.
-	retry := func(grant float64) float64 { return max(declared, 2*grant) }
-
-	base, least := 0.0, math.Inf(1)
-	var risk, exposure float64
-	for _, h := range p.highest[:p.count] {
-		value := h.value * growth
-		if cost := value + uncaught*caution*(exposure*retry(value)+risk*price); cost < least {
-			base, least = value, cost
-		}
-		if risk, exposure = risk+h.weight, exposure+h.weight*p.relativeRuntime(h); risk > min(maxRisk, cmp.Or(s.FailureShare, 1)) {
-			break
-		}
-	}
-	grant := base + math.Sqrt(caution)*p.margin(base, retry(base)+price)
+	base := p.base(growth, declared, price, s.FailureShare)
+	grant := base + math.Pow(caution(s.FailureShare), cautiousMargin)*p.margin(base, retryAfter(base, declared)+price)
 	if p.samples <= len(earlyMargins) {
 		grant = max(grant, earlyMargins[p.samples-1]*p.highest[0].value*growth)
 	}
@@ -72,6 +61,35 @@ func (p *peaks) grant(declared float64, s Settings) float64 {
 		return min(grant, declared)
 	}
 	return grant
+}
+
+// caution makes failures ten times as costly for a tenth of the default share.
+func caution(failureShare float64) float64 {
+	return defaultFailureShare / cmp.Or(failureShare, defaultFailureShare)
+}
+
+// retryAfter is what a task gets when a grant has failed: what it declared, or else twice as much.
+func retryAfter(grant, declared float64) float64 { return max(declared, 2*grant) }
+
+// base returns the peak of least expected cost, by the rule of Tovar et al. (IEEE TPDS, 2018) with a price on failure.
+// Only half of a share of failures is spent here, since tasks also pass every peak seen.
+func (p *peaks) base(growth, declared, price, failureShare float64) (base float64) {
+	least, limit, weight := math.Inf(1), min(maxRisk, cmp.Or(failureShare, 1)/2), uncaught*caution(failureShare)
+	var risk, exposure float64
+	var fresh int
+	for _, h := range p.highest[:p.count] {
+		value := h.value * growth
+		if cost := value + weight*(exposure*retryAfter(value, declared)+risk*price); cost < least {
+			base, least = value, cost
+		}
+		if h.fresh {
+			fresh++
+		}
+		if risk, exposure = risk+h.weight, exposure+h.weight*p.relativeRuntime(h); risk > limit || fresh == 2 {
+			break
+		}
+	}
+	return base
 }
 
 func (p *peaks) relativeRuntime(h peak) float64 {
@@ -87,7 +105,7 @@ func (p *peaks) relativeRuntime(h peak) float64 {
 //
 // Scatter counts for little, because most failures come from tasks that are unlike all before them.
 func (p *peaks) margin(base, failure float64) float64 {
-	uncertainty := leastUncertainty + scatterShare*p.scatter + gapShare*min(p.power*p.gap, 1)
+	uncertainty := leastUncertainty + scatterShare*p.scatter + gapShare*min(p.power*p.gap, 1) + beyondShare*math.Log(p.beyond)
 	share := marginScale * math.Sqrt(failure/base*math.Sqrt(math.Sqrt(uncertainty*1e9/base))) / math.Cbrt(p.effective)
 	return min(share*base, maxMargin*base+maxMarginBytes)
 }

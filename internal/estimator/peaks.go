@@ -2,6 +2,7 @@ package estimator
 
 import (
 	"math"
+	"slices"
 	"sync"
 )
 
@@ -10,7 +11,9 @@ const (
 	// leastTolerance + toleranceScale × deviation/√n on a log scale. So more tasks narrow the choice.
 	peakMemory     = 200
 	leastTolerance = 0.01
-	toleranceScale = 1.5
+	toleranceScale = 2.25
+	// Growth is fitted with this many times the tolerance.
+	growthTolerance = 4.0 / 3
 	// incomparable is the distance from an input that is empty or unknown to one that is not.
 	incomparable = 10
 	// growthDoubt shrinks growth that the scatter could explain: to nothing at 2 standard errors, and by a quarter at 4.
@@ -20,6 +23,10 @@ const (
 	// A grant can rest on one of the highest maxPeaks, unless it weighs less than leastPeakWeight.
 	maxPeaks        = 24
 	leastPeakWeight = 1e-4
+	// A peak is fresh if it is among the latest freshTasks, and has freshWeight of the usual weight.
+	freshTasks, freshWeight = 8, 0.3
+	// Once this many tasks with the same parameters have been measured, the others are left out.
+	enoughAlike = 5
 )
 
 // peaks is what past tasks say about the most that a new one will use.
@@ -41,7 +48,10 @@ type peaks struct {
 }
 
 // peak is one past task. The weights of all measured tasks sum to one.
-type peak struct{ value, weight, runtime float64 }
+type peak struct {
+	value, weight, runtime float64
+	fresh                  bool
+}
 
 // growth is a line through the logarithms of nearby inputs and peaks.
 type growth struct {
@@ -60,7 +70,8 @@ type pastPeak struct {
 	value, runtime   float64
 	// weight starts as what age and characteristics give it.
 	weight float64
-	exact  bool
+	// alike says that it had the task's parameters.
+	exact, alike bool
 }
 
 var pastPeaks = sync.Pool{New: func() any { return new([storeCapacity]pastPeak) }}
@@ -74,7 +85,7 @@ func (v *view) peaks(q question, since uint64) (p peaks, ok bool) {
 		return p, false
 	}
 	tolerance := p.align(past)
-	p.growth = fitGrowth(past, leastTolerance+2*tolerance)
+	p.growth = fitGrowth(past, leastTolerance+growthTolerance*tolerance)
 	p.weigh(past, leastTolerance+tolerance)
 	p.carry(past)
 	return p, true
@@ -84,6 +95,7 @@ func (p *peaks) gather(v *view, q question, since uint64, past []pastPeak) []pas
 	task, blind := q.task, v.byTemplate || !q.task.inputKnown
 	var last *Task
 	var likeness float64
+	var alike int
 	for _, r := range q.kept {
 		certainty := r.certainty[q.target]
 		if certainty == Missing {
@@ -100,6 +112,7 @@ func (p *peaks) gather(v *view, q question, since uint64, past []pastPeak) []pas
 		}
 		age := 1 + float64(int64(q.kept[len(q.kept)-1].serial-r.serial))/peakMemory
 		e := pastPeak{value: r.logPeak(q.target), runtime: r.values[Runtime], weight: likeness / (age * age), exact: certainty == Exact}
+		e.alike = likeness > otherParameters
 		switch e.distance = math.Abs(r.sharedSize - task.sharedSize); {
 		case blind:
 		case r.input > 0 && task.input > 0:
@@ -108,8 +121,13 @@ func (p *peaks) gather(v *view, q question, since uint64, past []pastPeak) []pas
 			e.offset, e.distance = math.NaN(), e.distance+incomparable
 		}
 		if past = append(past, e); e.exact {
-			p.samples++
+			if p.samples++; e.alike {
+				alike++
+			}
 		}
+	}
+	if alike >= enoughAlike && alike < p.samples {
+		p.samples, past = alike, slices.DeleteFunc(past, func(e pastPeak) bool { return !e.alike })
 	}
 	return past
 }
@@ -208,7 +226,7 @@ func (p *peaks) carry(past []pastPeak) {
 			value, runtime = value+math.Log(boundGrowth), p.runtime
 		}
 		if p.count < maxPeaks || value > p.highest[maxPeaks-1].value {
-			p.insert(peak{value, e.weight, runtime})
+			p.insert(peak{value, e.weight, runtime, len(past)-i <= freshTasks && e.weight*p.effective > freshWeight})
 		}
 	}
 	for i := range p.count {

@@ -18,12 +18,14 @@ func runsInCluster(method string) bool { return slices.Contains(profileMethods, 
 // profiles holds what a cluster would keep for one application: a Profile for each task type.
 type profiles map[string]*estimator.Profile
 
-func (p profiles) observe(o estimator.Observation) {
-	if p[o.Type] == nil {
-		p[o.Type] = &estimator.Profile{}
+func (p profiles) of(taskType string) *estimator.Profile {
+	if p[taskType] == nil {
+		p[taskType] = &estimator.Profile{}
 	}
-	p[o.Type].Observe(o)
+	return p[taskType]
 }
+
+func (p profiles) observe(o estimator.Observation) { p.of(o.Type).Observe(o) }
 
 func (p profiles) estimate(task estimator.Task, target estimator.Target, s estimator.Settings) (estimator.Estimate, bool) {
 	if p[task.Type] == nil {

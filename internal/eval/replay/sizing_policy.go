@@ -35,7 +35,12 @@ func (s *policySizer) sizer(policy *sizing.Policy, taskType string) *sizing.Size
 
 func (s *policySizer) observe(o estimator.Observation) {
 	o.TypicalUse = s.typicalUse
-	s.profiles.observe(o)
+	// Only the weighted templates size by what scoring teaches.
+	if profile := s.profiles.of(o.Type); s.usual.Method == estimator.WeightedTemplates {
+		profile.Observe(o)
+	} else {
+		profile.Remember(o)
+	}
 	if s.stale++; s.stale*freshTypes >= len(s.profiles) {
 		s.typicalUse, s.stale = estimator.TypicalUse(maps.Values(s.profiles)), 0
 	}
