@@ -20,6 +20,8 @@ const (
 	growthDoubt = 4
 	// A peak is carried to a larger input at this many times the growth, since too little costs more than too much.
 	upwardGrowth = 2
+	// One that is carried to a smaller input ends at most this many times the scatter above the peaks there.
+	downwardScatter = 3
 	// A grant can rest on one of the highest maxPeaks, unless it weighs less than leastPeakWeight.
 	maxPeaks        = 24
 	leastPeakWeight = 1e-4
@@ -205,25 +207,19 @@ func (p *peaks) weigh(past []pastPeak, tolerance float64) {
 
 // carry moves the peaks along the growth to the task's input size, and keeps the highest.
 func (p *peaks) carry(past []pastPeak) {
-	ceiling := math.Inf(1)
-	if p.power > 0 {
-		ceiling = highestUpToNextInput(past)
-	}
+	ceiling := highestUpToNextInput(past)
 	for i := len(past) - 1; i >= 0; i-- {
 		e := &past[i]
 		value, runtime := e.value, e.runtime
 		switch {
 		case e.weight < leastPeakWeight:
 			continue
+		case !e.exact:
+			value, runtime = value+math.Log(boundGrowth)-p.power*max(e.offset, 0), p.runtime
 		case e.offset > 0:
-			value -= p.power * e.offset
-		case e.exact:
-			if value -= upwardGrowth * p.power * e.offset; value > ceiling {
-				value = ceiling
-			}
-		}
-		if !e.exact {
-			value, runtime = value+math.Log(boundGrowth), p.runtime
+			value = min(value-p.power*e.offset, ceiling+downwardScatter*p.scatter)
+		default:
+			value = min(value-upwardGrowth*p.power*e.offset, ceiling)
 		}
 		if p.count < maxPeaks || value > p.highest[maxPeaks-1].value {
 			p.insert(peak{value, e.weight, runtime, len(past)-i <= freshTasks && e.weight*p.effective > freshWeight})
@@ -235,7 +231,7 @@ func (p *peaks) carry(past []pastPeak) {
 	p.typical = min(math.Exp(p.level), p.highest[0].value)
 }
 
-// highestUpToNextInput bounds how far a peak is carried up: a task seldom needs more than one with a larger input did.
+// highestUpToNextInput bounds the carried peaks: a task seldom needs more than one with a larger input did.
 func highestUpToNextInput(past []pastPeak) float64 {
 	next, highest := math.Inf(1), math.Inf(-1)
 	for i := range past {
