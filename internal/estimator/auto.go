@@ -42,7 +42,7 @@ type learner struct {
 	scores  [numViews]viewScore
 	levels  templates.Levels
 	runaway runaway
-	drop    drop
+	shift   shift
 	// auto and weighted are how Auto and WeightedTemplates have fared.
 	auto, weighted tally
 }

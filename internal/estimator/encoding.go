@@ -113,7 +113,7 @@ func (p *Profile) loadScores(derived []byte) bool {
 				return false
 			}
 		}
-		if l.samples < float64(p.Samples(target)) || max(l.samples, l.drop.since, l.drop.from) > float64(p.observed) {
+		if l.samples < float64(p.Samples(target)) || max(l.samples, l.shift.since, l.shift.fall.from, l.shift.rise.from) > float64(p.observed) {
 			return false
 		}
 	}
@@ -135,7 +135,8 @@ func isSum(v float64) bool { return v >= 0 && v <= maxSum }
 // scoreFields lists all that a learner holds.
 func (l *learner) scoreFields() []*float64 {
 	f := &l.runaway
-	fields := []*float64{&l.samples, &f.grant, &f.use, &f.input, &f.rises, &f.enough, &l.drop.low, &l.drop.from, &l.drop.since}
+	fields := []*float64{&l.samples, &f.grant, &f.use, &f.input, &f.rises, &f.enough}
+	fields = append(fields, &l.shift.since, &l.shift.fall.tasks, &l.shift.fall.from, &l.shift.rise.tasks, &l.shift.rise.from)
 	for i := range l.scores {
 		s := &l.scores[i]
 		fields = append(fields, &s.pointLoss, &s.boundLoss, &s.overshoot, &s.overshoots, &s.surprises)

@@ -49,6 +49,10 @@ func (p *peaks) grant(declared float64, s Settings) float64 {
 		price = min(failurePrice*s.TypicalUse/p.runtime, maxPrice*p.highest[0].value)
 	}
 	base := p.base(growth, declared, price, s.FailureShare)
+	if s.FailureShare > 0 && s.FailureShare < 1.0/storeCapacity {
+		// So few failures cannot be told from none by the tasks that are kept.
+		base = max(base, p.ever)
+	}
 	grant := base + math.Pow(caution(s.FailureShare), cautiousMargin)*p.margin(base, retryAfter(base, declared)+price)
 	if p.samples <= len(earlyMargins) {
 		grant = max(grant, earlyMargins[p.samples-1]*p.highest[0].value*growth)
@@ -112,18 +116,18 @@ func (p *peaks) margin(base, failure float64) float64 {
 
 // outerFactor is how many times the need at the largest input seen a still larger one is taken to have.
 func (p *peaks) outerFactor(declared float64) float64 {
-	factor := 1 + min(outerGrowth*p.power, maxOuterPower)*(p.beyond-1)
+	factor := 1 + min(outerGrowth*p.outerPower, maxOuterPower)*(p.beyond-1)
 	switch room := declared / p.highest[0].value; {
 	case p.proportional():
 	case room > 1:
 		factor = min(factor, math.Pow(room, levelsOffAt))
 	default:
 		// With no declared size to stop it, growth is only steepened as it is between known inputs.
-		factor = min(factor, 1+upwardGrowth*p.power*(p.beyond-1))
+		factor = min(factor, 1+upwardGrowth*p.outerPower*(p.beyond-1))
 	}
 	return min(factor, maxGrowth)
 }
 
 func (p *peaks) proportional() bool {
-	return math.Abs(p.power-1) < proportionalWithin && p.explained > proportionalFit && p.samples > len(earlyMargins)
+	return math.Abs(p.outerPower-1) < proportionalWithin && p.explained > proportionalFit && p.samples > len(earlyMargins)
 }

@@ -24,7 +24,7 @@ func TestGrantsForLargerInputs(t *testing.T) {
 		low, high       float64
 	}{
 		"a flat need stays flat":                        {flat, 8, 17, 1, 1.1},
-		"a need that has levelled off stays flat":       {levelling, 4, 17, 1, 1.15},
+		"a need that has levelled off stays flat":       {levelling, 8, 17, 1, 1.1},
 		"slow growth stays within what has sufficed":    {func(input float64) float64 { return 8 * math.Pow(input, 0.1) }, 200, 17, 1, 17 / 13.58},
 		"growth in proportion passes the declared size": {proportional, 20, 17, 1, 1.5},
 		"growth in proportion, between known inputs":    {proportional, 0.5, 17, 1, 1.25},
@@ -56,7 +56,7 @@ func TestGrantsFollowAChangedNeedWithinTenTasks(t *testing.T) {
 				c.runMany(300, tasks(1))
 				c.runMany(10, tasks(factor))
 				failed, margin := restartedCluster(t, c).runMany(30, tasks(factor))
-				checkBetween(t, "failures", float64(failed), 0, 2)
+				checkBetween(t, "failures", float64(failed), 0, 1)
 				checkBetween(t, "margin", margin, 1, 1.35)
 			})
 		}
@@ -69,7 +69,7 @@ func restartedCluster(t *testing.T, c *syntheticCluster) *syntheticCluster {
 	return c
 }
 
-func TestATrialWithoutInputSizesIsNotADrop(t *testing.T) {
+func TestATrialWithoutInputSizesIsNotAShift(t *testing.T) {
 	c := newSyntheticCluster(Settings{})
 	for i := range 60 {
 		o, scale := Observation{}, 1.0

@@ -53,11 +53,11 @@ func (l *learner) demand(q question, method Method) (d demand, ok bool) {
 		d.cores, d.typical, d.basis = f.quantile(cpuQuantile), f.median, f.basis
 		farBeyond = !v.byTemplate && q.task.size > f.largest+math.Ln2
 	} else {
-		if d.peaks, ok = v.peaks(q, uint64(l.drop.since)); !ok {
+		if d.peaks, ok = v.peaks(q, uint64(l.shift.since)); !ok {
 			return d, false
 		}
 		p := &d.peaks
-		d.typical, d.basis, farBeyond = p.typical*min(math.Pow(p.beyond, min(p.power, 1)), maxGrowth), basis{kind: flatKind, samples: p.samples}, p.beyond > 2
+		d.typical, d.basis, farBeyond = p.typical*min(math.Pow(p.beyond, min(p.outerPower, 1)), maxGrowth), basis{kind: flatKind, samples: p.samples}, p.beyond > 2
 		// A power below a hundredth is not worth the words.
 		if p.power > 0.01 && q.task.input > 0 {
 			d.basis.kind, d.basis.growth = growingKind, min(p.power, 1)/q.task.input

@@ -14,6 +14,8 @@ const (
 	toleranceScale = 2.25
 	// Growth is fitted with this many times the tolerance.
 	growthTolerance = 4.0 / 3
+	// Whether it still goes on at the largest input is judged with a tolerance this many times narrower.
+	edgeFocus = 3
 	// incomparable is the distance from an input that is empty or unknown to one that is not.
 	incomparable = 10
 	// growthDoubt shrinks growth that the scatter could explain: to nothing at 2 standard errors, and by a quarter at 4.
@@ -47,6 +49,8 @@ type peaks struct {
 	// gap is the distance to the nearest input size, on a log scale.
 	gap float64
 	growth
+	// outerPower is the power beyond the largest input, which is less if the last few inputs show none.
+	outerPower float64
 }
 
 // peak is one past task. The weights of all measured tasks sum to one.
@@ -57,8 +61,8 @@ type peak struct {
 
 // growth is a line through the logarithms of nearby inputs and peaks.
 type growth struct {
-	// power is 1 for a need in proportion to the input, and 0 for a flat one.
-	power float64
+	// slope is 1 for a need in proportion to the input, and 0 for a flat one. power is the part of it that is beyond doubt.
+	slope, power float64
 	// level is the line at the task's input, and scatter the deviation around it.
 	level, scatter float64
 	// explained is R².
@@ -88,6 +92,9 @@ func (v *view) peaks(q question, since uint64) (p peaks, ok bool) {
 	}
 	tolerance := p.align(past)
 	p.growth = fitGrowth(past, leastTolerance+growthTolerance*tolerance)
+	if p.outerPower = p.power; p.beyond > 1 && p.power > 0 {
+		p.outerPower = min(p.power, upwardGrowth*fitGrowth(past, (leastTolerance+growthTolerance*tolerance)/edgeFocus).slope)
+	}
 	p.weigh(past, leastTolerance+tolerance)
 	p.carry(past)
 	return p, true
@@ -181,8 +188,8 @@ func fitGrowth(past []pastPeak, tolerance float64) growth {
 	var g growth
 	// Differences below a millionth are rounding.
 	if xx > 1e-12 && yy > 1e-12 && xy > 0 {
-		g.explained = min(xy*xy/(xx*yy), 1)
-		g.power = xy / xx * max(0, 1-growthDoubt*(1/g.explained-1)*squares/(total*total))
+		g.slope, g.explained = xy/xx, min(xy*xy/(xx*yy), 1)
+		g.power = g.slope * max(0, 1-growthDoubt*(1/g.explained-1)*squares/(total*total))
 	}
 	g.level, g.scatter = origin+y-g.power*x, math.Sqrt(max(yy-g.power*xy, 0))
 	return g

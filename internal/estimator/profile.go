@@ -41,7 +41,7 @@ func (p *Profile) observe(o Observation, score bool) {
 				l.learn(question{kept: p.kept, task: r, target: target}, amountOrZero(o.TypicalUse))
 			}
 			if l.samples++; target == Memory || target == Disk {
-				l.drop.observe(p.kept, r, target)
+				l.shift.observe(p.kept, r, target)
 			}
 		}
 		if r.certainty[target] != Missing && (target == Memory || target == CPU) {

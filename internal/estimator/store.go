@@ -46,6 +46,15 @@ func (s store) settle(r *record) {
 	}
 }
 
+// between returns the records with serials from first up to, but not including, end.
+func (s store) between(first, end uint64) store {
+	position := func(serial uint64) int {
+		i, _ := slices.BinarySearchFunc(s, serial, func(r *record, serial uint64) int { return cmp.Compare(r.serial, serial) })
+		return i
+	}
+	return s[position(min(first, end)):position(end)]
+}
+
 // before leaves out the tasks of r's run that ended after r was submitted, since
 // they were not there to be learned from when r was sized.
 func (s store) before(r *record) store {
