@@ -15,7 +15,7 @@ const (
 	// Growth is fitted with this many times the tolerance.
 	growthTolerance = 4.0 / 3
 	// Whether it still goes on at the largest input is judged with a tolerance this many times narrower.
-	edgeFocus = 3
+	edgeFocus, edgeSamples = 3, 5
 	// incomparable is the distance from an input that is empty or unknown to one that is not.
 	incomparable = 10
 	// growthDoubt shrinks growth that the scatter could explain: to nothing at 2 standard errors, and by a quarter at 4.
@@ -61,12 +61,12 @@ type peak struct {
 
 // growth is a line through the logarithms of nearby inputs and peaks.
 type growth struct {
-	// slope is 1 for a need in proportion to the input, and 0 for a flat one. power is the part of it that is beyond doubt.
-	slope, power float64
+	// power is 1 for a need in proportion to the input, and 0 for a flat one.
+	power float64
 	// level is the line at the task's input, and scatter the deviation around it.
 	level, scatter float64
-	// explained is R².
-	explained float64
+	// explained is R², and fitted the number of equal weights that would say as much.
+	explained, fitted float64
 }
 
 // pastPeak is a record as evidence about one task, with sizes and peaks as logarithms.
@@ -92,8 +92,11 @@ func (v *view) peaks(q question, since uint64) (p peaks, ok bool) {
 	}
 	tolerance := p.align(past)
 	p.growth = fitGrowth(past, leastTolerance+growthTolerance*tolerance)
-	if p.outerPower = p.power; p.beyond > 1 && p.power > 0 {
-		p.outerPower = min(p.power, upwardGrowth*fitGrowth(past, (leastTolerance+growthTolerance*tolerance)/edgeFocus).slope)
+	if p.outerPower = p.power; p.beyond > 2 && p.power > 0 {
+		// Only a crowd of inputs near the largest can show that growth has stopped.
+		if edge := fitGrowth(past, (leastTolerance+growthTolerance*tolerance)/edgeFocus); edge.fitted >= edgeSamples {
+			p.outerPower = min(p.power, upwardGrowth*edge.power)
+		}
 	}
 	p.weigh(past, leastTolerance+tolerance)
 	p.carry(past)
@@ -185,11 +188,11 @@ func fitGrowth(past []pastPeak, tolerance float64) growth {
 	}
 	x, y = x/total, y/total
 	xx, xy, yy = xx/total-x*x, xy/total-x*y, yy/total-y*y
-	var g growth
+	g := growth{fitted: total * total / squares}
 	// Differences below a millionth are rounding.
 	if xx > 1e-12 && yy > 1e-12 && xy > 0 {
-		g.slope, g.explained = xy/xx, min(xy*xy/(xx*yy), 1)
-		g.power = g.slope * max(0, 1-growthDoubt*(1/g.explained-1)*squares/(total*total))
+		g.explained = min(xy*xy/(xx*yy), 1)
+		g.power = xy / xx * max(0, 1-growthDoubt*(1/g.explained-1)/g.fitted)
 	}
 	g.level, g.scatter = origin+y-g.power*x, math.Sqrt(max(yy-g.power*xy, 0))
 	return g

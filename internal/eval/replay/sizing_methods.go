@@ -20,7 +20,9 @@ type sizer interface {
 func newSizer(method string, failureShare float64) (sizer, []estimator.Target, error) {
 	switch {
 	case runsInCluster(method):
-		return newPolicySizer(estimator.Method(method), failureShare), sizingTargets, nil
+		s := newPolicySizer(estimator.Method(method), failureShare)
+		s.unscored = s.usual.Method != estimator.WeightedTemplates
+		return s, sizingTargets, nil
 	case method == MethodDeclared:
 		return declaredSizer{}, sizingTargets, nil
 	case slices.Contains(baseline.Names(), method):

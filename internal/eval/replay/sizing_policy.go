@@ -20,6 +20,8 @@ type policySizer struct {
 	typicalUse   float64
 	// stale counts the observations that typicalUse does not reflect.
 	stale int
+	// unscored saves most of the time, where only ladders are asked for and they depend on no score.
+	unscored bool
 }
 
 func newPolicySizer(method estimator.Method, failureShare float64) *policySizer {
@@ -35,11 +37,10 @@ func (s *policySizer) sizer(policy *sizing.Policy, taskType string) *sizing.Size
 
 func (s *policySizer) observe(o estimator.Observation) {
 	o.TypicalUse = s.typicalUse
-	// Only the weighted templates size by what scoring teaches.
-	if profile := s.profiles.of(o.Type); s.usual.Method == estimator.WeightedTemplates {
-		profile.Observe(o)
-	} else {
+	if profile := s.profiles.of(o.Type); s.unscored {
 		profile.Remember(o)
+	} else {
+		profile.Observe(o)
 	}
 	if s.stale++; s.stale*freshTypes >= len(s.profiles) {
 		s.typicalUse, s.stale = estimator.TypicalUse(maps.Values(s.profiles)), 0
