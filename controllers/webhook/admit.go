@@ -22,10 +22,11 @@ import (
 
 // admitter answers from memory and changes nothing but its answer, so a dry run needs no care.
 type admitter struct {
-	catalog *catalog
-	recent  *engines.Recent
-	image   string
-	live    *shared.LiveService
+	catalog     *catalog
+	recent      *engines.Recent
+	image       string
+	pullSecrets []corev1.LocalObjectReference
+	live        *shared.LiveService
 }
 
 // Handle allows everything. Whatever goes wrong, the object stays as it was written.
@@ -54,7 +55,7 @@ func (h *admitter) patch(ctx context.Context, req admission.Request) (encoded []
 		return nil, nil
 	}
 	decider := engines.Admission{
-		Namespace: namespace, Recent: h.recent, Image: h.image, LiveAddress: h.live.Address(), Now: time.Now(),
+		Namespace: namespace, Recent: h.recent, Image: h.image, PullSecrets: h.pullSecrets, LiveAddress: h.live.Address(), Now: time.Now(),
 		Nodes: func() []corev1.Node { return h.catalog.nodes(ctx) },
 	}
 	var changes patch

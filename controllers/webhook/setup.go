@@ -40,6 +40,8 @@ const (
 type Webhook struct {
 	// Image is snug's own, which holds the probe.
 	Image string
+	// OwnPod is the replica's, if it runs in one. Its pull secrets show whether Image is private.
+	OwnPod client.ObjectKey
 	// Live may be nil, and running pods are then not resized.
 	Live *shared.LiveService
 	// Host and Port are where to listen. An empty Host is every address.
@@ -78,8 +80,12 @@ func (w *Webhook) Setup(ctx context.Context, mgr ctrl.Manager) error {
 	if _, err := mgr.GetCache().GetInformer(ctx, &corev1.Node{}); err != nil {
 		return err
 	}
+	pullSecrets, err := w.pullSecrets(ctx, mgr.GetAPIReader())
+	if err != nil {
+		return err
+	}
 	namespaces, recent := &catalog{cache: mgr.GetCache(), profiles: profiles.NewCache(decodedProfiles)}, engines.NewRecent()
-	mgr.GetWebhookServer().Register(Path, &webhook.Admission{Handler: &admitter{catalog: namespaces, recent: recent, image: w.Image, live: w.Live}})
+	mgr.GetWebhookServer().Register(Path, &webhook.Admission{Handler: &admitter{catalog: namespaces, recent: recent, image: w.Image, pullSecrets: pullSecrets, live: w.Live}})
 	return errors.Join(
 		w.certificates.setup(mgr, w.CertificateLifetime),
 		namespaces.setup(mgr),
@@ -87,4 +93,17 @@ func (w *Webhook) Setup(ctx context.Context, mgr ctrl.Manager) error {
 		remember(ctx, mgr, recent),
 		learner.Setup(mgr, namespaces.profiles, namespaces.namespace, w.MeterPeriod),
 	)
+}
+
+func (w *Webhook) pullSecrets(ctx context.Context, reader client.Reader) ([]corev1.LocalObjectReference, error) {
+	if w.OwnPod.Name == "" {
+		return nil, nil
+	}
+	// The webhook may list pods, but not get one.
+	var own corev1.PodList
+	err := reader.List(ctx, &own, client.InNamespace(w.OwnPod.Namespace), client.MatchingFields{"metadata.name": w.OwnPod.Name})
+	if err != nil || len(own.Items) == 0 {
+		return nil, err
+	}
+	return own.Items[0].Spec.ImagePullSecrets, nil
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/controllers/webhook"
 	"snug.dev/snug/internal/cli/cmdutil"
@@ -50,6 +52,7 @@ func (o *webhookOptions) complete() error {
 		return fmt.Errorf("--webhook-bind-address is %q, and must be like :9443 or 127.0.0.1:9443", o.address)
 	}
 	o.replica.Image, o.replica.Host, o.replica.Port = o.Image, host, int(number)
+	o.replica.OwnPod = client.ObjectKey{Namespace: os.Getenv("POD_NAMESPACE"), Name: os.Getenv("POD_NAME")}
 	o.replica.Live, err = o.live()
 	return err
 }

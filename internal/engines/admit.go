@@ -27,6 +27,8 @@ type Admission struct {
 	Nodes func() []corev1.Node
 	// Image is snug's own, which holds the probe.
 	Image string
+	// PullSecrets are those that snug's own pods pull it with.
+	PullSecrets []corev1.LocalObjectReference
 	// LiveAddress is where probes report to. Without it, running pods are not resized.
 	LiveAddress string
 	Now         time.Time

@@ -43,6 +43,8 @@ type Task struct {
 	Wrapper func(command []string) (int, bool)
 	// HidesFailure says that the pod of a failed task may succeed.
 	HidesFailure bool
+	// AsksForProbe says that the pod's author vouches for its right to pull snug's image.
+	AsksForProbe bool
 	// Unsafe lists the steps that must be withheld. A limit may be raised even so.
 	Unsafe []v1alpha1.Withheld
 }

@@ -89,7 +89,7 @@ var overrides = []struct {
 	}},
 	{v1alpha1.AnnotationProbe, `"true" or "false"`, func(t *Task, value string) bool {
 		wanted, err := strconv.ParseBool(value)
-		if !wanted {
+		if t.AsksForProbe = wanted; !wanted {
 			t.withhold("the pod's annotation "+v1alpha1.AnnotationProbe+" keeps it out", v1alpha1.StepProbe)
 		}
 		return err == nil

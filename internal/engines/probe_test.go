@@ -55,6 +55,24 @@ func TestTheProbeLeavesThePodAsItWas(t *testing.T) {
 	}
 }
 
+func TestAPodThatMayNotPullSnugsImageGetsNoProbe(t *testing.T) {
+	a := admission(t, allowing("Probe"), Objects{})
+	a.PullSecrets = []corev1.LocalObjectReference{{Name: "registry"}}
+	for name, tc := range map[string]struct {
+		edits  []string
+		probed bool
+	}{
+		"no secret":         {nil, false},
+		"another secret":    {[]string{"spec:", "spec:\n  imagePullSecrets: [{name: other}]"}, false},
+		"the same secret":   {[]string{"spec:", "spec:\n  imagePullSecrets: [{name: other}, {name: registry}]"}, true},
+		"its author's word": {annotating(`snug.dev/probe: "true"`), true},
+	} {
+		if pod, note := admit(t, a, podOf(t, "job", tc.edits...)); note.Engine.Probed != tc.probed || (len(pod.Spec.InitContainers) > 0) != tc.probed {
+			t.Errorf("%s: %s", name, pod.Annotations["snug.dev/reason"])
+		}
+	}
+}
+
 // A real shell runs the changed arguments behind an entrypoint, with a script in the probe's place.
 func TestAShellInTheArgumentsNeedsNoEntrypoint(t *testing.T) {
 	written := podOf(t, "nextflow")

@@ -39,6 +39,11 @@ func (s *coveredPod) withholdUnsafe() {
 	case !s.allowed(v1alpha1.StepRequests):
 		task.withhold("Requests is not allowed", v1alpha1.StepResize)
 	}
+	// A pod that cannot pull its init container's image would wait for ever, and its command cannot be changed back.
+	hasSecret := func(secret corev1.LocalObjectReference) bool { return slices.Contains(spec.ImagePullSecrets, secret) }
+	if len(s.PullSecrets) > 0 && !slices.ContainsFunc(s.PullSecrets, hasSecret) && !task.AsksForProbe {
+		task.withhold("snug's image needs the pull secret "+s.PullSecrets[0].Name+", which the pod lacks", v1alpha1.StepProbe)
+	}
 	if readsRequests(spec) {
 		task.withhold("the pod is told its requests, so a program could act differently with others", v1alpha1.StepRequests)
 	}

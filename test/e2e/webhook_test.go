@@ -25,7 +25,7 @@ const coverJobs = "pods: {selector: {}, allow: [Probe, Requests, Limits], minObs
 
 var (
 	optedIn = map[string]string{v1alpha1.LabelWebhook: "enabled"}
-	// webhookUp is held for writing by the test that takes the webhook down.
+	// webhookUp is held for writing by the tests that change the webhook itself.
 	webhookUp sync.RWMutex
 )
 
@@ -161,6 +161,29 @@ func TestWebhookOnlyRecommendsForTheCronJobExample(t *testing.T) {
 	harness.Await(s, "report", func(r *v1alpha1.EstimationRuleSet) bool { return r.Status.MemoryCouldSave.Fraction() > 0 })
 }
 
+func TestWebhookKeepsAPrivateImageFromPodsThatCannotPullIt(t *testing.T) {
+	s := newSpace(t, optedIn)
+	s.Create(harness.Manifest("EstimationRuleSet", "jobs", coverJobs))
+	webhookUp.Lock()
+	defer webhookUp.Unlock()
+	rollOut := func(secrets ...corev1.LocalObjectReference) {
+		system := systemSpace(s)
+		s.Must(harness.Edit(system, "snug-webhook", func(d *appsv1.Deployment) { d.Spec.Template.Spec.ImagePullSecrets = secrets }))
+		harness.Await(system, "snug-webhook", func(d *appsv1.Deployment) bool {
+			return d.Status.ObservedGeneration == d.Generation && d.Status.Replicas == d.Status.UpdatedReplicas && d.Status.ReadyReplicas == *d.Spec.Replicas
+		})
+	}
+	defer rollOut()
+	rollOut(corev1.LocalObjectReference{Name: "registry"})
+	awaitReason(s, "private", holder(s, oneGiB), "needs the pull secret registry")
+}
+
+func systemSpace(s *harness.Space) *harness.Space {
+	c, err := client.New(s.Config, client.Options{Scheme: scheme.New()})
+	s.Must(err)
+	return &harness.Space{T: s.T, Client: client.NewNamespacedClient(c, "snug-system")}
+}
+
 func TestWebhookDownAdmitsPodsUnchanged(t *testing.T) {
 	s := newSpace(t, optedIn)
 	s.Create(harness.Manifest("EstimationRuleSet", "jobs", coverJobs+"\npinnedRules: [{taskType: report, resource: memory, base: 100Mi}]"))
@@ -168,9 +191,7 @@ func TestWebhookDownAdmitsPodsUnchanged(t *testing.T) {
 	defer webhookUp.Unlock()
 	awaitReason(s, "alone", holder(s, oneGiB), "memory 100Mi")
 
-	c, err := client.New(s.Config, client.Options{Scheme: scheme.New()})
-	s.Must(err)
-	system := &harness.Space{T: t, Client: client.NewNamespacedClient(c, "snug-system")}
+	system := systemSpace(s)
 	scale := func(replicas int32) {
 		s.Must(harness.Edit(system, "snug-webhook", func(d *appsv1.Deployment) { d.Spec.Replicas = &replicas }))
 	}
