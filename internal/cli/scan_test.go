@@ -48,7 +48,7 @@ func TestScan(t *testing.T) {
 	server := u.pastPods(t)
 	// They ran for 4.005 hours: 24.03 GiB·h at $0.004, and 8.01 core·h at $0.03.
 	start(t, "snug", "scan", "--prometheus", server).exits(cmdutil.ExitOK).prints(
-		"of the $0.34 that 25 batch pods cost", "reserved 24.0 GiB·h of memory and used 6.00", "1 too short to judge",
+		"of the $0.34 that 25 batch pods cost", "They reserved 24.0 GiB·h of memory and used 6.00", "1 too short to judge",
 		u.Name+"/nightly/nightly", u.Name+"/job/fit", "only when nodes go away or do more work")
 	result := decoded[scan.Result](u.snug("scan", "--prometheus", server, "--memory-price", "1", "-o", "json"))
 	if saved := float64(result.Memory.Resized.Saved) / 1024 / 3600; math.Abs(result.Cost.Baseline-24.03) > 1e-9 || math.Abs(result.Cost.SavedResized-saved) > 1e-9 || saved <= 0 || result.Census.Sampled != 1 {

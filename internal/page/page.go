@@ -67,7 +67,8 @@ type Column struct {
 }
 
 // Cell is text, with a link if Section holds a section's ID. Following it puts Filter in that section's filter.
-type Cell struct{ Text, Section, Filter string }
+// Within is a path that goes before the text, and is shown smaller.
+type Cell struct{ Within, Text, Section, Filter string }
 
 // Shown returns the rows that fit.
 func (t Table) Shown() [][]Cell {

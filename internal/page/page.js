@@ -18,20 +18,25 @@ function sortBy(table, heading) {
   heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
 }
 
-// Text that ends in a slash stands for all that is under that name.
+// Text that ends in a slash stands for all that is under that name. It returns how many rows match.
 function filterBy(table, text) {
   const wanted = text.trim().toLowerCase();
   for (const row of table.tBodies[0].rows) {
     const name = row.cells[0].textContent.toLowerCase();
     row.hidden = !(wanted.endsWith("/") ? `/${name}`.includes(`/${wanted}`) : name.includes(wanted));
   }
+  return table.querySelectorAll("tbody tr:not([hidden])").length;
 }
 
 for (const table of document.querySelectorAll("table.sortable")) {
   const headings = table.tHead.rows[0].cells, label = `Filter by ${headings[0].textContent}`;
   const box = Object.assign(document.createElement("input"), {type: "search", className: "filter", placeholder: label, ariaLabel: label});
-  box.addEventListener("input", () => filterBy(table, box.value));
-  if (table.tBodies[0].rows.length > 1) table.parentElement.before(box);
+  const all = table.tBodies[0].rows.length, matches = Object.assign(document.createElement("output"), {className: "matches", value: `${all} rows`});
+  box.addEventListener("input", () => {
+    matches.value = `${filterBy(table, box.value)} of ${all}`;
+    table.parentElement.scrollTop = 0;
+  });
+  if (all > 1) table.parentElement.before(box, matches);
   for (const heading of headings) {
     const button = document.createElement("button");
     button.append(...heading.childNodes);

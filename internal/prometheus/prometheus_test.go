@@ -24,7 +24,9 @@ import (
 func TestFaultsOnTheWay(t *testing.T) {
 	const token, key, password = "token-s3cret", "key-s3cret", "password-s3cret"
 	start := time.Date(2026, time.March, 2, 1, 0, 0, 0, time.UTC)
-	pods := []promtest.Pod{{Name: "a", Start: start, Runtime: time.Minute}, {Name: "b", Start: start.Add(time.Hour), Runtime: time.Minute}}
+	first := promtest.Pod{Name: "a", Start: start, Runtime: time.Minute, Containers: []promtest.Container{{Name: "main", Use: promtest.Steady(1)}}}
+	pods := []promtest.Pod{first, first}
+	pods[1].Name, pods[1].Start = "b", start.Add(time.Hour)
 	target, _ := url.Parse(promtest.Serve(t, pods))
 	// A fault reports whether it has answered in place of Prometheus.
 	type fault func(w http.ResponseWriter, r *http.Request, call int32) bool

@@ -21,7 +21,7 @@ const (
 	longSpan, shortSpan = 24 * time.Hour, 5 * time.Minute
 	// patience is longer than Prometheus's own default time-out, so that its answer comes first.
 	patience = 150 * time.Second
-	tries    = 4
+	tries    = 5
 	// firstPause doubles with each try.
 	firstPause = 250 * time.Millisecond
 )

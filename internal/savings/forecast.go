@@ -130,7 +130,7 @@ func NewForecast(subject string, types []TypeForecast, prices *money.Prices, not
 		return cmp.Or(cmp.Compare(f.weigh(b.Outlook), f.weigh(a.Outlook)), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	slices.SortFunc(f.TaskTypes, func(a, b TypeForecast) int {
-		return cmp.Or(cmp.Compare(f.weigh(b.Outlook), f.weigh(a.Outlook)), cmp.Compare(a.fullName(), b.fullName()))
+		return cmp.Or(cmp.Compare(f.weigh(b.Outlook), f.weigh(a.Outlook)), cmp.Compare(a.within(), b.within()), cmp.Compare(a.Name, b.Name))
 	})
 	return f
 }
@@ -139,4 +139,4 @@ func (f Forecast) weigh(o Outlook) float64 {
 	return weight(f.Prices, o.Memory.Resized.Saved, o.CPU.Resized.Saved)
 }
 
-func (t TypeForecast) fullName() string { return t.Namespace + "/" + t.Pipeline + "/" + t.Name }
+func (t TypeForecast) within() string { return t.Namespace + "/" + t.Pipeline + "/" }

@@ -19,12 +19,11 @@ func (f Forecast) Page() page.Page {
 	if f.Pods > f.NotJudged {
 		p.Detail, p.Stats = f.detail(), f.stats()
 	}
+	notes := page.Section{}
 	if len(f.Notes) > 0 {
-		p.Sections = append(p.Sections, page.Section{Heading: "What the series do not show", Points: f.Notes})
+		notes = page.Section{Heading: "What the series do not show", Points: f.Notes}
 	}
-	if f.Pods > 0 {
-		p.Sections = append(p.Sections, f.pipelines(), f.taskTypes())
-	}
+	p.Sections = withoutEmpty(f.leaders(), notes, f.pipelines(), f.taskTypes())
 	return p
 }
 
@@ -51,15 +50,20 @@ func (f Forecast) answer() string {
 	return fmt.Sprintf("snug would have saved nothing on %s.", pods)
 }
 
-func (f Forecast) detail() string {
+func (f Forecast) leaders() page.Section {
 	savers := make([]money.Saver, len(f.TaskTypes))
 	for i, t := range f.TaskTypes {
-		savers[i] = money.Saver{Name: t.fullName(), Amount: f.weigh(t.Outlook)}
+		savers[i] = money.Saver{Within: t.within(), Name: t.Name, Amount: f.weigh(t.Outlook)}
 	}
 	u, _ := f.units()
+	return leadersSection("the saving", savers, f.Prices, u)
+}
+
+func (f Forecast) detail() string {
+	u, _ := f.units()
 	m := f.Memory
-	return strings.TrimSpace(fmt.Sprintf("%s The pods reserved %s of memory and used %s. snug would have reserved %s by sizing each once, and %s by resizing them as they ran.",
-		money.Leaders("the saving", savers), u.amount(m.Reserved), u.number(m.Used), u.number(m.SizedOnce.Reserved), u.number(m.Resized.Reserved)))
+	return fmt.Sprintf("They reserved %s of memory and used %s. snug would have reserved %s by sizing each once, and %s by resizing them as they ran.",
+		u.amount(m.Reserved), u.number(m.Used), u.number(m.SizedOnce.Reserved), u.number(m.Resized.Reserved))
 }
 
 func (f Forecast) stats() (stats []page.Stat) {
@@ -115,11 +119,11 @@ func (f Forecast) pipelines() page.Section {
 func (f Forecast) taskTypes() page.Section {
 	table := f.table("task type")
 	for _, t := range f.TaskTypes {
-		name := t.fullName()
+		name := t.Name
 		if t.Guessed {
 			name += " (guessed)"
 		}
-		addRow(&table, f.cells(name, t.Outlook)...)
+		addRowWithin(&table, t.within(), f.cells(name, t.Outlook)...)
 	}
 	section := sectionOf("Task types", f.tableSummary(), table)
 	section.ID = taskTypesID

@@ -24,28 +24,30 @@ func (r Report) Summary() page.Page {
 	} else if r.Since != "" {
 		p.Title += " · since " + r.Since
 	}
-	for _, section := range []page.Section{r.notes(), r.applications(), r.opportunities(), r.failures(), r.taskTypes()} {
-		if section.Heading != "" {
-			p.Sections = append(p.Sections, section)
-		}
-	}
+	p.Sections = withoutEmpty(r.leaders(), r.notes(), r.applications(), r.taskTypes(), r.opportunities(), r.failures())
 	return p
+}
+
+func withoutEmpty(sections ...page.Section) []page.Section {
+	return slices.DeleteFunc(sections, func(s page.Section) bool { return s.Heading == "" })
 }
 
 // Page returns the Summary with charts. The plots are those of the first task types.
 func (r Report) Page(plots []Plot) page.Page {
 	p := r.Summary()
 	p.Stats, p.Footer = append(changeStat("memory", r.Memory), p.Stats...), footer+" "+p.Footer
+	// The charts come after the leaders, if there are any.
+	charts := min(len(r.leaders().Tables), 1)
 	if rules := r.rules(plots); len(rules.Figures) > 0 && len(r.Applications) == 1 {
-		p.Sections = slices.Insert(p.Sections, 0, rules)
+		p.Sections = slices.Insert(p.Sections, charts, rules)
 	} else if len(rules.Figures) > 0 {
 		// Across applications, the tables matter more.
 		p.Sections = append(p.Sections, rules)
 	}
 	if r.Run != nil {
-		p.Sections = slices.Insert(p.Sections, 0, r.Run.section())
+		p.Sections = slices.Insert(p.Sections, charts, r.Run.section())
 	} else if len(r.Days) > 0 {
-		p.Sections = slices.Insert(p.Sections, 0, r.overTime())
+		p.Sections = slices.Insert(p.Sections, charts, r.overTime())
 	}
 	return p
 }
@@ -60,20 +62,20 @@ func (r Report) rules(plots []Plot) page.Section {
 		rules.Summary += fmt.Sprintf(" These are the %d largest task types.", len(plots))
 	}
 	for _, plot := range plots {
-		if figure := plot.figure(r.nameOf(plot.TaskType)); figure.SVG != "" {
+		if figure := plot.figure(r.within(plot.TaskType) + plot.Name); figure.SVG != "" {
 			rules.Figures = append(rules.Figures, figure)
 		}
 	}
 	return rules
 }
 
-// nameOf says no more than it takes to tell a task type from the report's others.
-func (r Report) nameOf(t TaskType) string {
+// within says no more than it takes to tell a task type from the report's others.
+func (r Report) within(t TaskType) string {
 	switch {
 	case len(r.Applications) <= 1:
-		return t.Name
+		return ""
 	case r.spansNamespaces:
-		return t.Namespace + "/" + t.Application + "/" + t.Name
+		return t.Namespace + "/" + t.Application + "/"
 	}
-	return t.Application + "/" + t.Name
+	return t.Application + "/"
 }

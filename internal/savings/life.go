@@ -31,6 +31,15 @@ func (run *Run) lives() (figures []page.Figure) {
 }
 
 func life(task string, a *pods.Attempt, seconds float64) page.Figure {
+	return page.Figure{
+		Title:   "Memory over the life of " + task,
+		Caption: []string{"Pod " + a.Pod.Name + " is the longest of the task's that was resized. snug explain gives each reason."},
+		Drawing: chart.XY(chart.Axis{Label: "time since its start", Unit: chart.Seconds, FromZero: true}, chart.Axis{Unit: chart.Bytes, FromZero: true}, lifeLines(a, seconds)...),
+	}
+}
+
+// lifeLines returns the limit, the use and the request, each as steps.
+func lifeLines(a *pods.Attempt, seconds float64) []chart.Series {
 	use, request, limit := chart.Series{Key: usedKey}, chart.Series{Key: requestKey}, chart.Series{Key: limitKey}
 	hold := func(s *chart.Series, from, to float64, bytes int64) {
 		if s.Line = true; bytes > 0 {
@@ -48,9 +57,5 @@ func life(task string, a *pods.Attempt, seconds float64) page.Figure {
 			hold(&use, float64(i)*step, float64(i+1)*step, int64(mebibytes)*sizing.MiB)
 		}
 	}
-	return page.Figure{
-		Title:   "Memory over the life of " + task,
-		Caption: []string{"Pod " + a.Pod.Name + " is the longest of the task's that was resized. snug explain gives each reason."},
-		Drawing: chart.XY(chart.Axis{Label: "time since its start", Unit: chart.Seconds, FromZero: true}, chart.Axis{Unit: chart.Bytes, FromZero: true}, limit, use, request),
-	}
+	return []chart.Series{limit, use, request}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 
@@ -267,7 +268,22 @@ func TestAClusterCanBeSortedAndFiltered(t *testing.T) {
 	shows(25, "pipeline-1/type-1")
 	browser.Evaluate[bool](ctx, t, `Object.assign(document.querySelector("#task-types input"), {value: "TYPE-42"}).dispatchEvent(new Event("input"))`)
 	shows(11, "pipeline-2/type-42")
+	if got := browser.Texts(ctx, t, "#task-types output"); got[0] != "11 of 500" {
+		t.Errorf("the filter says %q", got)
+	}
 	browser.CheckFit(ctx, t)
+
+	// On a phone the name and the saving are in sight together, and the name stays while the figures scroll.
+	browser.Do(ctx, t, chromedp.EmulateViewport(360, 800))
+	if !browser.Evaluate[bool](ctx, t, `{
+		const frame = document.querySelector("#task-types .scroll"), cells = frame.querySelector("tbody tr:not([hidden])").cells
+		const inSight = cell => cell.getBoundingClientRect().left >= 0 && cell.getBoundingClientRect().right <= 360
+		const before = inSight(cells[0]) && inSight(cells[1]) && !inSight(cells[cells.length - 1])
+		frame.scrollLeft = frame.scrollWidth
+		before && inSight(cells[0]) && inSight(cells[cells.length - 1])
+	}`) {
+		t.Error("a row cannot be read on a phone")
+	}
 }
 
 func TestTheReportLeadsWithTheLargestSavings(t *testing.T) {
@@ -275,7 +291,8 @@ func TestTheReportLeadsWithTheLargestSavings(t *testing.T) {
 	for i, saved := range []int64{5, 60, 5, 25, 3, 2} {
 		tally.AddProfile(profile(fmt.Sprint("t", i), day("2026-03-02", 100, 100-saved, 100-saved, 1)))
 	}
-	if got, want := tally.Report(nil).leaders(), "85% of the saving is in 2 of 6 task types: t1, t3."; got != want {
-		t.Errorf("got %q, want %q", got, want)
+	first, want := tally.Report(nil).Page(nil).Sections[0], [][]page.Cell{{{Text: "t1"}, {Text: "60.0 GiB·h"}}, {{Text: "t3"}, {Text: "25.0 GiB·h"}}}
+	if first.Heading != "85% of the saving is in 2 of 6 task types" || !slices.EqualFunc(first.Tables[0].Rows, want, slices.Equal) {
+		t.Errorf("the first section is %+v", first)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/page"
+	"snug.dev/snug/internal/savings/money"
 )
 
 // maxRanked is the length of a ranking.
@@ -30,6 +31,39 @@ func addRow(table *page.Table, texts ...string) {
 		cells[i].Text = cmp.Or(text, "-")
 	}
 	table.Rows = append(table.Rows, cells)
+}
+
+// addRowWithin is addRow for a row whose name has others before it, such as "team/pipeline/".
+func addRowWithin(table *page.Table, within string, texts ...string) {
+	addRow(table, texts...)
+	table.Rows[len(table.Rows)-1][0].Within = within
+}
+
+// leadersSection takes savers whose amounts are weights.
+func leadersSection(what string, savers []money.Saver, prices *money.Prices, memory unit) page.Section {
+	leaders, clause := money.Leaders(what, savers)
+	table := newTable("task type", "amount")
+	for _, s := range leaders {
+		amount := memory.amount(int64(s.Amount))
+		if prices != nil {
+			amount = prices.Format(s.Amount)
+		}
+		addRowWithin(&table, s.Within, s.Name, amount)
+	}
+	return sectionOf(clause, "", table)
+}
+
+// leaders shows the few task types that hold most of the saving, or else of what could be saved.
+func (r Report) leaders() page.Section {
+	what, amount := "the saving", func(a Account) int64 { return a.Saved }
+	if r.Memory.Saved <= 0 {
+		what, amount = "what could be saved", func(a Account) int64 { return a.CouldSave }
+	}
+	savers := make([]money.Saver, len(r.TaskTypes))
+	for i, t := range r.TaskTypes {
+		savers[i] = money.Saver{Within: r.within(t), Name: t.Name, Amount: weight(r.Prices, amount(t.Memory), amount(t.CPU))}
+	}
+	return leadersSection(what, savers, r.Prices, r.memoryUnit())
 }
 
 // sectionOf is the zero Section, which a report leaves out, for a table with no rows.
@@ -64,7 +98,7 @@ func (r Report) opportunities() page.Section {
 	u, table := r.memoryUnit(), newTable("task type", "could save")
 	table.Columns = append(table.Columns, page.Column{Name: "next step"})
 	for _, t := range waiting[:min(len(waiting), maxRanked)] {
-		addRow(&table, r.nameOf(t), u.numberIf(t.PotentialSaving.Memory > 0, t.PotentialSaving.Memory), t.NextStep)
+		addRowWithin(&table, r.within(t), t.Name, u.numberIf(t.PotentialSaving.Memory > 0, t.PotentialSaving.Memory), t.NextStep)
 	}
 	return sectionOf("Largest savings still to be had",
 		"Memory in "+u.name+" that snug's sizes would have saved had they been applied, before any retries that they would cause.", table)
@@ -79,7 +113,7 @@ func (r Report) unused() page.Section {
 		return 0
 	}
 	for _, t := range r.ranked(unused) {
-		addRow(&table, r.nameOf(t), u.number(unused(t)))
+		addRowWithin(&table, r.within(t), t.Name, u.number(unused(t)))
 	}
 	return sectionOf("Most memory left unused",
 		"Reserved less used, in "+u.name+". It includes safety margins, and tasks that ran before snug had learned.", table)
@@ -88,7 +122,7 @@ func (r Report) unused() page.Section {
 func (r Report) failures() page.Section {
 	table := newTable("task type", "failures", "attempts", "share")
 	for _, t := range r.ranked(func(t TaskType) int64 { return t.FailuresCaused }) {
-		addRow(&table, r.nameOf(t), humanize.Comma(t.FailuresCaused), humanize.Comma(t.Attempts), share(t.FailuresCaused, max(1, t.Attempts)))
+		addRowWithin(&table, r.within(t), t.Name, humanize.Comma(t.FailuresCaused), humanize.Comma(t.Attempts), share(t.FailuresCaused, max(1, t.Attempts)))
 	}
 	const heading = "Failures caused"
 	section := sectionOf(heading,
@@ -109,7 +143,7 @@ func (r Report) failures() page.Section {
 func (r Report) accounts(first string) page.Table {
 	columns := []string{"saved", "share", "could save", "declared", "reserved", "used", "above request", "attempts"}
 	if r.Prices != nil {
-		columns = slices.Insert(columns, 2, "money")
+		columns = slices.Insert(columns, 0, "money")
 	}
 	table := newTable(first, columns...)
 	table.Sortable = true
@@ -124,7 +158,7 @@ func (r Report) accountCells(name string, s Sums) []string {
 		cells[2] = share(m.Saved, m.Baseline)
 	}
 	if r.Prices != nil {
-		cells = append(cells, r.Prices.Format(worth(r.Prices, m.Saved, s.CPU.Saved)))
+		cells = slices.Insert(cells, 1, r.Prices.Format(worth(r.Prices, m.Saved, s.CPU.Saved)))
 	}
 	return append(cells, u.numberIf(compared, m.CouldSave), u.numberIf(totals.Declared > 0, totals.Declared), u.number(totals.Reserved),
 		u.numberIf(totals.Used > 0, totals.Used), u.numberIf(totals.Used > 0, m.AboveRequest), humanize.Comma(s.Attempts))
@@ -139,7 +173,7 @@ func (r Report) applications() page.Section {
 	for i, app := range r.Applications {
 		addRow(&table, append(r.accountCells(app.Namespace+"/"+app.Name, app.Sums), string(app.Mode))...)
 		name := &table.Rows[i][0]
-		name.Section, name.Filter = taskTypesID, r.nameOf(TaskType{Namespace: app.Namespace, Application: app.Name})
+		name.Section, name.Filter = taskTypesID, r.within(TaskType{Namespace: app.Namespace, Application: app.Name})
 	}
 	return sectionOf("Applications", r.accountsSummary(), table)
 }
@@ -150,7 +184,7 @@ func (r Report) taskTypes() page.Section {
 	table := r.accounts("task type")
 	for _, t := range r.TaskTypes {
 		if t.Attempts > 0 {
-			addRow(&table, r.accountCells(r.nameOf(t), t.Sums)...)
+			addRowWithin(&table, r.within(t), r.accountCells(t.Name, t.Sums)...)
 		}
 	}
 	section := sectionOf("Task types", r.accountsSummary(), table)

@@ -11,7 +11,6 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/page"
-	"snug.dev/snug/internal/savings/money"
 	"snug.dev/snug/internal/sizing"
 )
 
@@ -62,19 +61,6 @@ func (r Report) price() string {
 		r.memoryUnit().amount(r.Memory.AboveRequest), duration.HumanDuration(sizing.Seconds(float64(r.SecondsLost))), runs)
 }
 
-// leaders names the few task types that hold most of the saving, or else of what could be saved.
-func (r Report) leaders() string {
-	what, amount := "the saving", func(a Account) int64 { return a.Saved }
-	if r.Memory.Saved <= 0 {
-		what, amount = "what could be saved", func(a Account) int64 { return a.CouldSave }
-	}
-	savers := make([]money.Saver, len(r.TaskTypes))
-	for i, t := range r.TaskTypes {
-		savers[i] = money.Saver{Name: r.nameOf(t), Amount: weight(r.Prices, amount(t.Memory), amount(t.CPU))}
-	}
-	return money.Leaders(what, savers)
-}
-
 // detail gives the price, and the figures behind the answer.
 func (r Report) detail() string {
 	u, sentences := r.memoryUnit(), r.Verdict()[1:]
@@ -92,7 +78,7 @@ func (r Report) detail() string {
 	if cpu := r.CPU.all(); cpu.Declared > 0 {
 		say("They declared %s of CPU, and reserved %s.", r.cpuUnit().amount(cpu.Declared), r.cpuUnit().number(cpu.Reserved))
 	}
-	return strings.TrimSpace(strings.Join(append(sentences, r.leaders()), " "))
+	return strings.Join(sentences, " ")
 }
 
 // stats are the large figures that the answer does not give.

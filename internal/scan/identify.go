@@ -19,7 +19,10 @@ import (
 	"snug.dev/snug/internal/sizing"
 )
 
-const argoWorkflow, tektonTaskRun = "workflows.argoproj.io/workflow", "tekton.dev/taskRun"
+const (
+	argoWorkflow, tektonTaskRun = "workflows.argoproj.io/workflow", "tekton.dev/taskRun"
+	defaultContainer            = "kubectl.kubernetes.io/default-container"
+)
 
 // ownerLabels gives the label in which a pod repeats the name of an owner of each kind.
 var ownerLabels = map[string]string{"Job": batchv1.JobNameLabel, "Workflow": argoWorkflow, "TaskRun": tektonTaskRun}
@@ -39,7 +42,7 @@ var (
 	annotationKeys = keysOf("annotation_", []string{
 		v1alpha1.AnnotationApplication, v1alpha1.AnnotationTaskType, v1alpha1.AnnotationRun, v1alpha1.AnnotationContainer,
 		v1alpha1.AnnotationInputSize, v1alpha1.AnnotationRetries, v1alpha1.AnnotationAttempt,
-		"kubectl.kubernetes.io/default-container", "workflows.argoproj.io/node-name",
+		defaultContainer, "workflows.argoproj.io/node-name",
 	})
 )
 
@@ -126,6 +129,10 @@ func guess(pod *corev1.Pod, read engines.Description) (engines.Description, bool
 		taskType, working = byProgram(pod, "snake")
 	case read.Engine == "" && has("base") && airflowPod.MatchString(pod.Name):
 		engine, taskType, working = v1alpha1.EngineAirflow, airflowPod.FindStringSubmatch(pod.Name)[1], "base"
+	case (engine == v1alpha1.EngineJob || engine == v1alpha1.EngineJobSet) && len(read.Containers) == 0 && len(pod.Spec.Containers) > 1:
+		taskType, working = read.Type, slices.MaxFunc(pod.Spec.Containers, func(a, b corev1.Container) int {
+			return a.Resources.Requests.Memory().Cmp(*b.Resources.Requests.Memory())
+		}).Name
 	default:
 		return read, false
 	}

@@ -37,9 +37,13 @@ func judge(s *state, id identity, horizon float64) (*Pod, Omission) {
 	for i, name := range id.Containers {
 		working[i] = s.containers[name]
 	}
+	ended := s.over() || !slices.ContainsFunc(working, func(c *container) bool { return !c.exited0 && !c.failed || c.restarted })
+	if !ended && s.lastRunning > s.ended {
+		s.ended = 0 // Only some of its containers had ended.
+	}
 	u := measure(working, cmp.Or(s.ended, horizon)+clockSkew)
 	start, end := s.life(working, u)
-	if s.ended == 0 && !s.succeeded && !s.failed && end > horizon-recently {
+	if s.ended == 0 && !ended && end > horizon-recently {
 		return nil, StillRunning
 	}
 	p := &Pod{
@@ -68,7 +72,7 @@ func judge(s *state, id identity, horizon float64) (*Pod, Omission) {
 		p.Doubt = TooShort
 	case p.Series == nil || u.scrapes < leastScrapes || unseen > mostUnseen*(end-start):
 		p.Doubt = Gaps
-	case !s.succeeded && !working[0].exited0 && limit > 0 && peak >= nearLimit*limit:
+	case !ended && limit > 0 && peak >= nearLimit*limit:
 		p.Doubt = NearLimit
 	}
 	if p.Outcome == trace.OutOfMemory {
@@ -80,13 +84,8 @@ func judge(s *state, id identity, horizon float64) (*Pod, Omission) {
 
 // life is when the working containers ran. Time spent on pulling images is left out.
 func (s *state) life(working []*container, u use) (start, end float64) {
-	for _, c := range working {
-		if start == 0 || c.started > 0 && c.started < start {
-			start = c.started
-		}
-	}
-	if start == 0 || u.restarted {
-		start = s.began()
+	if start = firstStart(working); start == 0 || u.restarted {
+		start = s.started
 	}
 	return start, max(start, cmp.Or(s.ended, max(s.lastRunning, u.lastRead())))
 }
@@ -118,7 +117,7 @@ func (p *Pod) noteMeasures(u use, peak, end float64, endSeen bool) {
 		p.Measures[estimator.CPU] = estimator.Exactly(u.cpuSeconds / (u.cpuAt - p.Start))
 	}
 	// Of several containers, one may have done all its work between two scrapes.
-	if u.mark > 0 && u.mark <= closeMark*peak && p.containers == 1 && end-u.lastRead() <= 2*u.interval {
+	if u.mark > 0 && max(u.mark, u.projected(end)) <= closeMark*peak && p.containers == 1 && end-u.lastRead() <= 2*u.interval {
 		p.Measures[estimator.Memory].Certainty = estimator.Exact
 	}
 }

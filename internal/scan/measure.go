@@ -165,6 +165,21 @@ func (u use) lastRead() (at float64) {
 	return at
 }
 
+// projected is the most that a container would have at a moment, had it kept its last course.
+func (u use) projected(at float64) (bytes float64) {
+	for _, readings := range u.memory {
+		last := readings[len(readings)-1]
+		for _, p := range slices.Backward(readings) {
+			// A nearer reading is a duplicate's.
+			if p.at < last.at-u.interval/2 {
+				bytes = max(bytes, last.value+(last.value-p.value)*(at-last.at)/(last.at-p.at))
+				break
+			}
+		}
+	}
+	return bytes
+}
+
 // unseen is the time between two moments that lies in gaps of more than two scrapes.
 func (u use) unseen(from, to float64) (total float64) {
 	readings := append(slices.Concat(u.memory...), point{at: to})

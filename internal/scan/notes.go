@@ -73,13 +73,11 @@ func (c Census) Notes() (notes []string) {
 	say(c.Partial, "Some replies were incomplete, so pods or their requests may be missing. Prometheus said: %s", c.warning)
 	say(c.pods > 0 && c.measured == 0, "No pod has the series %s: Prometheus must scrape the kubelets' /metrics/cadvisor.", metrics[workingSet])
 	say(len(c.NotJudged) > 0, "Pods that were not judged: %s. Their readings are only lower bounds.", listCounts(c.NotJudged, doubts))
-	say(c.Sampled > 0, "For %s the peak is only the highest reading, and a brief one may be higher. The series %s catches those, unless it is missing, page cache lifts it, or the pod has several working containers.",
+	say(c.Sampled > 0, "For %s the peak is only the highest reading, and a brief one may be higher. The series %s catches those, unless it is missing, page cache lifts it, the pod was still growing, or it has several working containers.",
 		countPods(c.Sampled), metrics[highWater])
-	say(c.Guessed > 0, "The task types of %s are guessed from names and images.%s", countPods(c.Guessed), c.labelAdvice())
+	say(c.Guessed > 0, "For %s the task type or the working container is guessed from names, images and requests.", countPods(c.Guessed))
 	say(len(c.LeftOut) > 0, "Pods that were left out: %s.", listCounts(c.LeftOut, omissions))
-	say(c.LeftOut[Unrecognised] > 0, "A pod can name its task type and working container in the annotations %s and %s, if kube-state-metrics has them in --metric-annotations-allowlist.",
-		v1alpha1.AnnotationTaskType, v1alpha1.AnnotationContainer)
-	return notes
+	return append(notes, c.advice()...)
 }
 
 // ReplayNotes are Notes, and what the replay took for granted.
@@ -91,18 +89,24 @@ func (c Census) ReplayNotes() []string {
 		"While a pod is Guaranteed, snug lowers its requests only with its limits, which it must be allowed to.", countPods(c.Guaranteed)))
 }
 
-func (c Census) labelAdvice() (advice string) {
+func (c Census) advice() (notes []string) {
 	var labels []string
 	for _, engine := range slices.Sorted(maps.Keys(c.guessed)) {
-		labels = append(labels, engineLabels[engine]...)
+		if engine != v1alpha1.EngineJob && engine != v1alpha1.EngineJobSet {
+			labels = append(labels, engineLabels[engine]...)
+		}
 	}
 	if len(labels) > 0 {
-		advice = " For the real ones, start kube-state-metrics with --metric-labels-allowlist=pods=[" + strings.Join(labels, ",") + "]"
+		notes = append(notes, "For the real task types, start kube-state-metrics with --metric-labels-allowlist=pods=["+strings.Join(labels, ",")+"]")
 	}
 	if c.guessed[v1alpha1.EngineSnakemake] {
-		advice = " Snakemake names a rule only in its pod's command, which no series shows." + advice
+		notes = append(notes, "Snakemake names a rule only in its pod's command, which no series shows.")
 	}
-	return advice
+	if c.guessed[v1alpha1.EngineJob] || c.guessed[v1alpha1.EngineJobSet] || c.LeftOut[Unrecognised] > 0 {
+		notes = append(notes, fmt.Sprintf("A pod can name its task type and working container in annotations. Start kube-state-metrics with --metric-annotations-allowlist=pods=[%s,%s,%s]",
+			v1alpha1.AnnotationTaskType, v1alpha1.AnnotationContainer, defaultContainer))
+	}
+	return notes
 }
 
 func listCounts[Reason ~string](counts map[Reason]int, words map[Reason]string) string {

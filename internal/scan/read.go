@@ -46,8 +46,8 @@ func (r reader) read(ctx context.Context, names []*listed, found func(*Pod, Omis
 	for _, s := range states {
 		id, omission := identify(s)
 		switch {
-		case s.began() == 0: // It never got a node.
-		case s.began() < seconds(r.From):
+		case s.started == 0: // It never got a node.
+		case s.started < seconds(r.From):
 			found(nil, StartedEarlier)
 		case omission != "":
 			found(nil, omission)
@@ -55,7 +55,7 @@ func (r reader) read(ctx context.Context, names []*listed, found func(*Pod, Omis
 			wanted, identities[s] = append(wanted, s), id
 		}
 	}
-	for _, chunk := range chunks(wanted, maxPodSeconds, func(s *state) float64 { return s.until() - s.began() }) {
+	for _, chunk := range chunks(wanted, maxPodSeconds, func(s *state) float64 { return s.until() - s.started }) {
 		if err := b.readUse(ctx, chunk); err != nil {
 			return err
 		}
@@ -95,6 +95,9 @@ func (b batch) readStates(ctx context.Context, names []*listed) (states []*state
 			return nil, err
 		}
 	}
+	for _, s := range states {
+		s.settle()
+	}
 	for _, n := range b.byName {
 		n.sort()
 	}
@@ -124,13 +127,18 @@ func (b batch) about(states []*state, from, to time.Time) func(string, ...string
 }
 
 // until is the latest that the pod can have been running.
-func (s *state) until() float64 { return cmp.Or(s.ended, seconds(s.to)) }
+func (s *state) until() float64 {
+	if s.over() && s.ended > 0 {
+		return s.ended
+	}
+	return seconds(s.to)
+}
 
 // during is about, for the time in which the pods ran.
 func (b batch) during(states []*state) func(string, ...string) prometheus.Query {
 	from, to := math.Inf(1), 0.0
 	for _, s := range states {
-		from, to = min(from, s.began()), max(to, s.began(), s.until())
+		from, to = min(from, s.started), max(to, s.started, s.until())
 	}
 	return b.about(states, time.Unix(int64(from)-clockSkew, 0), time.Unix(int64(to)+recently, 0))
 }
@@ -155,7 +163,7 @@ func (b batch) readUse(ctx context.Context, states []*state) error {
 		}
 	}
 	// An engine may delete a pod before its end is scraped.
-	unfinished := slices.DeleteFunc(slices.Clone(states), func(s *state) bool { return s.ended > 0 })
+	unfinished := slices.DeleteFunc(slices.Clone(states), func(s *state) bool { return s.over() && s.ended > 0 })
 	if len(unfinished) == 0 {
 		return nil
 	}

@@ -51,7 +51,7 @@ type Pod struct {
 	trace.Record
 	Namespace string
 	Engine    v1alpha1.Engine
-	// Guessed says that the pod's labels are missing, so the webhook would give it another task type.
+	// Guessed says that its labels or annotations are missing, so the webhook may make something else of it.
 	Guessed bool
 	// Doubt is empty if the pod can be judged.
 	Doubt Doubt

@@ -86,6 +86,9 @@ func TestWhatIsMadeOfEachPod(t *testing.T) {
 		"growing-cache":     {func(_ *pod, c *box) { c.IdleCache = time.Duration.Seconds }, seen{MiB: 200, Cores: 0.5, Time: 600}},
 		"spike":             {func(_ *pod, c *box) { c.Use = spike }, seen{Exact: true, MiB: 700, Cores: 0.5, Time: 600}},
 		"spike-and-no-mark": {func(_ *pod, c *box) { c.Use, c.NoHighWaterMark = spike, true }, seen{MiB: 200, Cores: 0.5, Time: 600}},
+		"still-growing": {func(_ *pod, c *box) {
+			c.Use = func(age time.Duration) float64 { return max(200, 4*(age.Seconds()-495)) }
+		}, seen{MiB: 320, Cores: 0.5, Time: 600}},
 		"three-scrapes":     {func(p *pod, _ *box) { p.Runtime = 80 * time.Second }, seen{Doubt: TooShort, MiB: 200, Time: 80}},
 		"short-and-twice":   {func(p *pod, _ *box) { p.Runtime, p.Scrapers = 80*time.Second, []string{`replica="a"`, `replica="b"`} }, seen{Doubt: TooShort, MiB: 200, Time: 80}},
 		"between-scrapes":   {func(p *pod, _ *box) { p.Runtime = 3 * time.Second }, seen{Doubt: TooShort, Time: 3}},
@@ -103,6 +106,9 @@ func TestWhatIsMadeOfEachPod(t *testing.T) {
 		"with-sidecar": {func(p *pod, _ *box) {
 			p.Annotations = `annotation_kubectl_kubernetes_io_default_container="main"`
 			p.Containers = append(p.Containers, box{Name: "proxy", Memory: 64, CPUUsed: 1, Use: promtest.Steady(50)})
+		}, usual},
+		"unnamed-sidecar": {func(p *pod, _ *box) {
+			p.Containers = append(p.Containers, box{Name: "auth", Memory: 64, CPUUsed: 1, Use: promtest.Steady(50)})
 		}, usual},
 		"two-steps": {func(p *pod, c *box) {
 			p.OwnerKind, c.Name = "TaskRun", "step-a"
@@ -125,6 +131,10 @@ func TestWhatIsMadeOfEachPod(t *testing.T) {
 		job("plain.with.dots", func(p *pod, c *box) { p.Namespace, c.Use = "other", promtest.Steady(900) }),
 		job("early", func(p *pod, _ *box) { p.Start = from.Add(-time.Minute) }),
 		job("late", func(p *pod, _ *box) { p.Start = to.Add(-5 * time.Minute) }),
+		job("between-steps", func(p *pod, c *box) {
+			p.Start, p.OwnerKind, c.Name, c.End = to.Add(-5*time.Minute), "TaskRun", "step-a", 3*time.Minute
+			p.Containers = append(p.Containers, box{Name: "step-b", Use: promtest.Steady(50)})
+		}),
 		job("bare", func(p *pod, _ *box) { p.OwnerKind, p.OwnerName = "", "" }),
 		job("sized", func(p *pod, _ *box) { p.Labels = `label_snug_dev_watched="true"` }),
 		job("web", func(p *pod, _ *box) { p.OwnerKind = "ReplicaSet" }),
@@ -142,11 +152,11 @@ func TestWhatIsMadeOfEachPod(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("with the flags %q: %s", flags, diff)
 		}
-		if diff := cmp.Diff(map[Omission]int{StartedEarlier: 1, StillRunning: 1, Unrecognised: 1, SizedBySnug: 1}, history.LeftOut); diff != "" {
+		if diff := cmp.Diff(map[Omission]int{StartedEarlier: 1, StillRunning: 2, Unrecognised: 1, SizedBySnug: 1}, history.LeftOut); diff != "" {
 			t.Error(diff)
 		}
 		notes := strings.Join(history.Census().Notes(), "\n")
-		for _, part := range []string{"3 too short to judge", "For 4 pods the peak is only the highest reading"} {
+		for _, part := range []string{"3 too short to judge", "For 5 pods the peak is only the highest reading"} {
 			if !strings.Contains(notes, part) {
 				t.Errorf("the notes lack %q: %s", part, notes)
 			}

@@ -96,29 +96,38 @@ func (c *container) share(m model.Metric, value float64) (*sizing.Share, int64) 
 	return &c.declared.Memory, sizing.Whole(value)
 }
 
-// began is when the first of the pod's containers started, if the pod's own start is not known.
-func (s *state) began() float64 {
-	first := s.started
-	for _, c := range s.containers {
-		if first == 0 || s.started == 0 && c.started > 0 && c.started < first {
+// settle takes the first start of a container for the pod's own, if that is not known.
+func (s *state) settle() {
+	if s.started == 0 {
+		s.started = firstStart(slices.Collect(maps.Values(s.containers)))
+	}
+}
+
+// firstStart is zero if no container's is known.
+func firstStart(containers []*container) (first float64) {
+	for _, c := range containers {
+		if first == 0 || c.started > 0 && c.started < first {
 			first = c.started
 		}
 	}
 	return first
 }
 
+// over reports whether the pod's end was scraped. A completion time does not show that: the first container to end sets it.
+func (s *state) over() bool { return s.succeeded || s.failed }
+
 // namesakes are the pods that have had one name, in the order of their starts.
 type namesakes []*state
 
 func (n namesakes) sort() {
 	slices.SortFunc(n, func(a, b *state) int {
-		return cmp.Or(cmp.Compare(a.began(), b.began()), cmp.Compare(a.owner.podUID, b.owner.podUID))
+		return cmp.Or(cmp.Compare(a.started, b.started), cmp.Compare(a.owner.podUID, b.owner.podUID))
 	})
 }
 
 // at returns the pod that had the name at a moment, or nil before the first.
 func (n namesakes) at(moment float64) *state {
-	i, _ := slices.BinarySearchFunc(n, moment+clockSkew, func(s *state, t float64) int { return cmp.Compare(s.began(), t) })
+	i, _ := slices.BinarySearchFunc(n, moment+clockSkew, func(s *state, t float64) int { return cmp.Compare(s.started, t) })
 	if i == 0 {
 		return nil
 	}

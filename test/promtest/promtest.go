@@ -33,7 +33,7 @@ func Serve(t *testing.T, pods []Pod, flags ...string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(stop)
+	t.Cleanup(func() { stop() })
 	return url
 }
 
@@ -54,8 +54,8 @@ func Fill(ctx context.Context, folder string, pods []Pod) error {
 	return os.Remove(path)
 }
 
-// Start serves the database in a folder until stop is called. It scrapes nothing.
-func Start(ctx context.Context, folder string, flags ...string) (url string, stop func(), err error) {
+// Start serves the database in a folder until stop is called, which returns the processor time that it took. It scrapes nothing.
+func Start(ctx context.Context, folder string, flags ...string) (url string, stop func() time.Duration, err error) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", nil, err
@@ -73,7 +73,10 @@ func Start(ctx context.Context, folder string, flags ...string) (url string, sto
 	if err := server.Start(); err != nil {
 		return "", nil, err
 	}
-	url, stop = "http://"+address, func() { _, _ = server.Process.Kill(), server.Wait() }
+	url, stop = "http://"+address, func() time.Duration {
+		_, _ = server.Process.Kill(), server.Wait()
+		return server.ProcessState.UserTime() + server.ProcessState.SystemTime()
+	}
 	err = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
 		reply, err := http.Get(url + "/-/ready")
 		if err != nil {

@@ -1,6 +1,7 @@
 package promtest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -35,6 +36,8 @@ type Container struct {
 	NoHighWaterMark, NoCgroupIDs bool
 	// Restart is when it starts again, if it does.
 	Restart time.Duration
+	// End is when it completes, if that is before the pod's end.
+	End time.Duration
 }
 
 // Steady is a use that never changes.
@@ -90,7 +93,7 @@ func (p *Pod) appendSeries(text []byte) []byte {
 			if c.Restart > 0 {
 				e.use(c, 0, c.Restart)
 			}
-			e.use(c, c.Restart, p.Runtime)
+			e.use(c, c.Restart, cmp.Or(c.End, p.Runtime))
 		}
 		text = e.text
 	}
@@ -113,7 +116,13 @@ func (e *exposition) state() {
 	}
 	constant("kube_pod_owner", fmt.Sprintf("owner_kind=%q,owner_name=%q", p.OwnerKind, p.OwnerName), 0, 1)
 	constant("kube_pod_start_time", "", 0, float64(p.Start.Unix()))
-	constant("kube_pod_completion_time", "", p.Runtime, float64(p.Start.Add(p.Runtime).Unix()))
+	firstEnd := cmp.Or(p.Containers[0].End, p.Runtime)
+	write("kube_pod_completion_time", "", firstEnd, func(age time.Duration) float64 {
+		if age < p.Runtime {
+			return float64(p.Start.Add(firstEnd).Unix())
+		}
+		return float64(p.Start.Add(p.Runtime).Unix())
+	})
 	constant("kube_pod_labels", p.Labels, 0, float64(min(len(p.Labels), 1)))
 	constant("kube_pod_annotations", p.Annotations, 0, float64(min(len(p.Annotations), 1)))
 	for _, phase := range []string{"Running", "Succeeded", "Failed"} {
@@ -127,7 +136,7 @@ func (e *exposition) state() {
 		constant("kube_pod_container_resource_limits", named+`,resource="memory",unit="byte"`, 0, c.MemoryLimit*mebibyte)
 		constant("kube_pod_container_resource_requests", named+`,resource="cpu",unit="core"`, 0, c.CPU)
 		constant("kube_pod_container_resource_limits", named+`,resource="cpu",unit="core"`, 0, c.CPULimit)
-		constant("kube_pod_container_status_terminated_reason", fmt.Sprintf("%s,reason=%q", named, p.Ending), p.Runtime, 1)
+		constant("kube_pod_container_status_terminated_reason", fmt.Sprintf("%s,reason=%q", named, cmp.Or(p.Ending, "Completed")), cmp.Or(c.End, p.Runtime), 1)
 		write("kube_pod_container_status_restarts_total", named, 0, func(age time.Duration) float64 { return one(c.Restart > 0 && age >= c.Restart) })
 	}
 }

@@ -56,7 +56,7 @@ func writeFirstRows(b *strings.Builder, table page.Table) error {
 	rows := make([][]string, min(len(table.Rows), maxRows))
 	for i := range rows {
 		for _, cell := range table.Rows[i] {
-			rows[i] = append(rows[i], cell.Text)
+			rows[i] = append(rows[i], cell.Within+cell.Text)
 		}
 	}
 	if err := WriteTable(b, header, rows); err != nil {

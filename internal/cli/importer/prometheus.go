@@ -61,7 +61,7 @@ func (o *options) sortPods(pods []*scan.Pod, covering []v1alpha1.EstimationRuleS
 	for _, pod := range pods {
 		switch to := (destination{cmp.Or(pod.Application, o.application, onlyCover(covering, pod.Engine)), pod.Type}); {
 		case pod.Guessed:
-			skipped["the webhook would not look under a guessed task type"]++
+			skipped["their task type or working container is guessed"]++
 		case to.application == "":
 			skipped["they name no pipeline, so pass --application, or first make the one rule set that covers them"]++
 		case !pod.Teaches():

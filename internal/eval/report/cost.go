@@ -84,7 +84,7 @@ func AddCosts(results []replay.Result, prices *money.Prices) {
 			}
 			table.Add(row[:len(table.Columns)]...)
 		}
-		results[i].Tables = append(result.Tables, table)
+		results[i].Tables = append(results[i].Tables, table)
 	}
 }
 
@@ -137,14 +137,25 @@ func costLead(results []replay.Result, prices *money.Prices) string {
 		if total.saved() <= 0 {
 			return fmt.Sprintf("%s would have saved no money: the tasks cost %s as declared, and %s with its sizes.", who, prices.Format(total.baseline), prices.Format(total.taken))
 		}
-		var savers []money.Saver
-		for _, name := range slices.Sorted(maps.Keys(byType)) {
-			savers = append(savers, money.Saver{Name: name, Amount: byType[name]})
-		}
-		return strings.TrimSpace(fmt.Sprintf("%s would have saved %s of the %s that the tasks cost as declared. %s",
-			who, prices.Format(total.saved()), prices.Format(total.baseline), money.Leaders("the saving", savers)))
+		return fmt.Sprintf("%s would have saved %s of the %s that the tasks cost as declared.%s", who, prices.Format(total.saved()), prices.Format(total.baseline), leaders(byType))
 	}
 	return ""
+}
+
+func leaders(byType map[string]float64) string {
+	var savers []money.Saver
+	for _, name := range slices.Sorted(maps.Keys(byType)) {
+		savers = append(savers, money.Saver{Name: name, Amount: byType[name]})
+	}
+	few, clause := money.Leaders("the saving", savers)
+	if few == nil {
+		return ""
+	}
+	names := make([]string, len(few))
+	for i, saver := range few {
+		names[i] = saver.Name
+	}
+	return " " + clause + ": " + strings.Join(names, ", ") + "."
 }
 
 // billByType covers the resources that were declared. Where predictions were kept, it adds each task type's saving to byType.

@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"snug.dev/snug/internal/eval/replay"
 	"snug.dev/snug/internal/page"
@@ -42,7 +41,7 @@ func Write(w io.Writer, results []replay.Result, prices *money.Prices) error {
 	p := page.Page{Title: "snug evaluation", Footer: footer}
 	lead(&p, results)
 	if words := MoneyWords(results, prices); len(words) > 0 {
-		p.Sections = append(p.Sections, page.Section{Heading: "In money", Summary: strings.Join(words, " ")})
+		p.Sections = append(p.Sections, page.Section{Heading: "In money", Points: words})
 	}
 	if len(results) > 1 {
 		p.Sections = append(p.Sections, overview(results))

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -15,6 +16,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/prometheus/procfs"
 
 	"snug.dev/snug/internal/cli/scan"
 	"snug.dev/snug/test/promtest"
@@ -61,23 +64,38 @@ func run(count int, snug, keep string) error {
 	}
 	defer stop()
 	cmd := exec.CommandContext(ctx, snug, "scan", "--prometheus", url, "--until", first.Add(parts*part).Format(time.RFC3339), "-o", "json")
-	cmd.Stderr = os.Stderr
+	var out bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &out, os.Stderr
 	began := time.Now()
-	out, err := cmd.Output()
-	if err != nil {
+	if err := cmd.Start(); err != nil {
 		return err
 	}
+	peak := peakMemory(cmd.Process.Pid)
+	if err := cmd.Wait(); err != nil {
+		return err
+	}
+	took := time.Since(began)
 	var result scan.Result
-	if err := json.Unmarshal(out, &result); err != nil {
+	if err := json.Unmarshal(out.Bytes(), &result); err != nil {
 		return err
 	}
-	fmt.Printf("%d synthetic pods of %d task types, %d not judged: %.0f s, of which snug had %.0f s of CPU and %d MiB at most\n",
-		result.Pods, len(result.TaskTypes), result.NotJudged, time.Since(began).Seconds(),
-		(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
+	fmt.Printf("%d synthetic pods of %d task types, %d not judged: %.0f s. snug took %.0f s of CPU and %d MiB, and Prometheus %.0f s of CPU.\n",
+		result.Pods, len(result.TaskTypes), result.NotJudged, took.Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), peak>>20, stop().Seconds())
 	if result.Pods != int64(count) {
 		return fmt.Errorf("%d pods were made", count)
 	}
 	return nil
+}
+
+// peakMemory watches a process until it ends. The figure that wait gives would include this program's own peak.
+func peakMemory(pid int) (peak uint64) {
+	for process, _ := procfs.NewProc(pid); ; time.Sleep(50 * time.Millisecond) {
+		status, err := process.NewStatus()
+		if err != nil || status.VmHWM == 0 {
+			return peak
+		}
+		peak = status.VmHWM
+	}
 }
 
 // podsOf makes the Argo pods of one part. They run for 1 to 19 minutes, and their memory rises as they go.
