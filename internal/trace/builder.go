@@ -17,6 +17,8 @@ import (
 const (
 	// largeTrace is the number of records from which it pays to count a file's lines.
 	largeTrace = 1 << 13
+	// maxNames keeps strings that no two records share, such as tags, from filling the table of names.
+	maxNames = 1 << 16
 	// heapFilling is the memory spent at which Options.OnLarge is called.
 	heapFilling = 200_000 * bytesPerRecord
 )
@@ -126,6 +128,9 @@ func (b *builder) intern(text string) string {
 	}
 	shared, ok := b.names[text]
 	if !ok {
+		if len(b.names) == maxNames {
+			clear(b.names)
+		}
 		shared = strings.Clone(text)
 		b.names[shared], b.newText = shared, b.newText+len(shared)
 	}

@@ -210,7 +210,9 @@ func join(parts []*builder) *builder {
 		part.rename(whole.Name)
 		whole.Records, part.Records = append(whole.Records, part.Records...), nil
 	}
-	indexIDs(whole.Records)
+	if !idsDiffer(whole.Records) {
+		indexIDs(whole.Records)
+	}
 	return whole
 }
 

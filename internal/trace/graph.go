@@ -1,7 +1,7 @@
 package trace
 
 import (
-	"cmp"
+	"hash/maphash"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +20,7 @@ func (b *builder) link() error {
 	for i := range b.Records {
 		hasParents = hasParents || len(b.Records[i].Parents) > 0
 	}
-	if !hasParents && idsRise(b.Records) {
+	if !hasParents && idsDiffer(b.Records) {
 		return nil
 	}
 	index, renamed := indexIDs(b.Records)
@@ -31,15 +31,14 @@ func (b *builder) link() error {
 	return b.checkAcyclic(index)
 }
 
-// idsRise proves without an index that ids are unique, as it can for most large logs.
-func idsRise(records []Record) bool {
-	for i := 1; i < len(records); i++ {
-		before, after := &records[i-1], &records[i]
-		if cmp.Or(cmp.Compare(len(before.ID), len(after.ID)), strings.Compare(before.ID, after.ID)) >= 0 {
-			return false
-		}
+// idsDiffer proves that ids are unique, in a tenth of the memory that an index takes.
+func idsDiffer(records []Record) bool {
+	hashes := make([]uint64, len(records))
+	for i := range records {
+		hashes[i] = maphash.Comparable(identitySeed, records[i].key(records[i].ID))
 	}
-	return true
+	slices.Sort(hashes)
+	return len(slices.Compact(hashes)) == len(records)
 }
 
 // indexIDs gives each repeat of an id a suffix, and finds records by their keys.

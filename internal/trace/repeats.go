@@ -25,35 +25,31 @@ func (b *builder) identify(cached bool, scope, id string) {
 
 // dropRepeats counts each attempt once, where exports overlap or a run was resumed. It returns the builders that lost records.
 func dropRepeats(builders []*builder) (changed []*builder) {
-	ran := map[uint64]bool{}
-	for _, b := range builders {
-		for _, o := range b.origins {
-			if o.identity != 0 && !o.cached {
-				ran[o.identity] = true
-			}
-		}
-	}
+	ran := cachedThatRan(builders)
 	// Ids come round again, so an attempt is the same only if its times are too.
 	type attempt struct {
 		identity               uint64
 		submit, start, runtime float64
 	}
-	seen := map[uint64]bool{}
+	seen := map[uint64]struct{}{}
 	for _, b := range builders {
 		kept := 0
 		for i, o := range b.origins {
 			r := &b.Records[i]
 			key := maphash.Comparable(identitySeed, attempt{o.identity, r.Submitted, r.Start, r.Measures[estimator.Runtime].Value})
-			switch {
+			switch _, repeated := seen[key]; {
 			case o.identity == 0:
 			case o.cached && ran[o.identity]:
 				b.skip(int(o.line), "a cached repeat of another row")
 				continue
-			case seen[key]:
+			case repeated:
 				b.skip(int(o.line), "a repeat of another row")
 				continue
 			default:
-				seen[key], ran[o.identity] = true, true
+				seen[key] = struct{}{}
+				if o.cached {
+					ran[o.identity] = true
+				}
 			}
 			b.Records[kept], b.origins[kept] = *r, o
 			kept++
@@ -64,4 +60,19 @@ func dropRepeats(builders []*builder) (changed []*builder) {
 		}
 	}
 	return changed
+}
+
+// cachedThatRan says, for each identity that has a cached row, whether it also has the row of the attempt itself.
+func cachedThatRan(builders []*builder) map[uint64]bool {
+	ran := map[uint64]bool{}
+	for _, cached := range []bool{true, false} {
+		for _, b := range builders {
+			for _, o := range b.origins {
+				if _, wanted := ran[o.identity]; o.cached == cached && (cached || wanted) {
+					ran[o.identity] = !cached
+				}
+			}
+		}
+	}
+	return ran
 }
