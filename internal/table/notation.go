@@ -15,7 +15,7 @@ type Notation struct {
 	table   *Reader
 	decimal shown[Decimal]
 	order   shown[DateOrder]
-	// grouped says that a cell has marked thousands beyond doubt, as 1.250,5 does.
+	// grouped says that a cell has marked thousands beyond doubt, as 1.250,5 does, in this column or in one that agrees with it.
 	grouped bool
 }
 
@@ -85,6 +85,10 @@ func (r *Reader) agreedNotation() (usual Notation) {
 	// Spreadsheets separate with semicolons where 1.234 is over a thousand.
 	semicolons := r.Separator == ';' && !r.stated.ByProgram
 	if sameMark && usual.decimal.way != UnknownDecimal {
+		for i := range r.notations {
+			n := &r.notations[i]
+			n.grouped = usual.grouped && n.decimal.way != UnknownDecimal
+		}
 		usual.grouped = usual.grouped || usual.decimal.way == DecimalPoint || semicolons
 	} else if usual.decimal, usual.grouped = (shown[Decimal]{}), false; !semicolons {
 		usual.decimal.way = DecimalPoint

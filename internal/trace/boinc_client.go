@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
-	"strings"
 
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/table"
@@ -23,7 +22,7 @@ func (b *builder) readBOINCJobLog(lines *table.Lines) error {
 	started := false
 	return eachLine(lines, func(line table.Line) error {
 		m := boincJobLine.FindStringSubmatch(line.Text)
-		if m == nil && (!started || strings.HasPrefix(line.Text, "#")) {
+		if m == nil && isRemark(line, started) {
 			return nil
 		}
 		if started = true; m == nil {

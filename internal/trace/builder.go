@@ -209,3 +209,9 @@ func startsWith(sample []table.Line, pattern *regexp.Regexp) bool {
 	const titleLines = 10
 	return slices.ContainsFunc(sample[:min(len(sample), titleLines)], func(line table.Line) bool { return pattern.MatchString(line.Text) })
 }
+
+// isRemark reports whether a line that is no record is a comment or a title, in a log whose records start with a time.
+func isRemark(line table.Line, afterRecords bool) bool {
+	first := strings.TrimSpace(line.Text)[0]
+	return first == '#' || !afterRecords && (first < '0' || first > '9')
+}

@@ -6,8 +6,10 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/table"
 )
 
 // cromwellWorkflow is what is read of Cromwell's metadata.
@@ -56,13 +58,14 @@ func (c cromwellRun) readCalls(workflow *cromwellWorkflow, caller string) error 
 
 func (c cromwellRun) readCall(name, caller string, call *cromwellCall) error {
 	id, line := caller+name, c.lines[name]
-	if call.ShardIndex != "" && call.ShardIndex != "-1" {
-		id += "[" + string(call.ShardIndex) + "]"
+	if shard := strings.TrimSuffix(string(call.ShardIndex), ".0"); shard != "" && shard != "-1" {
+		id += "[" + shard + "]"
 	}
-	if call.Attempt != "" && call.Attempt != "1" {
-		id += "#" + string(call.Attempt)
+	if attempt := strings.TrimSuffix(string(call.Attempt), ".0"); attempt != "" && attempt != "1" {
+		id += "#" + attempt
 	}
-	outcome, ended := cromwellOutcomes[call.ExecutionStatus]
+	status := table.Key(string(call.ExecutionStatus))
+	outcome, ended := cromwellOutcomes[status]
 	switch {
 	case call.SubWorkflowMetadata != nil:
 		return c.readCalls(call.SubWorkflowMetadata, id+"/")
@@ -70,7 +73,7 @@ func (c cromwellRun) readCall(name, caller string, call *cromwellCall) error {
 		c.skip(line, "a subworkflow; ask Cromwell for expandSubWorkflows=true")
 	case call.CallCaching.Hit == "true":
 		c.skip(line, "taken from the call cache")
-	case call.ExecutionStatus == "Bypassed" || call.ExecutionStatus == "Unstartable":
+	case status == "bypassed" || status == "unstartable":
 		c.skip(line, neverRan)
 	case !ended:
 		c.skip(line, unfinished)
@@ -87,8 +90,8 @@ func (c cromwellRun) readCall(name, caller string, call *cromwellCall) error {
 	return nil
 }
 
-var cromwellOutcomes = map[scalar]Outcome{
-	"Done": Succeeded, "Failed": Failed, "RetryableFailure": Failed, "Preempted": Failed, "Aborted": Cancelled,
+var cromwellOutcomes = map[string]Outcome{
+	"done": Succeeded, "failed": Failed, "retryablefailure": Failed, "preempted": Failed, "aborted": Cancelled,
 }
 
 // cromwellCommand matches the events in which Google's backends run the command.

@@ -26,6 +26,14 @@ func TestCromwellsRuntimeWhereABackendsEventsCutRunningJobShort(t *testing.T) {
 	}
 }
 
+func TestCromwellsMetadataAfterAScriptRewroteIt(t *testing.T) {
+	text := fixture(t, "cromwell.json")
+	got := read(t, strings.NewReplacer(`"Done"`, `"DONE"`, `"shardIndex": 0`, `"shardIndex": 0.0`, `"attempt": 1`, `"attempt": 1.0`).Replace(text))
+	if got, want := written(t, got), written(t, read(t, text)); got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
+	}
+}
+
 func TestAListOfCromwellWorkflows(t *testing.T) {
 	one := fixture(t, "cromwell.json")
 	got := read(t, "["+one+","+strings.Replace(one, "0a1b", "4e5f", 1)+","+one+"]")

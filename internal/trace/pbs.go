@@ -32,7 +32,7 @@ func (b *builder) readPBS(lines *table.Lines) error {
 
 func (l *pbsLog) readLine(line table.Line) error {
 	if !pbsLine.MatchString(line.Text) {
-		if !l.started || strings.HasPrefix(line.Text, "#") {
+		if isRemark(line, l.started) {
 			return nil
 		}
 		return l.reject(line.Number, errors.New("want date;letter;job;key=value ..., as in a PBS accounting log"))

@@ -99,11 +99,12 @@ func (l *slurmLog) readRow() error {
 	if err != nil {
 		l.fail("state", err)
 	}
-	// Without --parsable2, sacct cuts a long cell short and ends it with a plus. That can hide a step's dot.
-	stem, cut := strings.CutSuffix(id, "+")
-	if name := l.text("jobname"); cut && strings.HasPrefix(l.last.id, stem) &&
-		(isStep || name == "batch" || name == "extern" || l.text("maxrss") != "" || l.text("ntasks") != "") {
-		key, isStep = l.last, true
+	if !isStep && l.hidesStep(key) {
+		step, isStep = "0", true
+		if name := l.text("jobname"); name == "batch" || name == "extern" {
+			step = name
+		}
+		key = l.last
 	}
 	if isStep {
 		l.readStep(key, step, outcome)
@@ -122,7 +123,7 @@ func (l *slurmLog) readRow() error {
 		if l.Separator == table.Spaces && strings.HasSuffix(r.Type, "+") {
 			l.warnOnce("sacct has cut job names short, so different ones may read as one; give it --parsable2")
 		}
-		if cut {
+		if strings.HasSuffix(id, "+") {
 			id = ""
 		}
 		if err := l.keepAs(&r, false, key.cluster, id); err != nil || l.err != nil {
@@ -132,6 +133,15 @@ func (l *slurmLog) readRow() error {
 		return nil
 	}
 	return l.spend(l.row.Number, skippedJobBytes+len(id))
+}
+
+// hidesStep reports whether a row with no dot in its id is a step of the job above it. Without --parsable2,
+// sacct cuts a long id short and ends it with a plus. A spreadsheet saves the step 7.0 as 7.
+func (l *slurmLog) hidesStep(key slurmID) bool {
+	stem, cut := strings.CutSuffix(key.id, "+")
+	name := l.text("jobname")
+	likeStep := name == "batch" || name == "extern" || l.text("maxrss") != "" || l.text("ntasks") != ""
+	return likeStep && (cut && strings.HasPrefix(l.last.id, stem) || key.id != "" && key == l.last && l.Separator != '|')
 }
 
 // wholeState completes a state that sacct has cut short.

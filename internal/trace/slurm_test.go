@@ -62,6 +62,11 @@ func TestSlurmStepsAddUpOnlyWhileTheyRunTogether(t *testing.T) {
 	wantRows(t, got, "peak_memory", "5120")
 }
 
+func TestASlurmStepThatASpreadsheetSavedAsANumber(t *testing.T) {
+	got := read(t, "JobID,JobName,Elapsed,NTasks,MaxRSS\n9,solve,00:10:00,,\n9.batch,batch,00:10:00,1,1K\n9,mpi,00:09:00,4,1K\n")
+	wantRows(t, got, "task type runtime peak_memory", "9|solve|600|4096")
+}
+
 func TestSlurmJobsThatDidNotSucceedShowNoNeed(t *testing.T) {
 	got := read(t, "JobID|State|Elapsed|MaxRSS\n1|CANCELLED by 7|00:00:00|\n2|FAILED|00:00:03|1K\n3|COMPLETED|00:00:00|\n")
 	wantRows(t, got, "task runtime lower_bounds", "2|3|runtime memory", "3|0|")

@@ -129,6 +129,7 @@ func TestThousandsReadWhereACellShowsThem(t *testing.T) {
 	wantRows(t, read(t, "type;runtime;input_bytes\na;1,5;1.250\n"), "runtime input", "1.5|1250")
 	wantRows(t, read(t, "type,runtime,input_bytes\na,1.5,\"1,250\"\n"), "runtime input", "1.5|1250")
 	wantRows(t, read(t, "type\truntime\na\t1,5\na\t1.250\n", "--decimal=comma"), "runtime", "1.5", "1250")
+	wantRows(t, read(t, "type,runtime,input_bytes\na,1.5,\"1,000,000\"\na,\"1,250\",\n"), "runtime", "1.5", "1250")
 }
 
 // Some releases of Nextflow write percentages in the user's locale, and durations with a point.
