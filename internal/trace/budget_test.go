@@ -40,6 +40,7 @@ func TestAllThatIsKeptCountsTowardsTheLimit(t *testing.T) {
 		"long ids":            repeat("task,type,runtime\n", long+"%d,a,1\n", "")(10),
 		"long parameters":     repeat("parameters,type,runtime\n", long+"%d,a,1\n", "")(10),
 		"series":              repeat("memory_series_mib,type,runtime\n", long+",a,%d\n", "")(10),
+		"WfFormat":            generators["wfformat"](100),
 		"workunits":           repeat("id,rsc_fpops_est\n", "%d,1\n", "")(1000),
 		"parts of SWF jobs":   repeat("", "%d 0 1 10 1 -1 -1 1 60 -1 2 1 1 1 1 1 -1 -1\n", "")(1000),
 		"unfinished in sacct": repeat("JobID|State|Elapsed\n", "%d|PENDING|00:00\n", "")(1000),

@@ -18,6 +18,7 @@ const (
 	maxDocumentBytes = 512 << 20
 	// maxObjects counts arrays too. A WfFormat task takes about ten.
 	maxObjects = 5_000_000
+	maxValues  = 10 * maxObjects
 	maxNesting = 64
 )
 
@@ -123,7 +124,7 @@ func decodeJSON[T any](data []byte, firstLine int, into *T) error {
 
 // checkShape finds where a document passes a limit, before decoding spends memory on it.
 func checkShape(data []byte) (offset int64, err error) {
-	depth, objects, inString := 0, 0, false
+	depth, objects, values, inString := 0, 0, 0, false
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
 		case c == '"':
@@ -137,6 +138,10 @@ func checkShape(data []byte) (offset int64, err error) {
 			}
 			if objects++; objects > maxObjects {
 				return int64(i), fmt.Errorf("%w of %d JSON objects and arrays", errLimit, maxObjects)
+			}
+		case c == ',':
+			if values++; values > maxValues {
+				return int64(i), fmt.Errorf("%w of %d JSON values", errLimit, maxValues)
 			}
 		case c == ']' || c == '}':
 			depth--

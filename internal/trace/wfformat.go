@@ -42,9 +42,20 @@ func (b *builder) readWfFormat(data []byte, doc *wfDocument) (err error) {
 	return err
 }
 
+// reserve makes room for all the tasks at once.
+func (w wfRun) reserve(tasks int) error {
+	if err := w.opts.budget.spend(tasks * bytesPerRecord); err != nil {
+		return fmt.Errorf("its %d tasks would take it %w", tasks, err)
+	}
+	w.Records, w.paidFor = make([]Record, 0, tasks), tasks
+	return nil
+}
+
 // readListed reads the versions up to 1.4, which keep all of a task in one place.
 func (w wfRun) readListed(tasks []*wfTask) error {
-	w.Records = make([]Record, 0, len(tasks))
+	if err := w.reserve(len(tasks)); err != nil {
+		return err
+	}
 	lines := linesUnder(w.data, "workflow")
 	for _, task := range tasks {
 		task = cmp.Or(task, &wfTask{})
@@ -87,7 +98,9 @@ func (w wfRun) readSplit(doc *wfDocument) error {
 		return err
 	}
 	ran := w.executions(doc.Workflow.Execution.Tasks)
-	w.Records = make([]Record, 0, len(doc.Workflow.Specification.Tasks))
+	if err := w.reserve(len(doc.Workflow.Specification.Tasks)); err != nil {
+		return err
+	}
 	lines := linesUnder(w.data, "specification")
 	for _, spec := range doc.Workflow.Specification.Tasks {
 		spec = cmp.Or(spec, &wfTask{})
