@@ -19,7 +19,7 @@ import (
 
 // ReadFiles reads files, and every file under a folder, in parallel. Each gives one
 // trace, except that files that are parts of one history are joined: all Snakemake
-// benchmarks, the PBS logs of one folder, and BOINC results with their workunits.
+// benchmarks, the PBS logs or Galaxy jobs of one folder, and BOINC results with their workunits.
 // A file in a folder that is no trace is passed over. The path "-" stands for Options.Stdin.
 func ReadFiles(ctx context.Context, paths []string, opts Options) ([]*Trace, error) {
 	opts.budget = cmp.Or(opts.budget, newBudget())
@@ -167,10 +167,11 @@ func joinParts(builders []*builder) []*builder {
 	setOf := map[string]int{}
 	for _, b := range builders {
 		key := string(b.Format)
-		if b.Format == PBS {
+		byFolder := b.Format == PBS || b.Format == Galaxy
+		if byFolder {
 			key += filepath.Dir(b.Path)
 		}
-		if i, ok := setOf[key]; ok && (b.Format == PBS || b.Format == Snakemake) {
+		if i, ok := setOf[key]; ok && (byFolder || b.Format == Snakemake) {
 			sets[i] = append(sets[i], b)
 			continue
 		}

@@ -44,3 +44,11 @@ func TestGalaxyJobsThatShowNothing(t *testing.T) {
 	_, err := tryRead(t, faulty)
 	wantError(t, err, `line 3: job "a1": runtime_seconds: -6 is negative`)
 }
+
+func TestGalaxyJobsInFilesOfTheirOwnAreOneHistory(t *testing.T) {
+	job := func(id, tool string) string {
+		return `{"id": "` + id + `", "tool_id": "` + tool + `", "job_metrics": [{"name": "runtime_seconds", "raw_value": "5"}]}`
+	}
+	got := readFolder(t, folderOf(t, "jobs", map[string]string{"a.json": job("a", "sort"), "b.json": job("b", "cut")}), 1)[0]
+	wantRows(t, got, "run task type", "jobs|a|sort", "jobs|b|cut")
+}
