@@ -69,8 +69,9 @@ generate: ## Write the CRDs, the manager's role and the other generated files
 verify: ## Check that the generated files are current
 	@hack/verify.sh
 
-bench: ## Measure the estimators on the traces in the folder DATA
-	go run ./test/bench/figures $(if $(DATA),'$(DATA)')
+bench: build ## Measure the commands' speed, and the estimators on the traces in the folder DATA
+	$(if $(DATA),go run ./test/bench/figures '$(DATA)')
+	go run ./test/bench/speed bin/snug
 
 bench-delays: ## Measure deadlines, second instances and finish times, on synthetic runs and those in DATA
 	go run ./test/bench/delays $(if $(DATA),$(foreach app,montage epigenomics soykb srasearch seismology blast,'$(DATA)/wfformat/$(app)'))

@@ -90,12 +90,30 @@ func (p *Profile) Ladder(t Task, target Target, s Settings) (Estimate, bool) {
 	if s = s.checked(); s.Method == RegressionTree {
 		return p.Estimate(t, target, s)
 	}
-	q := question{kept: p.kept, task: newRecord(Observation{Task: t}), target: target}
-	d, ok := p.learners[target].demand(q, s.Method)
-	if !ok {
+	if p.built == nil {
 		return Estimate{}, false
 	}
-	return d.estimate(q.task, s), true
+	last := p.built.lastLadder.Load()
+	if last == nil || last.task != t || last.target != target || last.settings != s {
+		q := question{kept: p.kept, task: newRecord(Observation{Task: t}), target: target}
+		d, ok := p.learners[target].demand(q, s.Method)
+		if !ok {
+			return Estimate{}, false
+		}
+		last = &askedLadder{t, target, s, d.estimate(q.task, s)}
+		p.built.lastLadder.Store(last)
+	}
+	e := last.estimate
+	e.Ladder = slices.Clone(e.Ladder)
+	return e, true
+}
+
+// askedLadder is the last answer of Ladder. A task is often sized several times before anything new is learned.
+type askedLadder struct {
+	task     Task
+	target   Target
+	settings Settings
+	estimate Estimate
 }
 
 // Peak returns the most of a target that any task is known to have needed.

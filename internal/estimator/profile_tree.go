@@ -3,6 +3,7 @@ package estimator
 import (
 	"math"
 	"sync"
+	"sync/atomic"
 )
 
 // built holds what is made from one state of the store on first use.
@@ -12,7 +13,8 @@ type built struct {
 		tree *Tree
 	}
 	// delays maps a delayQuestion to its delayAnswer.
-	delays sync.Map
+	delays     sync.Map
+	lastLadder atomic.Pointer[askedLadder]
 }
 
 // tree returns nil if the target has no sample.

@@ -80,10 +80,10 @@ func (r *record) observation() Observation {
 	return o
 }
 
-// isRetryOf reports whether r could be a later attempt at the task that left old's
+// isRetryOf reports whether r, which has old's input size, could be a later attempt at the task that left old's
 // lower bounds, and has measured every one of them.
 func (r *record) isRetryOf(old *record) bool {
-	if old.settled || old.size != r.size || old.common.Run != r.common.Run || old.common.Parameters != r.common.Parameters {
+	if old.settled || old.common.Run != r.common.Run || old.common.Parameters != r.common.Parameters {
 		return false
 	}
 	var reached bool

@@ -1,9 +1,6 @@
 package estimator
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 const (
 	// A need has shifted once shiftTasks in a row have used shiftFactor times less, or all that
@@ -60,15 +57,15 @@ func (d direction) peers(kept store, r *record, target Target, peers []*record) 
 	}
 	nearest := math.Inf(1)
 	for _, old := range kept {
-		if gap := float64(d) * (old.size - r.size); gap >= 0 && gap < nearest && counts(old) {
+		// Most are too far, and testing that first makes the branch easy to predict.
+		if gap := float64(d) * (old.size - r.size); math.Abs(gap) < nearest && gap >= 0 && counts(old) {
 			nearest = gap
 		}
 	}
-	for _, old := range slices.Backward(kept) {
-		if gap := float64(d) * (old.size - r.size); gap >= 0 && gap <= nearest+shiftWidth && counts(old) {
-			if peers = append(peers, old); len(peers) == shiftPeers {
-				break
-			}
+	for i := len(kept) - 1; i >= 0 && len(peers) < shiftPeers; i-- {
+		old := kept[i]
+		if gap := float64(d) * (old.size - r.size); math.Abs(gap) <= nearest+shiftWidth && gap >= 0 && counts(old) {
+			peers = append(peers, old)
 		}
 	}
 	return peers

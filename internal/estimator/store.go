@@ -10,9 +10,8 @@ import (
 const (
 	// storeCapacity bounds the observations that a Profile keeps.
 	storeCapacity = 384
-	// The newest observations are never dropped, nor are the largest peaks of each target.
+	// The newest observations are never dropped, nor are the two largest values of each target.
 	keptRecent = 128
-	keptPeaks  = 2
 	// A variant is the tasks with the same parameters. variantWorth values a rare one
 	// like a gap of this width between log sizes.
 	variantWorth = 0.01
@@ -38,7 +37,7 @@ func (s store) add(r *record) store {
 // settle marks the lower bounds that r makes obsolete.
 func (s store) settle(r *record) {
 	for i, old := range s {
-		if r.isRetryOf(old) {
+		if old.size == r.size && r.isRetryOf(old) {
 			settled := *old
 			settled.settled = true
 			s[i] = &settled
@@ -74,53 +73,85 @@ func (s store) before(r *record) store {
 // above all in their own variant. What is left covers the range of sizes and the
 // variants, however many alike tasks come later.
 func (s store) thinned() store {
-	bySize := slices.Clone(s)
-	slices.SortStableFunc(bySize, func(a, b *record) int { return cmp.Compare(a.size, b.size) })
+	bySize := make([]ranked, len(s))
+	for i, r := range s {
+		bySize[i] = ranked{r.size, i}
+	}
+	slices.SortFunc(bySize, ranked.compare)
 	worth := s.worth(bySize)
 	// Dropping only the poorer of each pair of neighbours opens no wide gap.
-	byWorth := func(a, b *record) int { return cmp.Compare(worth[a], worth[b]) }
-	var poorer store
-	for pair := range slices.Chunk(bySize, 2) {
-		poorer = append(poorer, slices.MinFunc(pair, byWorth))
+	poorer := make([]ranked, 0, len(s)/2+1)
+	for i := 0; i < len(s); i += 2 {
+		at := i
+		if i+1 < len(s) && worth[bySize[i+1].position] < worth[bySize[i].position] {
+			at++
+		}
+		poorer = append(poorer, ranked{worth[bySize[at].position], at})
 	}
-	slices.SortStableFunc(poorer, byWorth)
-	return slices.DeleteFunc(s, func(r *record) bool { return slices.Contains(poorer[:storeCapacity/16], r) })
+	slices.SortFunc(poorer, ranked.compare)
+	for _, dropped := range poorer[:storeCapacity/16] {
+		s[bySize[dropped.position].position] = nil
+	}
+	return slices.DeleteFunc(s, func(r *record) bool { return r == nil })
+}
+
+// ranked is a position in a list, with the number to sort it by.
+type ranked struct {
+	key      float64
+	position int
+}
+
+func (a ranked) compare(b ranked) int {
+	switch {
+	case a.key < b.key:
+		return -1
+	case a.key > b.key:
+		return 1
+	}
+	return a.position - b.position
 }
 
 // worth values each record by the gap in sizes around it, over the square root of its age.
 // The newest, the peaks, and the smallest and largest inputs are worth infinitely much.
-func (s store) worth(bySize store) map[*record]float64 {
-	worth := make(map[*record]float64, len(s))
+func (s store) worth(bySize []ranked) []float64 {
+	worth := make([]float64, len(s))
+	variant := func(r ranked) string { return s[r.position].common.Parameters }
 	byVariant := slices.Clone(bySize)
-	slices.SortStableFunc(byVariant, func(a, b *record) int { return strings.Compare(a.common.Parameters, b.common.Parameters) })
+	slices.SortStableFunc(byVariant, func(a, b ranked) int { return strings.Compare(variant(a), variant(b)) })
 	for i := range s {
-		low, high := bySize.around(i)
-		worth[bySize[i]] += min(high.size-low.size, 1) + 1e-9
-		if low, high = byVariant.around(i); low.common.Parameters != high.common.Parameters {
-			worth[byVariant[i]] += variantWorth
+		low, high := around(bySize, i)
+		worth[bySize[i].position] += min(high.key-low.key, 1) + 1e-9
+		if low, high = around(byVariant, i); variant(low) != variant(high) {
+			worth[byVariant[i].position] += variantWorth
 		}
 	}
-	for _, r := range s {
-		worth[r] /= math.Sqrt(float64(s[len(s)-1].serial - r.serial + 1))
+	for i, r := range s {
+		if worth[i] /= math.Sqrt(float64(s[len(s)-1].serial - r.serial + 1)); i >= len(s)-keptRecent {
+			worth[i] = math.Inf(1)
+		}
 	}
-	for _, r := range slices.Concat(s[len(s)-keptRecent:], s.peaks(), store{bySize[0], bySize[len(s)-1]}) {
-		worth[r] = math.Inf(1)
+	worth[bySize[0].position], worth[bySize[len(s)-1].position] = math.Inf(1), math.Inf(1)
+	for _, top := range s.twoLargest() {
+		worth[top[0].position], worth[top[1].position] = math.Inf(1), math.Inf(1)
 	}
 	return worth
 }
 
-// around returns the records two places to each side, so a few of each kind count as distinct.
-func (s store) around(i int) (low, high *record) { return s[max(i-2, 0)], s[min(i+2, len(s)-1)] }
+// around returns the entries two places to each side, so a few of each kind count as distinct.
+func around(list []ranked, i int) (low, high ranked) {
+	return list[max(i-2, 0)], list[min(i+2, len(list)-1)]
+}
 
-// peaks lists the records with the largest values of each target.
-func (s store) peaks() store {
-	var peaks store
-	ranked := slices.Clone(s)
-	for target := range NumTargets {
-		slices.SortFunc(ranked, func(a, b *record) int {
-			return cmp.Or(cmp.Compare(b.values[target], a.values[target]), cmp.Compare(b.serial, a.serial))
-		})
-		peaks = append(peaks, ranked[:keptPeaks]...)
+// twoLargest finds the records with the largest values of each target. The newer wins a tie.
+func (s store) twoLargest() (top [NumTargets][2]ranked) {
+	for i, r := range s {
+		for target := range NumTargets {
+			if t, value := &top[target], r.values[target]; value >= t[0].key {
+				t[0], t[1] = ranked{value, i}, t[0]
+			} else if value >= t[1].key {
+				t[1] = ranked{value, i}
+			}
+		}
 	}
-	return peaks
+	return top
 }

@@ -38,6 +38,15 @@ type Subset struct {
 // BuildTree learns a target from the observations of one task type. Lower bounds
 // shape no rule, and can only raise its upper bound. It returns nil without a sample.
 func BuildTree(observations []Observation, target Target, threshold float64) *Tree {
+	pointers := make([]*Observation, len(observations))
+	for i := range observations {
+		pointers[i] = &observations[i]
+	}
+	return BuildTreeOf(pointers, target, threshold)
+}
+
+// BuildTreeOf is BuildTree for observations that are too many to copy.
+func BuildTreeOf(observations []*Observation, target Target, threshold float64) *Tree {
 	data := gatherTreeData(observations, target)
 	if len(data.values) == 0 {
 		return nil

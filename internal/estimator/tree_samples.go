@@ -23,11 +23,10 @@ type treeData struct {
 // treeUsable rules out NaN, negative amounts, and any whose square could overflow.
 func treeUsable(amount float64) bool { return amount >= 0 && amount <= 1e100 }
 
-func gatherTreeData(observations []Observation, target Target) treeData {
+func gatherTreeData(observations []*Observation, target Target) treeData {
 	var data treeData
 	var points []dbscan.Point
-	for i := range observations {
-		o := &observations[i]
+	for _, o := range observations {
 		switch m := o.Measures[target]; {
 		case m.Certainty == Missing || !treeUsable(m.Value):
 		case m.Certainty == AtLeast:

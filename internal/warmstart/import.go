@@ -116,6 +116,9 @@ func FromRecords(ctx context.Context, records []*trace.Record, learned *atomic.I
 	for _, r := range records {
 		byType[r.Type] = append(byType[r.Type], r)
 	}
+	// Scoring takes most of the time, and old scores fade, so only the last tasks of each type are scored.
+	const mostScored, scoredInAll = 256, 20_000
+	scored := min(mostScored, max(scoredInAll/max(len(byType), 1), 16))
 	application := profiles.Application{}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -124,7 +127,11 @@ func FromRecords(ctx context.Context, records []*trace.Record, learned *atomic.I
 		application[taskType] = profile
 		group.Go(func() error {
 			for i := 0; i < len(records) && ctx.Err() == nil; i++ {
-				profile.Observe(observationOf(records[i], taskType))
+				if o := observationOf(records[i], taskType); i < len(records)-scored {
+					profile.Remember(o)
+				} else {
+					profile.Observe(o)
+				}
 				learned.Add(1)
 			}
 			return ctx.Err()

@@ -117,9 +117,11 @@ func (opts *options) fromCluster(ctx context.Context, names []string) ([]applica
 	app := application{Name: names[0]}
 	for _, o := range opened {
 		spec := &o.Object.Spec
-		app.types = append(app.types, replay.TaskType{
-			Name: spec.TaskType, Observations: o.Profile.Observations(), Read: likeMoments(spec.Read), Written: likeMoments(spec.Written),
-		})
+		t := replay.TaskType{Name: spec.TaskType, Read: likeMoments(spec.Read), Written: likeMoments(spec.Written)}
+		for _, observation := range o.Profile.Observations() {
+			t.Observations = append(t.Observations, &observation)
+		}
+		app.types = append(app.types, t)
 	}
 	return []application{app}, nil
 }

@@ -11,7 +11,7 @@ import (
 // TaskType is the history of one task type, from traces or from a cluster.
 type TaskType struct {
 	Name         string
-	Observations []estimator.Observation
+	Observations []*estimator.Observation
 	// Read and Written are the bytes that tasks read and wrote, where that was recorded.
 	Read, Written []float64
 }
@@ -25,7 +25,7 @@ func (a *Application) TaskTypes() []TaskType {
 	}
 	for _, r := range a.Records {
 		t := &types[positions[r.Type]]
-		t.Observations = append(t.Observations, r.Observation)
+		t.Observations = append(t.Observations, &r.Observation)
 		t.Read, t.Written = appendExact(t.Read, r.ReadBytes), appendExact(t.Written, r.WrittenBytes)
 	}
 	return types
@@ -60,7 +60,7 @@ func (t TaskType) samples(target estimator.Target) []float64 {
 func (t TaskType) inputs() []float64 {
 	var values []float64
 	for i := range t.Observations {
-		if o := &t.Observations[i]; o.InputKnown {
+		if o := t.Observations[i]; o.InputKnown {
 			values = append(values, o.InputBytes)
 		}
 	}
@@ -75,7 +75,7 @@ type typeTrees [estimator.NumTargets]*estimator.Tree
 func Characterise(ctx context.Context, types []TaskType, threshold float64) ([]Table, error) {
 	trees, err := Map(ctx, types, func(_ context.Context, t TaskType) (trees typeTrees, _ error) {
 		for _, target := range workflowTargets {
-			trees[target] = estimator.BuildTree(t.Observations, target, threshold)
+			trees[target] = estimator.BuildTreeOf(t.Observations, target, threshold)
 		}
 		return trees, nil
 	})

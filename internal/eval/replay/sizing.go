@@ -57,8 +57,9 @@ func Sizing(ctx context.Context, traces []*trace.Trace, opts SizingOptions) ([]R
 		if err != nil {
 			return Result{}, fmt.Errorf("%s: %w", app.Label(), err)
 		}
+		types := app.timelinesByType(events)
 		scores, err := Map(ctx, opts.Methods, func(ctx context.Context, method string) ([]Score, error) {
-			return replaySizing(ctx, app, events, method, opts)
+			return replaySizing(ctx, app, types, method, opts)
 		})
 		result := Result{Kind: KindSizing, Trace: app.Name, Synthetic: app.Synthetic}
 		result.Scores = append([]Score{}, slices.Concat(scores...)...)
@@ -67,46 +68,52 @@ func Sizing(ctx context.Context, traces []*trace.Trace, opts SizingOptions) ([]R
 	})
 }
 
-// sizingReplay is one method's pass over one application.
-type sizingReplay struct {
-	app     *Application
-	sizer   sizer
-	targets []estimator.Target
-	// ended counts each task type's samples.
-	ended       [estimator.NumTargets]map[string]int
-	predictions [estimator.NumTargets][]Prediction
-}
-
-func replaySizing(ctx context.Context, app *Application, events []event, method string, opts SizingOptions) ([]Score, error) {
-	sizer, targets, err := newSizer(method, opts.FailureShare)
+// replaySizing is one method's pass over one application. Its task types are replayed side by side.
+func replaySizing(ctx context.Context, app *Application, types typeTimelines, method string, opts SizingOptions) ([]Score, error) {
+	_, targets, err := newSizer(method, opts.FailureShare)
 	if err != nil {
 		return nil, err
 	}
-	s := sizingReplay{app: app, sizer: sizer, targets: app.recorded(targets)}
-	for _, target := range s.targets {
-		s.ended[target], s.predictions[target] = map[string]int{}, make([]Prediction, len(app.Records))
+	targets = app.recorded(targets)
+	var predictions [estimator.NumTargets][]Prediction
+	for _, target := range targets {
+		if !opts.ScoresOnly {
+			predictions[target] = make([]Prediction, len(app.Records))
+		}
 	}
-	for _, e := range events {
-		if e.ends {
-			s.end(e)
-			continue
+	parts, err := Map(ctx, types.events, func(ctx context.Context, positions []int32) ([]Score, error) {
+		sizer, _, _ := newSizer(method, opts.FailureShare)
+		s := sizingReplay{app: app, sizer: sizer, targets: targets, running: map[int][]Prediction{}, predictions: &predictions}
+		for _, target := range targets {
+			s.scores = append(s.scores, ScoreGrants(method, target, nil, nil))
 		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
+		for _, position := range positions {
+			if e := types.all[position]; e.ends {
+				s.end(e)
+			} else if opts.Progress.Advance(1); ctx.Err() == nil {
+				s.start(e, types.typicalUse[e.task])
+			} else {
+				return nil, ctx.Err()
+			}
 		}
-		s.start(e)
-		opts.Progress.Advance(1)
+		for i, target := range targets {
+			s.scores[i].Rules = sizer.rules(target)
+		}
+		return s.scores, nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	var scores []Score
-	for _, target := range s.targets {
-		score := ScoreGrants(method, target, withoutGaps(s.predictions[target]), sizer.rules(target))
-		if method == MethodDeclared && !score.answered() {
-			continue
+	for i, target := range targets {
+		score := ScoreGrants(method, target, nil, nil)
+		for _, part := range parts {
+			score.addGrantScore(part[i])
 		}
-		if opts.ScoresOnly {
-			score.Predictions = nil
+		score.Predictions = withoutGaps(predictions[target])
+		if method != MethodDeclared || app.declares(target) {
+			scores = append(scores, score)
 		}
-		scores = append(scores, score)
 	}
 	return scores, nil
 }
@@ -116,17 +123,42 @@ func withoutGaps(predictions []Prediction) []Prediction {
 	return slices.DeleteFunc(predictions, func(p Prediction) bool { return p.Record == nil })
 }
 
-func (s *sizingReplay) start(e event) {
+// declares reports whether some task that measured the target also asked for it.
+func (a *Application) declares(target estimator.Target) bool {
+	return slices.ContainsFunc(a.Records, func(r *trace.Record) bool {
+		return r.Measures[target].Certainty == estimator.Exact && r.Declared[target] > 0
+	})
+}
+
+// sizingReplay is one method's pass over one task type.
+type sizingReplay struct {
+	app     *Application
+	sizer   sizer
+	targets []estimator.Target
+	// scores, and the predictions of each running task, are in the order of targets.
+	scores  []Score
+	running map[int][]Prediction
+	// ended counts the samples.
+	ended [estimator.NumTargets]int
+	// predictions has a place for each of the application's tasks, or none if they are not kept.
+	predictions *[estimator.NumTargets][]Prediction
+}
+
+func (s *sizingReplay) start(e event, typicalUse float64) {
 	r, task := s.app.Records[e.task], s.app.observation(e).Task
-	for _, target := range s.targets {
+	s.running[e.task] = make([]Prediction, len(s.targets))
+	for i, target := range s.targets {
 		if r.Measures[target].Certainty != estimator.Exact {
 			continue
 		}
-		p := s.sizer.size(task, target, r.Measures[target].Value)
+		p := s.sizer.size(task, target, r.Measures[target].Value, typicalUse)
 		p.Record, p.Actual = r, r.Measures[target].Value
 		timed := r.Measures[estimator.Runtime].Certainty != estimator.Missing
-		p.Scored = timed && len(p.Grants) > 0 && s.ended[target][r.Type] >= sizingWarmUp
-		s.predictions[target][e.task] = p
+		p.Scored = timed && len(p.Grants) > 0 && s.ended[target] >= sizingWarmUp
+		s.scores[i].addGrants(p, target)
+		if s.running[e.task][i] = p; s.predictions[target] != nil {
+			s.predictions[target][e.task] = p
+		}
 	}
 }
 
@@ -134,13 +166,12 @@ func (s *sizingReplay) start(e event) {
 // was killed, then the attempt that fitted.
 func (s *sizingReplay) end(e event) {
 	final := s.app.observation(e)
-	for _, target := range s.targets {
-		p := s.predictions[target][e.task]
+	for i, p := range s.running[e.task] {
 		if p.Record == nil {
 			continue
 		}
-		s.ended[target][final.Type]++
-		if len(p.Grants) == 0 {
+		target := s.targets[i]
+		if s.ended[target]++; len(p.Grants) == 0 {
 			continue
 		}
 		failed, held := attempts(p.Grants, target)
@@ -149,6 +180,7 @@ func (s *sizingReplay) end(e event) {
 		}
 		final.Granted[target] = held
 	}
+	delete(s.running, e.task)
 	s.sizer.observe(final)
 }
 

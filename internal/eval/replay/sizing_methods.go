@@ -8,11 +8,11 @@ import (
 	"snug.dev/snug/internal/eval/baseline"
 )
 
-// sizer is one sizing method, with what it has learned about one application.
+// sizer is one sizing method, with what it has learned.
 type sizer interface {
 	observe(estimator.Observation)
 	// size gives the estimate, and the grants up to the one that holds need.
-	size(task estimator.Task, target estimator.Target, need float64) Prediction
+	size(task estimator.Task, target estimator.Target, need, typicalUse float64) Prediction
 	rules(estimator.Target) []TypeRules
 }
 
@@ -36,7 +36,7 @@ type declaredSizer struct{}
 
 func (declaredSizer) observe(estimator.Observation) {}
 
-func (declaredSizer) size(task estimator.Task, target estimator.Target, need float64) Prediction {
+func (declaredSizer) size(task estimator.Task, target estimator.Target, need, _ float64) Prediction {
 	declared := task.Declared[target]
 	if declared <= 0 {
 		return Prediction{}
@@ -59,13 +59,13 @@ func (s baselineSizer) observe(o estimator.Observation) {
 }
 
 // size takes the first grant as the estimate. The first tasks of a type run as declared.
-func (s baselineSizer) size(task estimator.Task, target estimator.Target, need float64) Prediction {
+func (s baselineSizer) size(task estimator.Task, target estimator.Target, need, _ float64) Prediction {
 	if sizer := s.types[task.Type]; sizer != nil {
 		if ladder := sizer.Ladder(task); len(ladder) > 0 {
 			return Prediction{Estimate: ladder[0], Known: true, Grants: climb(ladder, need, target)}
 		}
 	}
-	return Prediction{Grants: declaredSizer{}.size(task, target, need).Grants}
+	return Prediction{Grants: declaredSizer{}.size(task, target, need, 0).Grants}
 }
 
 func (baselineSizer) rules(estimator.Target) []TypeRules { return nil }

@@ -2,24 +2,19 @@ package replay
 
 import (
 	"cmp"
-	"maps"
 
 	"snug.dev/snug/internal/estimator"
 	"snug.dev/snug/internal/sizing"
 )
-
-// freshTypes is how many task types an application can have with TypicalUse worked out
-// after every observation. Beyond that it lags a little, so that the cost stays linear.
-const freshTypes = 256
 
 // policySizer sizes tasks by the policy that the operator runs.
 type policySizer struct {
 	profiles profiles
 	// tight gives each attempt a limit equal to its request, and usual is the default configuration.
 	tight, usual sizing.Policy
-	typicalUse   float64
-	// stale counts the observations that typicalUse does not reflect.
-	stale int
+	// typicalUse follows use, unless the tasks that are observed are only a part of their application.
+	typicalUse float64
+	use        meanUse
 	// unscored saves most of the time, where only ladders are asked for and they depend on no score.
 	unscored bool
 }
@@ -42,12 +37,12 @@ func (s *policySizer) observe(o estimator.Observation) {
 	} else {
 		profile.Observe(o)
 	}
-	if s.stale++; s.stale*freshTypes >= len(s.profiles) {
-		s.typicalUse, s.stale = estimator.TypicalUse(maps.Values(s.profiles)), 0
-	}
+	s.use.add(&o)
+	s.typicalUse = s.use.mean()
 }
 
-func (s *policySizer) size(task estimator.Task, target estimator.Target, need float64) Prediction {
+func (s *policySizer) size(task estimator.Task, target estimator.Target, need, typicalUse float64) Prediction {
+	s.typicalUse = typicalUse
 	sizer := s.sizer(&s.tight, task.Type)
 	estimate, known := sizer.Profile.Ladder(task, target, sizer.Settings())
 	p := Prediction{Estimate: estimate.Point, Known: known}

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,34 +13,42 @@ import (
 // ScoreGrants charges an attempt that fits for what it left unused, and one that was killed
 // for its whole grant, each for the task's whole runtime.
 func ScoreGrants(method string, target estimator.Target, predictions []Prediction, rules []TypeRules) Score {
-	sizing := &SizingScore{}
-	score := Score{Method: method, Target: target.String(), Sizing: sizing, Predictions: predictions, Rules: rules}
+	score := Score{Method: method, Target: target.String(), Sizing: &SizingScore{}, Predictions: predictions, Rules: rules}
 	for _, p := range predictions {
-		if len(p.Grants) == 0 || p.Record.Measures[estimator.Runtime].Certainty == estimator.Missing {
-			continue
-		}
-		sizing.AllTasks.Add(totalsOf(p, p.Grants, target))
-		if p.WithHeadroom != nil {
-			sizing.WithHeadroom = cmp.Or(sizing.WithHeadroom, &Totals{})
-			sizing.WithHeadroom.Add(totalsOf(p, p.WithHeadroom, target))
-		}
-		if !p.Scored {
-			continue
-		}
+		score.addGrants(p, target)
+	}
+	return score
+}
+
+func (s *Score) addGrants(p Prediction, target estimator.Target) {
+	if len(p.Grants) == 0 || p.Record.Measures[estimator.Runtime].Certainty == estimator.Missing {
+		return
+	}
+	one := Score{Sizing: &SizingScore{AllTasks: totalsOf(p, p.Grants, target)}}
+	if p.WithHeadroom != nil {
+		one.Sizing.WithHeadroom = new(totalsOf(p, p.WithHeadroom, target))
+	}
+	if p.Scored {
 		_, weight := hoursOf(p, target)
 		failed, held := attempts(p.Grants, target)
-		for _, grant := range failed {
-			sizing.Wasted += grant * weight
-		}
-		sizing.Wasted += max(0, held-p.Actual) * weight
-		sizing.Used += p.Actual * weight
-		score.Tasks++
-		if len(p.Grants) > 1 {
-			sizing.Failed++
-		}
+		one.Sizing.Wasted, one.Sizing.Used = (floats.Sum(failed)+max(0, held-p.Actual))*weight, p.Actual*weight
+		one.Tasks, one.Sizing.Failed = 1, min(len(p.Grants)-1, 1)
 	}
-	sizing.FailureShare = float64(sizing.Failed) / float64(max(score.Tasks, 1))
-	return score
+	s.addGrantScore(one)
+}
+
+func (s *Score) addGrantScore(more Score) {
+	sum := s.Sizing
+	sum.AllTasks.Add(more.Sizing.AllTasks)
+	if more.Sizing.WithHeadroom != nil {
+		if sum.WithHeadroom == nil {
+			sum.WithHeadroom = &Totals{}
+		}
+		sum.WithHeadroom.Add(*more.Sizing.WithHeadroom)
+	}
+	sum.Wasted, sum.Used, sum.Failed = sum.Wasted+more.Sizing.Wasted, sum.Used+more.Sizing.Used, sum.Failed+more.Sizing.Failed
+	s.Tasks, s.Rules = s.Tasks+more.Tasks, append(s.Rules, more.Rules...)
+	sum.FailureShare = float64(sum.Failed) / float64(max(s.Tasks, 1))
 }
 
 // hoursOf returns a task's runtime, and the factor that turns an amount into gigabyte-hours or core-hours.
@@ -64,7 +71,7 @@ func totalsOf(p Prediction, requests []float64, target estimator.Target) Totals 
 		Tasks: 1, Used: p.Actual * weight, Reserved: reserved(requests), AboveRequest: max(0, p.Actual-held) * weight,
 		Retried: min(len(failed), 1), Hours: hours, RetryHours: float64(len(failed)) * hours,
 	}
-	if declared := (declaredSizer{}).size(p.Record.Task, target, p.Actual); declared.Known {
+	if declared := (declaredSizer{}).size(p.Record.Task, target, p.Actual, 0); declared.Known {
 		t.Declared = reserved(declared.Grants)
 		t.Saved = t.Declared - t.Reserved
 	}
