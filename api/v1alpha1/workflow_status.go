@@ -224,7 +224,8 @@ type TaskStatus struct {
 	// +optional
 	FinishTime *metav1.Time `json:"finishTime,omitempty"`
 
-	// The mean that was expected before the first item succeeded.
+	// The mean of the estimates that the pods were sized by, over the items that succeeded and had one.
+	// Until there are any, it is what the remaining items would be sized by. Its memory is the request, margin included.
 	// +optional
 	Estimated Needs `json:"estimated,omitzero"`
 	// The mean over the items that succeeded.
@@ -291,6 +292,18 @@ type Sums struct {
 	// Their outputs.
 	// +optional
 	OutputBytes int64 `json:"outputBytes,omitempty"`
+	// How many of them had an estimate when their pod was released.
+	// +optional
+	EstimatedItems int32 `json:"estimatedItems,omitempty"`
+	// Those items' estimated runtimes.
+	// +optional
+	EstimatedRuntimeMilliseconds int64 `json:"estimatedRuntimeMilliseconds,omitempty"`
+	// The memory requests that snug chose for them.
+	// +optional
+	EstimatedMemoryBytes int64 `json:"estimatedMemoryBytes,omitempty"`
+	// Their estimated outputs.
+	// +optional
+	EstimatedOutputBytes int64 `json:"estimatedOutputBytes,omitempty"`
 }
 
 // Entries sums up the files and folders at the top of an output.

@@ -55,7 +55,8 @@ func (p *peaks) grant(declared float64, s Settings) float64 {
 	}
 	grant := base + math.Pow(caution(s.FailureShare), cautiousMargin)*p.margin(base, retryAfter(base, declared)+price)
 	if p.samples <= len(earlyMargins) {
-		grant = max(grant, earlyMargins[p.samples-1]*p.highest[0].value*growth)
+		// So few samples cannot show that a need is flat.
+		grant = max(grant, p.highest[0].value*max(earlyMargins[p.samples-1]*growth, min(p.beyond, maxGrowth)))
 	}
 	// History says less and less from ten times the largest input on, and nothing at a hundred.
 	if unknown := min(math.Log10(p.beyond)-1, 1); unknown > 0 && declared > grant {

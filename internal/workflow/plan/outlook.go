@@ -73,22 +73,30 @@ func (t *task) guessTotal() int {
 	return 1
 }
 
-// sampleItems estimates a few of the remaining items. They run in order, so those are the last, give or take a few.
+// sampled returns a few of the remaining items. They run in order, so those are the last, give or take a few.
+func (o *outlook) sampled() []int {
+	indexes := make([]int, min(itemsSampled, o.remaining))
+	for k := range indexes {
+		indexes[k] = o.items - o.remaining + (2*k+1)*o.remaining/(2*len(indexes))
+	}
+	return indexes
+}
+
 func (r oracle) sampleItems(t *task) {
 	o := &t.outlook
-	n := min(itemsSampled, o.remaining)
+	sampled := o.sampled()
 	input, runtime, memory := known(0), known(0), known(0)
 	var expected expectation
 	o.output = known(0)
-	for k := range n {
-		task := r.describe(t, o.items-o.remaining+(2*k+1)*o.remaining/(2*n)).Task()
+	for k, index := range sampled {
+		task := r.describe(t, index).Task()
 		if k == 0 {
 			o.overhead = t.overhead(task)
 		}
 		if k == 0 || task != expected.task {
 			expected = t.expect(task)
 		}
-		share := 1 / float64(n)
+		share := 1 / float64(len(sampled))
 		input, o.output = input.plus(amount{task.InputBytes, task.InputKnown}.times(share)), o.output.plus(expected.output.times(share))
 		runtime, memory = runtime.plus(expected.runtime.times(share)), memory.plus(expected.memory.times(share))
 		o.mean, o.longest = o.mean.plus(expected.progress.times(share)), o.longest.atLeast(expected.progress)

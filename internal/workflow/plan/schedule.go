@@ -109,7 +109,16 @@ func (s *scheduler) fillSlots() {
 		}
 	}
 	for _, t := range slices.Backward(s.tasks) {
-		for index := range t.ready().All() {
+		ready := t.ready()
+		if ready.Len() == 0 {
+			continue
+		}
+		for _, index := range t.scouts() {
+			if ready.Has(index) && !s.admit(t.item(index)) {
+				return
+			}
+		}
+		for index := range ready.All() {
 			if !s.admit(t.item(index)) {
 				return
 			}

@@ -134,6 +134,7 @@ func (s *settler) accept(it *item, winner *attempt) {
 	sums.OutputBytes = addBytes(sums.OutputBytes, *report.OutputBytes)
 	sums.MemoryBytes = addBytes(sums.MemoryBytes, winner.PeakMemory())
 	sums.RuntimeMilliseconds += report.RuntimeMillis
+	addEstimate(sums, winner.Note)
 
 	s.noteRace(it, winner)
 	if len(it.attempts) > 1 || it.ended.Len() > 0 && (t.Template.Replicas > 1 || it.record.SecondInstance > 0) {

@@ -28,7 +28,7 @@ func (s *scheduler) blueprint(it *item, number int, ready bool, room sizing.Room
 	t := it.task
 	b := pods.Blueprint{Task: t.Task, Order: s.order(it, number, ready), Note: oracle{s.Run}.describe(t, it.index)}
 	if ready {
-		b.Note.Released = *s.now()
+		b.Note.Released, b.Note.Estimated = *s.now(), t.estimated(b.Note.Task())
 	}
 	request := it.request(b.Note)
 	request.Room = room

@@ -98,10 +98,6 @@ func (r reporter) reportTask(t *task, failing bool) {
 	default:
 		status.Phase = v1alpha1.PhasePending
 	}
-	// The outlook covers only the items that remain, so later it could not be compared with the mean of all.
-	if !status.Phase.Finished() && status.Succeeded == 0 {
-		status.Estimated = t.outlook.typical
-	}
 	if !status.Phase.Finished() {
 		status.FinishTime = nil
 	} else if status.FinishTime == nil {
@@ -111,4 +107,5 @@ func (r reporter) reportTask(t *task, failing bool) {
 		status.Measured = needsOf(amount{float64(sums.InputBytes / n), sums.InputBytes > 0}, known(sums.MemoryBytes/n), known(sums.OutputBytes/n))
 		status.Measured.RuntimeMilliseconds = sums.RuntimeMilliseconds / n
 	}
+	r.reportEstimate(t)
 }

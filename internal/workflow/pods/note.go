@@ -39,6 +39,8 @@ type Note struct {
 	Declared    sizing.Grant `json:"declared,omitzero"`
 	Granted     sizing.Grant `json:"granted,omitzero"`
 	Recommended sizing.Grant `json:"recommended,omitzero"`
+	// Estimated is nil if nothing was known about the task when its pod was released.
+	Estimated *Estimated `json:"estimated,omitempty"`
 	// Resizable says that snug may have resized the pod since this note was written.
 	Resizable bool `json:"resizable,omitempty"`
 	// Resize is nil unless the pod may be resized while it runs.
@@ -55,6 +57,12 @@ type Note struct {
 
 	// Engine is nil for snug's own pods.
 	Engine *EngineNote `json:"engine,omitempty"`
+}
+
+// Estimated is what a Workflow expected of a task, beside its size.
+type Estimated struct {
+	RuntimeMilliseconds int64 `json:"runtimeMilliseconds,omitempty"`
+	OutputBytes         int64 `json:"outputBytes,omitempty"`
 }
 
 // EngineNote is the part of a note that only other engines' pods have.
