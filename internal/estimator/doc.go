@@ -12,7 +12,15 @@
 //	record.go, store.go    which observations are kept
 //	facts.go, encoding*.go the stored format
 //
-// An estimate by [Auto] passes through these files, in order:
+// A grant of memory or disk depends only on the kept observations, and passes through these files:
+//
+//	peaks.go       weighs the past peaks, and carries them to the new input size
+//	grant.go       picks one of them by expected cost, and adds a margin
+//	ladder.go      adds the next rung and the rule, and also sizes CPU
+//	shift.go       forgets the peaks from before a need rose or fell for good
+//	runaway.go     holds back a program that uses whatever it is given
+//
+// A guess or an upper bound by [Auto] passes through these:
 //
 //	auto.go        picks the views that have done best, and scores all of them on each new sample
 //	view.go        weighs each kept task by how it resembles the new one
@@ -21,9 +29,7 @@
 //	forecast.go    sorts those values, and adds the lower bounds that kills have left
 //	tails.go       adds the chance that the task is unlike them all
 //	curve.go       merges values and tails into one distribution
-//	ladder.go      finds the grants of least expected waste in it
-//	answer.go      applies the [Settings], with tally.go to correct for past misses
-//	               and runaway.go to hold back a program that uses whatever it is given
+//	answer.go      reads a bound from it, with tally.go to correct for past misses
 //
 // The papers' methods are [BuildTree] (tree*.go, with package dbscan), the weighted templates
 // (package templates) and [BoundDelay] (delay_*.go). Packages baseline and joblog hold

@@ -70,7 +70,7 @@ type Rule struct {
 	From, To float64
 	// Slope and Intercept give the rule's line, where it has one.
 	Slope, Intercept float64
-	// Samples is how many observations stand behind the rule. Under Auto these are
+	// Samples is how many observations stand behind the rule. For a guess by Auto these are
 	// the task's neighbours, which may be few of those kept.
 	Samples int
 }

@@ -98,3 +98,16 @@ func TestANewVersionIsCheckedAsDeclared(t *testing.T) {
 		}
 	}
 }
+
+func TestALimitPassesADeclaredOneOnlyIfThatHasNotSufficed(t *testing.T) {
+	declared := Grant{Memory: Share{Request: 1000 * MiB, Limit: 1000 * MiB}}
+	for peak, passes := range map[float64]bool{800 * MiB: false, 999 * MiB: false, 1100 * MiB: true} {
+		task := input(30)
+		task.Declared = declared.Amounts()
+		sizer := Sizer{Policy: &Policy{}, Profile: history(20, peak)}
+		got := sizer.Size(Request{Task: task, Declared: declared}).Grant.Memory
+		if float64(got.Request) < peak || got.Limit < got.Request || got.Limit > declared.Memory.Limit != passes {
+			t.Errorf("peaks of %.0fMi get %+v", peak/MiB, got)
+		}
+	}
+}
