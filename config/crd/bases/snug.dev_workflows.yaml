@@ -4537,8 +4537,9 @@ spec:
                       - count
                       type: object
                     estimated:
-                      description: The mean that was expected before the first item
-                        succeeded.
+                      description: |-
+                        The mean of the estimates that the pods were sized by, over the items that succeeded and had one.
+                        Until there are any, it is what the remaining items would be sized by. Its memory is the request, margin included.
                       properties:
                         input:
                           anyOf:
@@ -4729,6 +4730,23 @@ spec:
                     sums:
                       description: Sums over the items that succeeded.
                       properties:
+                        estimatedItems:
+                          description: How many of them had an estimate when their
+                            pod was released.
+                          format: int32
+                          type: integer
+                        estimatedMemoryBytes:
+                          description: The memory requests that snug chose for them.
+                          format: int64
+                          type: integer
+                        estimatedOutputBytes:
+                          description: Their estimated outputs.
+                          format: int64
+                          type: integer
+                        estimatedRuntimeMilliseconds:
+                          description: Those items' estimated runtimes.
+                          format: int64
+                          type: integer
                         inputBytes:
                           description: The items' own inputs.
                           format: int64
