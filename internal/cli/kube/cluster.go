@@ -21,7 +21,7 @@ import (
 )
 
 // Without a kubeconfig, kubectl would send its requests to whatever listens on localhost:8080.
-func init() { clientcmd.ClusterDefaults.Server = "" } //nolint:staticcheck // ConfigFlags reads it.
+func init() { clientcmd.ClusterDefaults.Server = "" }
 
 // Cluster holds kubectl's flags. Nothing is read or dialled until it is asked for.
 type Cluster struct {
