@@ -4,7 +4,7 @@ IMAGE =
 CONTEXT =
 WEBHOOK = $(if $(filter e2e engines demo-argo,$(MAKECMDGOALS)),true)
 DATA =
-ENGINES = argo jobs jobset kueue tekton
+ENGINES = argo jobs jobset kueue snakemake tekton
 
 export VERSION = $(shell hack/version.sh)
 export CGO_ENABLED = 0

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs other projects' workflow engines on the local cluster: argo, jobs, jobset, kueue and tekton.
+# Debian's snakemake is tested too, on a stand-in for a batch system.
 #
 #   hack/engines.sh build ENGINE...    build them into the cache, which needs no cluster
 #   hack/engines.sh install ENGINE...  also apply their own manifests, as hack/engines changes them
@@ -84,16 +85,17 @@ install() (
 
 [[ $# -ge 2 && $1 =~ ^(build|install|test)$ ]] || die "usage: hack/engines.sh build | install | test ENGINE..."
 for engine in "${@:2}"; do
-	[[ $engine == jobs || -n ${modules[$engine]:-} ]] || die "no engine is named '$engine'. There are argo, jobs, jobset, kueue and tekton"
+	[[ $engine =~ ^(jobs|snakemake)$ || -n ${modules[$engine]:-} ]] || die "no engine is named '$engine'. There are argo, jobs, jobset, kueue, snakemake and tekton"
 done
 [[ $1 == build || -e $root/bin/kubeconfig ]] || die "no cluster is running. Start one: make deploy WEBHOOK=true"
 
 for engine in "${@:2}"; do
-	[[ $engine != jobs ]] || continue # Their controller is part of Kubernetes.
+	[[ -n ${modules[$engine]:-} ]] || continue # The others need no building.
 	folder=$cache/$engine-${modules[$engine]#*@}
 	build
 	[[ $1 == build ]] || install
 done
 if [[ $1 == test ]]; then
 	SNUG_E2E_KUBECONFIG=$root/bin/kubeconfig SNUG_E2E_ENGINES=${*:2} go test -C "$root" -v -count 1 -timeout 60m ./test/engines
+	[[ " $* " != *" snakemake "* ]] || go test -C "$root" -v -count 1 -run ClusterExecutor ./internal/cli/recommend
 fi
