@@ -120,9 +120,11 @@ type EngineHistory struct {
 	// +kubebuilder:validation:MaxItems=8
 	Withheld []Withheld `json:"withheld,omitempty"`
 
-	// True if the last memory figure came from the metrics API, which sees page cache and misses brief peaks.
+	// How many more tasks the probe must measure before a limit is lowered. It is set by a memory
+	// figure from the metrics API or from Prometheus, which miss brief peaks.
 	// +optional
-	Metered bool `json:"metered,omitempty"`
+	// +kubebuilder:validation:Minimum=0
+	ProbesNeeded int32 `json:"probesNeeded,omitempty"`
 
 	// The latest failures, oldest first, by which the engine's retries are sized.
 	// +optional

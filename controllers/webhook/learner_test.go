@@ -141,7 +141,7 @@ func TestWatchingLearnsMemoryFromTheMetricsAPI(t *testing.T) {
 	s := learning(t, "pods: {selector: {}, minObservations: 1}")
 	// Nothing shows when a figure has been read, so pods run until one has been seen twice.
 	var tp *v1alpha1.TaskProfile
-	for n := int64(1); tp == nil || !tp.Spec.Engine.Metered; n++ {
+	for n := int64(1); tp == nil || tp.Spec.Engine.ProbesNeeded == 0; n++ {
 		pod := s.admit(podOf(t, "job"))
 		for i, memory := range []string{"300Mi", "300Mi", "200Mi"} {
 			s.Meter(pod, "report", time.Now().Add(time.Duration(i+1)*time.Minute), memory)

@@ -136,8 +136,8 @@ func (s *coveredPod) recall(tp *v1alpha1.TaskProfile) {
 	if tp != nil {
 		history = ptr.Deref(tp.Spec.Engine, history)
 	}
-	if history.Metered {
-		s.task.withhold("its memory is known only from the metrics API, which misses brief peaks", v1alpha1.StepLimits)
+	if history.ProbesNeeded > 0 {
+		s.task.withhold("its memory is known mostly from metrics, which miss brief peaks", v1alpha1.StepLimits)
 	}
 	key := Key{s.pod.Namespace, s.note.Application, s.note.TaskType}
 	s.earlier = s.Recent.earlierAttempts(taskKey{key, s.note.Engine.Task}, history.FailedAttempts, s.Now)

@@ -161,3 +161,19 @@ func TestUnrelatedFailuresDoNotEndTheSavings(t *testing.T) {
 		t.Errorf("%d of %d pods were sized, and %d failed", sized, all, failed)
 	}
 }
+
+func TestSampledPeaksLowerNoLimitUntilFiveTrueOnesHaveFollowed(t *testing.T) {
+	pod, note := admit(t, admission(t, allowing(allSteps), Objects{}), podOf(t, "job"))
+	probed := only(t, ended(pod, harness.Reported(protocol.Report{PeakMemoryBytes: 50 * mib})))
+	sampled := probed
+	sampled.Metered = true
+	tp := profiles.New("", note.Application, note.TaskType)
+	Record(&tp.Spec, []Ending{sampled})
+	for probes := range 6 {
+		_, next := admit(t, admission(t, allowing(allSteps), Objects{Profiles: []v1alpha1.TaskProfile{*tp}}), podOf(t, "job"))
+		if lowered := next.Granted.Memory.Limit < next.Declared.Memory.Limit; lowered != (probes == 5) {
+			t.Errorf("after %d true peaks the limit is %d", probes, next.Granted.Memory.Limit)
+		}
+		Record(&tp.Spec, []Ending{probed})
+	}
+}

@@ -43,7 +43,9 @@ func Record(spec *v1alpha1.TaskProfileSpec, endings []Ending) []pods.Sample {
 		if e.Sample != nil {
 			samples = append(samples, *e.Sample)
 			if e.Sample.Measures[estimator.Memory].Certainty == estimator.Exact {
-				history.Metered = e.Metered
+				if history.ProbesNeeded = max(0, history.ProbesNeeded-1); e.Metered {
+					history.ProbesNeeded = ProbesAfterMetering
+				}
 			}
 		}
 		if e.failed() {

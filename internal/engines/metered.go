@@ -6,8 +6,12 @@ import (
 	"snug.dev/snug/internal/sizing"
 )
 
-// leastLooks is how often the metrics API must have seen a pod for that to say anything about it.
-const leastLooks = 2
+const (
+	// leastLooks is how often the metrics API must have seen a pod for that to say anything about it.
+	leastLooks = 2
+	// ProbesAfterMetering is how many true peaks must follow a sampled one before a limit is lowered.
+	ProbesAfterMetering = 5
+)
 
 // Metered is what the metrics API has seen of a pod that has no probe.
 type Metered struct {

@@ -264,10 +264,6 @@ spec:
                     - successesNeeded
                     - time
                     type: object
-                  metered:
-                    description: True if the last memory figure came from the metrics
-                      API, which sees page cache and misses brief peaks.
-                    type: boolean
                   name:
                     description: The engine that made the last pod.
                     enum:
@@ -281,6 +277,13 @@ spec:
                     - Pod
                     maxLength: 32
                     type: string
+                  probesNeeded:
+                    description: |-
+                      How many more tasks the probe must measure before a limit is lowered. It is set by a memory
+                      figure from the metrics API or from Prometheus, which miss brief peaks.
+                    format: int32
+                    minimum: 0
+                    type: integer
                   setbacks:
                     description: The latest failures, oldest first, by which the engine's
                       retries are sized.

@@ -5,6 +5,7 @@ metadata: {generateName: records-}
 spec:
   taskRunTemplate:
     podTemplate:
+      securityContext: {runAsUser: 65532, fsGroup: 65532} # the user of Tekton's own images
       volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
   pipelineSpec:
     tasks:
