@@ -40,9 +40,9 @@ var memoryAllowed = sync.OnceValue(func() uint64 {
 		}
 	}
 	for _, resource := range []int{unix.RLIMIT_AS, unix.RLIMIT_DATA} {
-		// These count addresses, of which Go reserves far more than it uses, and which a growing list leaves behind.
+		// These count addresses, of which Go reserves far more than it uses.
 		if limit := (unix.Rlimit{}); unix.Getrlimit(resource, &limit) == nil {
-			allowed = min(allowed, limit.Cur/4)
+			allowed = min(allowed, limit.Cur/2)
 		}
 	}
 	return allowed
