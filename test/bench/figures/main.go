@@ -1,9 +1,9 @@
 // Figures prints how auto compares with the baselines on a folder of traces:
 //
-//	go run ./test/bench/figures FOLDER [memory|curve|workflow|walltime|waits]...
+//	go run ./test/bench/figures FOLDER [production|blind|memory|curve|workflow|walltime|waits]...
 //
-// FOLDER holds any of memory/ (traces with peak memory), wfformat/ (a folder of runs for
-// each application) and swf/ (job logs). Every figure comes from snug eval's own output.
+// FOLDER holds any of production/, scale-up/ and memory/ (native CSV with peak memory), wfformat/ (a folder
+// of runs for each application) and swf/ (job logs). Every figure comes from snug eval's own output.
 package main
 
 import (
@@ -36,8 +36,10 @@ type figure struct {
 }
 
 var figures = []figure{
+	{"production", "production", (*bench).production},
+	{"blind", "production", (*bench).blind},
 	{"memory", "memory", (*bench).memory},
-	{"curve", "memory", (*bench).curve},
+	{"curve", "production", (*bench).curve},
 	{"workflow", "wfformat", (*bench).workflow},
 	{"walltime", "swf", (*bench).walltime},
 	{"waits", "swf", (*bench).waits},
@@ -50,7 +52,7 @@ func run(ctx context.Context, streams cmdutil.Streams, args []string) error {
 	data, wanted := args[0], args[1:]
 	for _, name := range wanted {
 		if !slices.ContainsFunc(figures, func(f figure) bool { return f.name == name }) {
-			return fmt.Errorf("no figure is called %q: choose from memory, curve, workflow, walltime, waits", name)
+			return fmt.Errorf("no figure is called %q: choose from production, blind, memory, curve, workflow, walltime, waits", name)
 		}
 	}
 	b, printed := &bench{streams: streams}, false
@@ -83,8 +85,6 @@ func run(ctx context.Context, streams cmdutil.Streams, args []string) error {
 
 type bench struct {
 	streams cmdutil.Streams
-	// sizing is kept, since two figures use it.
-	sizing []replay.Result
 }
 
 // eval runs snug eval, and returns its results without their tables.

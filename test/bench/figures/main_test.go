@@ -29,14 +29,14 @@ func TestErrorTableEndsInTheGeometricMean(t *testing.T) {
 	}
 }
 
-func TestFiguresOfAFolderWithOnlyMemoryTraces(t *testing.T) {
+func TestFiguresOfAFolderWithOnlyProductionTraces(t *testing.T) {
 	data := t.TempDir()
-	if err := os.Mkdir(filepath.Join(data, "memory"), 0o700); err != nil {
+	if err := os.Mkdir(filepath.Join(data, "production"), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	// The sixth task, the only one scored, leaves 0.5 GB of the largest earlier peak unused.
 	table := "type,runtime_seconds,peak_memory_bytes\n" + strings.Repeat("align,3600,2000000000\n", 5) + "align,3600,1500000000\n"
-	if err := os.WriteFile(filepath.Join(data, "memory", "reads.csv"), []byte(table), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(data, "production", "reads.csv"), []byte(table), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	var out, warnings strings.Builder
