@@ -11,6 +11,9 @@ import (
 	"snug.dev/snug/internal/sizing"
 )
 
+// latestQuantile is the share of items that end by their latest time.
+const latestQuantile = 0.9
+
 // timeline is how long from now until each task, and the whole run, will have finished.
 type timeline struct {
 	ends  []span
@@ -41,6 +44,9 @@ func (r oracle) timeline() timeline {
 // workLeft returns the time that a task's remaining items still need, in sum and for the slowest.
 func (r oracle) workLeft(t *task) (sum, slowest span) {
 	o := t.outlook
+	if o.remaining > r.parallelism() {
+		o.mean = o.mean.average()
+	}
 	unstarted := o.remaining
 	// Items differ in size and in age, so only some have a chance of being the slowest.
 	rivals := int(math.Sqrt(float64(min(o.remaining, r.parallelism()))))
@@ -64,20 +70,35 @@ func (r oracle) workLeft(t *task) (sum, slowest span) {
 	return sum, slowest
 }
 
+// sigma takes an item's time to be log-normal, with s as its median and its 90% quantile.
+func (s span) sigma() float64 {
+	const least = 0.02
+	return max(least, math.Log(s.latest/s.likely)/distuv.UnitNormal.Quantile(latestQuantile))
+}
+
+// average is what each of many items adds to their sum, which the long ones lift above the median.
+func (s span) average() span {
+	if s.likely <= 0 {
+		return s
+	}
+	sigma := min(s.sigma(), 1)
+	return span{s.likely * math.Exp(sigma*sigma/2), s.latest}
+}
+
 // left is the time that the slowest of n items still needs, when each has run for elapsed seconds.
-// An item's time is taken to be log-normal, with s as its median and its 90% quantile.
 func (s span) left(elapsed float64, n int) span {
-	const upper, minSigma, minOverrun = 0.9, 0.02, 0.15
+	const minOverrun, maxOverrun, maxSlowest = 0.15, 0.5, 1.5
 	if s.likely <= 0 {
 		return span{}
 	}
-	length := distuv.LogNormal{Mu: math.Log(s.likely), Sigma: max(minSigma, math.Log(s.latest/s.likely)/distuv.UnitNormal.Quantile(upper))}
+	length := distuv.LogNormal{Mu: math.Log(s.likely), Sigma: s.sigma()}
 	// So far out in the tail that it has no weight left, an item is still not taken to be done.
 	surviving := max(length.Survival(max(elapsed, math.SmallestNonzeroFloat64)), 1e-6)
 	at := func(p float64) float64 {
 		return max(length.Quantile(1-surviving*(1-math.Pow(p, 1/float64(n))))-elapsed, minOverrun*elapsed)
 	}
-	return span{at(0.5), at(upper)}
+	// A wide bound mostly tells how runs differ, and not how one run's items do. So its tail is kept out of the likely time.
+	return span{min(at(0.5), max(maxOverrun*elapsed, maxSlowest*s.likely)), at(latestQuantile)}
 }
 
 // forecast is nil while no remaining task has any history.
