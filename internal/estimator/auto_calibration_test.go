@@ -80,7 +80,7 @@ func TestEstimatesDoNotDependOnScale(t *testing.T) {
 		a, b := sizedTask(input*testMi), sizedTask(100*input*testMi)
 		checkBetween(t, "ratio of guesses", large.ask(b, Memory).Point/small.ask(a, Memory).Point, 99.999, 100.001)
 		// A small task's margin is a larger share of it.
-		checkBetween(t, "ratio of grants", large.ask(b, Memory).Ladder[0]/small.ask(a, Memory).Ladder[0], 70, 100)
+		checkBetween(t, "ratio of grants", large.ask(b, Memory).Ladder[0]/small.ask(a, Memory).Ladder[0], 60, 100)
 		checkBetween(t, "ratio of bounds", large.ask(b, Runtime).Upper/small.ask(a, Runtime).Upper, 99.999, 100.001)
 	}
 }

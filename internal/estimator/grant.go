@@ -106,12 +106,12 @@ func (p *peaks) relativeRuntime(h peak) float64 {
 
 // margin is what a grant adds to the peak that it rests on. As a share of that peak it is
 //
-//	marginScale × √(cost of a failure / peak) × ⁸√(uncertainty / peak in GB) / ∛(effective samples)
+//	marginScale × √(cost of a failure / peak) × ⁸√(uncertainty) / ⁵√(peak in GB) / ∛(effective samples)
 //
 // Scatter counts for little, because most failures come from tasks that are unlike all before them.
 func (p *peaks) margin(base, failure float64) float64 {
 	uncertainty := leastUncertainty + scatterShare*p.scatter + gapShare*min(p.power*p.gap, 1) + beyondShare*math.Log(p.beyond)
-	share := marginScale * math.Sqrt(failure/base*math.Sqrt(math.Sqrt(uncertainty*1e9/base))) / math.Cbrt(p.effective)
+	share := marginScale * math.Sqrt(failure/base*math.Sqrt(math.Sqrt(uncertainty))) * math.Pow(1e9/base, 0.2) / math.Cbrt(p.effective)
 	return min(share*base, maxMargin*base+maxMarginBytes)
 }
 

@@ -99,7 +99,7 @@ func TestATinyTypeBesideLargeOnesGetsATinyGrant(t *testing.T) {
 		o := Observation{Task: declaring(0, 0.5)}
 		o.Measures[Memory], o.Measures[Runtime] = Exactly(testMi), Exactly(0.003)
 		c.Observe(o)
-		checkBetween(t, fmt.Sprint("first grant in Mi after ", n), c.ask(o.Task, Memory).Ladder[0]/testMi, 1, 4)
+		checkBetween(t, fmt.Sprint("first grant in Mi after ", n), c.ask(o.Task, Memory).Ladder[0]/testMi, 1, 8)
 	}
 }
 

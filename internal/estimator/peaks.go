@@ -15,7 +15,8 @@ const (
 	// Growth is fitted with this many times the tolerance.
 	growthTolerance = 4.0 / 3
 	// Whether it still goes on at the largest input is judged with a tolerance this many times narrower.
-	edgeFocus, edgeSamples = 3, 5
+	// That takes edgeSamples inputs, and a power with a standard error below edgeError.
+	edgeFocus, edgeSamples, edgeError = 3, 5, 0.05
 	// incomparable is the distance from an input that is empty or unknown to one that is not.
 	incomparable = 10
 	// growthDoubt shrinks growth that the scatter could explain: to nothing at 2 standard errors, and by a quarter at 4.
@@ -67,6 +68,8 @@ type growth struct {
 	level, scatter float64
 	// explained is R², and fitted the number of equal weights that would say as much.
 	explained, fitted float64
+	// width is the deviation of the inputs.
+	width float64
 }
 
 // pastPeak is a record as evidence about one task, with sizes and peaks as logarithms.
@@ -93,8 +96,8 @@ func (v *view) peaks(q question, since uint64) (p peaks, ok bool) {
 	tolerance := p.align(past)
 	p.growth = fitGrowth(past, leastTolerance+growthTolerance*tolerance)
 	if p.outerPower = p.power; p.beyond > 2 && p.power > 0 {
-		// Only a crowd of inputs near the largest can show that growth has stopped.
-		if edge := fitGrowth(past, (leastTolerance+growthTolerance*tolerance)/edgeFocus); edge.fitted >= edgeSamples {
+		// Only a crowd of different inputs near the largest can show that growth has stopped.
+		if edge := fitGrowth(past, (leastTolerance+growthTolerance*tolerance)/edgeFocus); edge.fitted >= edgeSamples && edge.scatter < edgeError*edge.width*math.Sqrt(edge.fitted) {
 			p.outerPower = min(p.power, upwardGrowth*edge.power)
 		}
 	}
@@ -188,7 +191,7 @@ func fitGrowth(past []pastPeak, tolerance float64) growth {
 	}
 	x, y = x/total, y/total
 	xx, xy, yy = xx/total-x*x, xy/total-x*y, yy/total-y*y
-	g := growth{fitted: total * total / squares}
+	g := growth{fitted: total * total / squares, width: math.Sqrt(max(xx, 0))}
 	// Differences below a millionth are rounding.
 	if xx > 1e-12 && yy > 1e-12 && xy > 0 {
 		g.explained = min(xy*xy/(xx*yy), 1)
