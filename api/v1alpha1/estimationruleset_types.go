@@ -131,7 +131,7 @@ type MemoryPolicy struct {
 	Bounds `json:",inline"`
 
 	// The tolerated share of tasks that outgrow their first request, from 0.01% to 50%.
-	// A larger share wastes less memory. By default the method chooses.
+	// A smaller share gives wider margins. By default the method chooses.
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="self.endsWith('%') && double(self.replace('%', '')) >= 0.01 && double(self.replace('%', '')) <= 50.0",message="must be from 0.01% to 50%"
 	FailureShare Percent `json:"failureShare,omitempty"`

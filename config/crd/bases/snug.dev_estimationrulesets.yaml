@@ -249,7 +249,7 @@ spec:
                   failureShare:
                     description: |-
                       The tolerated share of tasks that outgrow their first request, from 0.01% to 50%.
-                      A larger share wastes less memory. By default the method chooses.
+                      A smaller share gives wider margins. By default the method chooses.
                     maxLength: 16
                     pattern: ^-?[0-9]+(\.[0-9]+)?%$
                     type: string
