@@ -33,15 +33,15 @@ func NewCommand(streams cmdutil.Streams) *cobra.Command {
 		Long: `Turn traces into one native CSV table on standard output.
 
 The format is found from the content: native CSV, WfFormat, a Nextflow trace,
-Snakemake benchmarks, SWF, Slurm sacct, PBS accounting or BOINC results, packed
-with gzip or bzip2 or not. A folder stands for the files in it, and - for standard
-input. Nothing is written unless every file reads.
+Snakemake benchmarks, Cromwell's metadata, Galaxy's job metrics, SWF, Slurm sacct,
+PBS accounting or BOINC results, as text, gzip, bzip2 or .xlsx. A folder stands for
+the traces in it, and - for standard input. Nothing is written unless every trace reads.
 
 With --prometheus, it writes the batch pods that "snug scan" finds, with their memory
 over time. A peak that a scrape may have missed is marked as a lower bound.`,
 		Example: `  snug convert trace.txt > trace.csv
   snug convert --application rnaseq benchmarks/ > rnaseq.csv
-  sacct --parsable2 -S 2025-01-01 -o JobID,JobName,User,Submit,Start,Elapsed,State,ReqMem,MaxRSS | snug convert -
+  sacct --parsable2 -S 2025-01-01 -o JobID,JobName,User,Submit,Start,Elapsed,State,ReqMem,NTasks,MaxRSS,TRESUsageInTot | snug convert -
   snug convert jobs.csv --column type=tool --column peak_memory_bytes=mem:MiB
   snug convert --prometheus auto -n pipelines > pods.csv`,
 		Args: cmdutil.Args(o.source.OrFiles("trust-samples")),
