@@ -2,11 +2,13 @@ package probe
 
 import (
 	"bufio"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"snug.dev/snug/internal/probe/protocol"
 )
@@ -50,4 +52,28 @@ func TestATaskRunsWhenNobodyListens(t *testing.T) {
 	cmd := p.command(protocol.Run, protocol.Live, "127.0.0.1:1", "--", "sleep", "1")
 	_ = cmd.Run()
 	p.report(t, cmd, 0)
+}
+
+// The task sleeps, so all the CPU time is the probe's.
+func BenchmarkLiveReports(b *testing.B) {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			_, _ = io.Copy(io.Discard, conn)
+		}
+	}()
+	p := testPod{Pod: Pod{ReportFile: filepath.Join(b.TempDir(), "report"), TokenFile: filepath.Join(b.TempDir(), "token")}}
+	if err := os.WriteFile(p.TokenFile, []byte("token"), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	var used time.Duration
+	for b.Loop() {
+		cmd := p.command(protocol.Run, protocol.Live, listener.Addr().String(), "--", "sleep", "30")
+		if err := cmd.Run(); err != nil {
+			b.Fatal(err)
+		}
+		used += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	}
+	b.ReportMetric(100*used.Seconds()/b.Elapsed().Seconds(), "probe_live_percent")
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -143,21 +142,15 @@ func run(ctx context.Context, opts *options) error {
 	return printResults(opts.streams.Out, opts.format, results, opts.prices)
 }
 
-// Past manyRecords the traces are most of the heap, and the collector is told not to let it double.
-const (
-	manyRecords    = 200_000
-	tightGCPercent = 15
-)
+// Past manyRecords, predictions would fill the memory.
+const manyRecords = 100_000
 
 func replayAll(ctx context.Context, jobs []job, opts *options) ([]replay.Result, error) {
-	if slices.ContainsFunc(jobs, func(j job) bool { return j.records() > manyRecords }) {
-		defer debug.SetGCPercent(debug.SetGCPercent(tightGCPercent))
-	}
 	progress := &replay.Progress{}
 	defer showProgress(opts.streams.Err, progress)()
 	results, err := replay.Map(ctx, jobs, func(ctx context.Context, j job) ([]replay.Result, error) {
 		// Predictions show which task types save most, and are kept for that unless they would fill the memory.
-		scoresOnly := len(opts.files()) == 0 && (j.kind != replay.KindSizing || j.records() > manyRecords/2)
+		scoresOnly := len(opts.files()) == 0 && (j.kind != replay.KindSizing || j.records() > manyRecords)
 		return j.run(ctx, j.traces, replay.Options{
 			Methods: j.chosen, Seed: opts.seed, Paper: opts.paper, ScoresOnly: scoresOnly, Progress: progress,
 		})

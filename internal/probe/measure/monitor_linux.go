@@ -20,6 +20,9 @@ const (
 	backOffCredit = 35 * time.Millisecond
 	// idleShare makes a task that mostly sleeps count as busy for one part in idleShare of its time.
 	idleShare = 3
+	// A resize must answer a rise even in a task that mostly sleeps. So a task that is observed is
+	// sampled after livePause, or as soon as one part in liveShare of a core allows.
+	livePause, liveShare = 250 * time.Millisecond, 200
 
 	minPause = time.Millisecond
 	maxPause = 15 * time.Second
@@ -82,6 +85,9 @@ func (m *monitor) watch() {
 		}
 		cost := ownCPU() - lastRead
 		pause := pace.after(cost, now.total > before+max(before/100, mib/4))
+		if m.observe != nil {
+			pause = min(pause, max(livePause, liveShare*cost))
+		}
 		lastRead += cost + m.scratch.lookIfDue(now.processes, pace.effort())
 
 		select {

@@ -63,14 +63,22 @@ func runJob(ctx context.Context, c client.WithWatch, namespace string) error {
 	return until(ctx, c, job, &batchv1.JobList{}, func(job *batchv1.Job) (bool, error) { return job.Status.CompletionTime != nil, nil })
 }
 
-// measureProbe takes the figure from the probe's own benchmark.
+// measureProbe takes the figures from the probe's own benchmarks.
 func measureProbe(ctx context.Context, b *bench) error {
-	out, err := exec.CommandContext(ctx, "go", "test", "./internal/probe", "-run", "^$", "-bench", "Overhead/one-process", "-benchtime", "1x").CombinedOutput()
-	match := regexp.MustCompile(`(\S+) probe_overhead_percent`).FindSubmatch(out)
-	if err != nil || match == nil {
-		return errors.Join(err, fmt.Errorf("the benchmark printed: %s", out))
+	for _, f := range []struct{ benchmark, key, meaning string }{
+		{"Overhead/one-process", "probe_overhead_percent", "CPU time that the probe adds to a task of ten seconds"},
+		{"LiveReports", "probe_live_percent", "the share of a core that it takes while it reports live"},
+	} {
+		out, err := exec.CommandContext(ctx, "go", "test", "./internal/probe", "-run", "^$", "-bench", f.benchmark, "-benchtime", "1x").CombinedOutput()
+		match := regexp.MustCompile(`(\S+) ` + f.key).FindSubmatch(out)
+		if err != nil || match == nil {
+			return errors.Join(err, fmt.Errorf("the benchmark printed: %s", out))
+		}
+		percent, err := strconv.ParseFloat(string(match[1]), 64)
+		if err != nil {
+			return err
+		}
+		b.add(f.key, percent, 1, "%s", f.meaning)
 	}
-	percent, err := strconv.ParseFloat(string(match[1]), 64)
-	b.add("probe_overhead_percent", percent, 1, "CPU time that the probe adds to a task of ten seconds")
-	return err
+	return nil
 }
