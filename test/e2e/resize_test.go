@@ -37,7 +37,7 @@ templates:
   nodeSelector: {kubernetes.io/hostname: %s}
   container: {image: busybox, resources: {requests: {memory: %d}}, command: [sh, -c, %q]}
 tasks: [{name: hold, template: hold, forEach: {count: 4}}]`,
-		node.Labels[corev1.LabelHostname], node.Status.Allocatable.Memory().Value()*7/20, holding(40, 50*int(harness.Slowdown))))
+		node.Labels[corev1.LabelHostname], node.Status.Allocatable.Memory().Value()*7/20, holding(40, 50*harness.Slowdown)))
 	s.Eventually(func() error {
 		if all := s.Pods(nil); len(all) < 4 || slices.ContainsFunc(all, func(pod corev1.Pod) bool { return !running(&pod) }) {
 			return errors.New("not all four are running at once")

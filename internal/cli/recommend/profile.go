@@ -123,25 +123,27 @@ func inline(node *yaml.Node) {
 // readProfile reads the first of the folders that holds a profile. With none, the profile is empty.
 func readProfile(folders ...string) (p profile, found bool, err error) {
 	p = profile{&yaml.Node{Kind: yaml.MappingNode}}
+	var paths []string
 	for _, folder := range folders {
-		for _, path := range existing(filepath.Join(folder, "config.v9+.yaml"), filepath.Join(folder, "config.v8+.yaml"), filepath.Join(folder, "config.yaml")) {
-			text, err := readText(path)
-			if err != nil || writtenBySnug(text) {
-				return p, true, err
-			}
-			var values map[string]any // Decoding refuses a key that is repeated, and an alias within itself.
-			var document yaml.Node
-			if err := cmp.Or(yaml.Unmarshal([]byte(text), &values), yaml.Unmarshal([]byte(text), &document)); err != nil {
-				return p, true, fmt.Errorf("%s: %w", path, err)
-			}
-			if len(values) > 0 {
-				p.Node = document.Content[0]
-				p.Style = 0
-			}
-			return p, true, p.resolvePaths(folder)
-		}
+		paths = append(paths, existing(filepath.Join(folder, "config.v9+.yaml"), filepath.Join(folder, "config.v8+.yaml"), filepath.Join(folder, "config.yaml"))...)
 	}
-	return p, false, nil
+	if len(paths) == 0 {
+		return p, false, nil
+	}
+	text, err := readText(paths[0])
+	if err != nil || writtenBySnug(text) {
+		return p, true, err
+	}
+	var values map[string]any // Decoding refuses a key that is repeated, and an alias within itself.
+	var document yaml.Node
+	if err := cmp.Or(yaml.Unmarshal([]byte(text), &values), yaml.Unmarshal([]byte(text), &document)); err != nil {
+		return p, true, fmt.Errorf("%s: %w", paths[0], err)
+	}
+	if len(values) > 0 {
+		p.Node = document.Content[0]
+		p.Style = 0
+	}
+	return p, true, p.resolvePaths(filepath.Dir(paths[0]))
 }
 
 // resolvePaths keeps the profile's scripts in reach from another folder. Snakemake looks for them beside the profile.
