@@ -239,7 +239,8 @@ func (p *peaks) carry(past []pastPeak) {
 		}
 	}
 	for i := range p.count {
-		p.highest[i].value = math.Exp(p.highest[i].value)
+		// A peak that was not moved gets its own bytes back.
+		p.highest[i].value = max(1, math.Round(math.Exp(p.highest[i].value)))
 	}
 	p.typical = min(math.Exp(p.level), p.highest[0].value)
 }

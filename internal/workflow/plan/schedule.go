@@ -113,7 +113,7 @@ func (s *scheduler) fillSlots() {
 		if ready.Len() == 0 {
 			continue
 		}
-		for _, index := range t.scouts() {
+		for _, index := range s.scouts(t) {
 			if ready.Has(index) && !s.admit(t.item(index)) {
 				return
 			}

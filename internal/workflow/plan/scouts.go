@@ -16,9 +16,10 @@ const (
 
 // scouts returns the items with the largest, the smallest and the middle input of a wide fan-out about which
 // little is known. They start first, so that the items which have to wait are sized between known inputs.
-func (t *task) scouts() []int {
+// Items that run one at a time keep their order.
+func (s *scheduler) scouts(t *task) []int {
 	total, _ := t.total()
-	if total < wideFanOut || t.ItemByItem() || t.succeeded.Len() >= scoutedAfter || t.sizer.Profile.Samples(estimator.Memory) >= scoutedAfter {
+	if s.parallelism() == 1 || total < wideFanOut || t.ItemByItem() || t.succeeded.Len() >= scoutedAfter || t.sizer.Profile.Samples(estimator.Memory) >= scoutedAfter {
 		return nil
 	}
 	if t.OverEntries() {
