@@ -27,10 +27,11 @@ func elasticEvaluation() evaluation {
 The trace needs the column memory_series_mib, which snug record writes. A change
 takes effect six seconds after the reading that led to it. Every task is scored.
 The tasks are then packed, in order and by memory alone, onto nodes of your size.
-A request grows only if its node has room.`,
+A request grows only if its node has room. With --predictions and no --method,
+only the resized requests are replayed.`,
 		example: `  # How much sooner would this run finish on eight nodes of 32Gi?
-  snug eval elastic trace.csv --nodes 8x32Gi --method resized,sized-once,declared`,
-		methods: []string{replay.MethodResized}, extraMethods: []string{replay.MethodSizedOnce, replay.MethodDeclared},
+  snug eval elastic trace.csv --nodes 8x32Gi`,
+		methods: []string{replay.MethodResized, replay.MethodSizedOnce, replay.MethodDeclared}, predicted: []string{replay.MethodResized},
 		addFlags: func(cmd *cobra.Command) {
 			cmd.Flags().StringVar(&nodes, "nodes", "4x64Gi", "how many nodes to pack the tasks onto, and the memory of each")
 		},

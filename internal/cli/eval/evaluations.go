@@ -15,6 +15,8 @@ type evaluation struct {
 	short, long, example string
 	// methods run by default. --method accepts them, and the extra ones.
 	methods, extraMethods []string
+	// predicted, if set, run by default when --predictions is given, so that the file has one row for each task.
+	predicted []string
 	// addFlags adds the evaluation's own flags. It is called both for its subcommand
 	// and for eval itself, so no two evaluations may share a flag's name.
 	addFlags func(*cobra.Command)

@@ -31,6 +31,9 @@ func (j job) records() int {
 func (o *options) plan(ctx context.Context) ([]job, error) {
 	var jobs []job
 	for _, e := range o.evaluations {
+		if o.predictions != "" && e.predicted != nil {
+			e.methods, e.extraMethods = e.predicted, e.methods
+		}
 		if chosen := e.choose(o.methods); len(chosen) > 0 {
 			jobs = append(jobs, job{evaluation: e, chosen: chosen})
 		}
