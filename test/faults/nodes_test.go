@@ -2,6 +2,7 @@ package faults
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,10 +29,16 @@ type nodes struct {
 // nodeMemory holds what is declared, but not every size that snug may choose.
 const nodeMemory = declaredMemory * 6 / 5
 
+// crowdedMemory is too little for two ordinary tasks at their peaks, so such a node has to be relieved.
+const crowdedMemory = declaredMemory / 12
+
 func (n *nodes) register() {
-	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "node-1"}}
-	node.Status.Allocatable = corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(nodeMemory, resource.BinarySI)}
-	n.server.commit(nil, node)
+	for i, memory := range []int64{nodeMemory, crowdedMemory, crowdedMemory} {
+		name := fmt.Sprint("node-", i+1)
+		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		node.Status.Allocatable = corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(memory, resource.BinarySI)}
+		n.server.commit(nil, node)
+	}
 }
 
 func newNodes(w *world) *nodes {
