@@ -10,6 +10,7 @@ import (
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/scheme"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // ManagerOptions returns the scheme, cache and client that the controllers need.
@@ -20,13 +21,20 @@ func ManagerOptions() ctrl.Options {
 			DefaultTransform: cache.TransformStripManagedFields(),
 			ByObject: map[client.Object]cache.ByObject{
 				// Other pods, and snug's own once they are recorded, cost no memory.
-				&corev1.Pod{}:  {Label: labels.SelectorFromSet(labels.Set{v1alpha1.LabelTracked: "true"})},
+				&corev1.Pod{}:  {Label: labels.SelectorFromSet(labels.Set{v1alpha1.LabelTracked: "true"}), Transform: stripPod},
 				&corev1.Node{}: {Transform: stripNode},
 			},
 		},
 		// This saves repeated writes and keeps parallelism exact. No promise depends on it.
 		Client: client.Options{Cache: &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}},
 	}
+}
+
+func stripPod(object any) (any, error) {
+	if pod, ok := object.(*corev1.Pod); ok {
+		pods.Strip(pod)
+	}
+	return object, nil
 }
 
 func stripNode(object any) (any, error) {

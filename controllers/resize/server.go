@@ -85,11 +85,14 @@ func (s *Server) serve(ctx context.Context, conn net.Conn) error {
 	if err != nil {
 		return err
 	}
-	pod, err := s.authenticate(ctx, token)
-	if err != nil {
+	var session *Session
+	err = aside(func() error {
+		pod, err := s.authenticate(ctx, token)
+		if err == nil {
+			session, err = s.Open(ctx, pod, cancel)
+		}
 		return err
-	}
-	session, err := s.Open(ctx, pod, cancel)
+	})
 	if err != nil {
 		return err
 	}
@@ -100,15 +103,25 @@ func (s *Server) serve(ctx context.Context, conn net.Conn) error {
 		if err != nil {
 			return err
 		}
-		reading, err := protocol.ParseReading(line)
-		if err == nil {
-			err = session.Follow(ctx, reading)
-		}
+		err = aside(func() error {
+			reading, err := protocol.ParseReading(line)
+			if err != nil {
+				return err
+			}
+			return session.Follow(ctx, reading)
+		})
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// aside runs work on a stack of its own. A connection would otherwise keep the deep one that an API call needs.
+func aside(work func() error) error {
+	done := make(chan error)
+	go func() { done <- work() }()
+	return <-done
 }
 
 func readLine(conn net.Conn, lines *bufio.Reader, maxBytes int, timeout time.Duration) (string, error) {

@@ -93,6 +93,8 @@ func (s *Session) catchUp(ctx context.Context) error {
 	}
 	before := s.attempt
 	s.attempt = pods.Read(pod, before.Note, before.Note.Container(), time.Now())
+	// These have been read, and would be most of a session's memory.
+	pod.Annotations, pod.Status.ContainerStatuses = nil, nil
 	holding, history := s.attempt.Holding(), s.attempt.Resizes
 	s.stale = holding.Asked != holding.Granted
 	recorded := pods.Resized{Memory: before.Note.Granted.Memory, CPU: before.Note.Granted.CPU}

@@ -30,7 +30,7 @@ func TestEngines(t *testing.T) {
 		{"argo", "etl", "align", "/var/run/argo/argoexec emissary --loglevel info -- " + probe + " sh -c", func(pod *corev1.Pod) {
 			pod.Annotations["workflows.argoproj.io/node-name"] = "etl-x7k2p[1].align(3:s4)(1)"
 		}},
-		{"nextflow", "all", "RNA_ALIGN_STAR", probe, func(*corev1.Pod) {}},
+		{"nextflow", "all", "RNA_ALIGN_STAR", "/snug/tools/snug-probe run --input /work/3f/a85f64 --", func(*corev1.Pod) {}},
 		{"airflow", "sales", "load/pod", probe + " python load.py", label("try_number", "2")},
 		{"snakemake", "variants", "align", probe + " /bin/sh", func(pod *corev1.Pod) {
 			args := pod.Spec.Containers[0].Args
@@ -120,7 +120,7 @@ func (s space) checkOwnership(written, changed *corev1.Pod) {
 		container, original := pods.ContainerNamed(got, name), pods.ContainerNamed(want, name)
 		container.VolumeMounts = slices.DeleteFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return ours(m.Name) })
 		if i := slices.Index(container.Command, "/snug/tools/snug-probe"); i >= 0 {
-			container.Command = slices.Delete(container.Command, i, i+3)
+			container.Command = slices.Delete(container.Command, i, i+1+slices.Index(container.Command[i:], "--"))
 		}
 		for _, resources := range []corev1.ResourceRequirements{container.Resources, original.Resources} {
 			delete(resources.Requests, corev1.ResourceMemory)

@@ -158,7 +158,7 @@ func TestWatchingLearnsMemoryFromTheMetricsAPI(t *testing.T) {
 	s.Must(harness.Edit(s.Space, "all", func(r *v1alpha1.EstimationRuleSet) {
 		r.Spec.Pods.Allow = []v1alpha1.Step{v1alpha1.StepRequests, v1alpha1.StepLimits}
 	}))
-	if request, limit := s.memory(s.await(podOf(t, "job"), because("misses brief peaks"))); request >= 2*gib || limit != 4*gib {
+	if request, limit := s.memory(s.await(podOf(t, "job"), because("miss brief peaks"))); request >= 2*gib || limit != 4*gib {
 		t.Errorf("the next pod has %d with limit %d", request, limit)
 	}
 }

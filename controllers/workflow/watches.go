@@ -6,12 +6,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/controllers/shared"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // Watches lists what wakes the reconciler. Its handlers look Workflows up in cache.
@@ -21,11 +23,16 @@ func (r *Reconciler) Watches(cache client.Reader) []shared.Watch {
 	}
 	return []shared.Watch{
 		{Object: &v1alpha1.Workflow{}, Handler: &handler.EnqueueRequestForObject{}, Predicate: predicate.Or[client.Object](shared.SpecChanged, predicate.AnnotationChangedPredicate{})},
-		{Object: &corev1.Pod{}, Handler: handler.EnqueueRequestsFromMapFunc(workflowOfPod), Predicate: predicate.Funcs{}},
+		{Object: &corev1.Pod{}, Handler: handler.EnqueueRequestsFromMapFunc(workflowOfPod), Predicate: notOnlyResized},
 		{Object: &v1alpha1.EstimationRuleSet{}, Handler: handler.EnqueueRequestsFromMapFunc(unfinished), Predicate: shared.SpecChanged},
 		{Object: &corev1.ResourceQuota{}, Handler: handler.EnqueueRequestsFromMapFunc(r.quotaWaits.in), Predicate: predicate.Funcs{}},
 	}
 }
+
+// notOnlyResized spares a pass over all of a Workflow's pods each time that one is resized.
+var notOnlyResized = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+	return !pods.OnlyResized(e.ObjectOld.(*corev1.Pod), e.ObjectNew.(*corev1.Pod))
+}}
 
 // workflowOfPod goes by the label and not the owner, so that orphans are found too.
 func workflowOfPod(_ context.Context, pod client.Object) []ctrl.Request {

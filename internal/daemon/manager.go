@@ -3,6 +3,8 @@ package daemon
 import (
 	"context"
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -29,6 +31,10 @@ func newManagerCommand(streams cmdutil.Streams) *cobra.Command {
 }
 
 func runManager(ctx context.Context, o *Options, settings controllers.Settings) (err error) {
+	// Most of the heap is pods that stay for a long time, and it would otherwise double between collections.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	settings.Image = o.Image
 	if settings.Live, err = o.live(); err != nil {
 		return err

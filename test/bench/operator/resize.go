@@ -44,6 +44,7 @@ func measureResizing(ctx context.Context, b *bench) error {
 			defer stop()
 			go func() { complain(ctx, fleet.run(ctx)) }()
 			return r.withNode(ctx, fleet.start, func() error {
+				defer stop() // The probes stop before their node does.
 				if err := fleet.fill(ctx, count); err != nil {
 					return err
 				}
