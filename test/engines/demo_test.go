@@ -10,6 +10,9 @@ import (
 
 func TestArgoDemoShowsTheSameDigestsInLessMemory(t *testing.T) {
 	needEngine(t, "argo")
+	if testing.Short() {
+		t.Skip("it runs the same pipeline as the other tests")
+	}
 	cmd := exec.CommandContext(t.Context(), "../../hack/demo-argo.sh")
 	cmd.Env = append(os.Environ(), "SNUG_DEMO_NAMESPACE="+newPipeline(t, engine{}, nil).Name)
 	shown, err := cmd.CombinedOutput()
