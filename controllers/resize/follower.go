@@ -77,11 +77,8 @@ func (f *Follower) reread(ctx context.Context, known *corev1.Pod) (*corev1.Pod, 
 				v1alpha1.AnnotationSizing: pod.Annotations[v1alpha1.AnnotationSizing], v1alpha1.AnnotationResizes: pod.Annotations[v1alpha1.AnnotationResizes],
 			},
 		},
-		Spec:   corev1.PodSpec{NodeName: pod.Spec.NodeName},
+		Spec:   corev1.PodSpec{NodeName: pod.Spec.NodeName, Containers: pods.NamesAndSizes(pod.Spec.Containers)},
 		Status: corev1.PodStatus{Phase: pod.Status.Phase, Conditions: []corev1.PodCondition{(&pods.Attempt{Pod: pod}).Condition(corev1.PodResizePending)}},
-	}
-	for _, c := range pod.Spec.Containers {
-		slim.Spec.Containers = append(slim.Spec.Containers, corev1.Container{Name: c.Name, Resources: c.Resources})
 	}
 	for _, c := range pod.Status.ContainerStatuses {
 		slim.Status.ContainerStatuses = append(slim.Status.ContainerStatuses, corev1.ContainerStatus{Name: c.Name, State: c.State, Resources: c.Resources})

@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/workflow/pods"
 )
 
 // stripPod keeps only what an outcome is read from. Commands and variables are large, and may be secret.
@@ -23,15 +24,13 @@ func stripPod(object any) (any, error) {
 		},
 		Spec: corev1.PodSpec{
 			NodeName: pod.Spec.NodeName, RestartPolicy: pod.Spec.RestartPolicy, ActiveDeadlineSeconds: pod.Spec.ActiveDeadlineSeconds,
+			Containers: pods.NamesAndSizes(pod.Spec.Containers),
 		},
 		Status: corev1.PodStatus{
 			Phase: pod.Status.Phase, Reason: pod.Status.Reason, Message: pod.Status.Message, StartTime: pod.Status.StartTime,
 			InitContainerStatuses: stripStatuses(pod.Status.InitContainerStatuses),
 			ContainerStatuses:     stripStatuses(pod.Status.ContainerStatuses),
 		},
-	}
-	for _, container := range pod.Spec.Containers {
-		stripped.Spec.Containers = append(stripped.Spec.Containers, corev1.Container{Name: container.Name, Resources: container.Resources})
 	}
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.DisruptionTarget {

@@ -65,8 +65,9 @@ func (s *staging) add(path string, isStaged bool) {
 func (s *staging) firstSight(info fs.FileInfo) bool {
 	stat := info.Sys().(*syscall.Stat_t)
 	id := [2]uint64{stat.Dev, stat.Ino}
-	defer func() { s.seen[id] = true }()
-	return !s.seen[id]
+	first := !s.seen[id]
+	s.seen[id] = true
+	return first
 }
 
 func firstNames(folder string, count int) []string {

@@ -229,9 +229,9 @@ func bindPlainMemory(t *table.Reader, list bindings, unread []error) (bindings, 
 		if m == nil || peak && request || slices.ContainsFunc(list, func(b binding) bool { return b.index == i }) {
 			continue
 		}
-		if peak == request || m[1] == "" && !holdsUnits(t, i) {
+		if unitless := m[1] == "" && !holdsUnits(t, i); peak == request || unitless {
 			flag := name
-			if m[1] == "" && !holdsUnits(t, i) {
+			if unitless {
 				flag += ":UNIT"
 			}
 			unread = append(unread, fmt.Errorf("column %q could be what was used or what was requested; add --column '%s=%s' or --column '%s=%[3]s'",

@@ -57,6 +57,10 @@ type galaxyJob struct {
 	cached, faulty bool
 }
 
+func newGalaxyJob(line int, id string) *galaxyJob {
+	return &galaxyJob{line: line, id: id, metrics: map[string]estimator.Measure{}}
+}
+
 type galaxyJobs struct {
 	list []*galaxyJob
 	byID map[string]*galaxyJob
@@ -67,7 +71,7 @@ func (all *galaxyJobs) find(line int, id string) *galaxyJob {
 		all.byID = map[string]*galaxyJob{}
 	}
 	if all.byID[id] == nil {
-		job := &galaxyJob{line: line, id: strings.Clone(id), metrics: map[string]estimator.Measure{}}
+		job := newGalaxyJob(line, strings.Clone(id))
 		all.byID[job.id], all.list = job, append(all.list, job)
 	}
 	return all.byID[id]
@@ -85,12 +89,14 @@ func readGalaxyTable(s *sheet) error {
 	listed := listsGalaxyMetrics(s)
 	err := s.eachRow(s.NextOfAnyWidth, func() error {
 		id := cmp.Or(s.code("jobid"), s.code("id"))
-		job := &galaxyJob{line: s.row.Number, id: id, metrics: map[string]estimator.Measure{}}
+		var job *galaxyJob
 		if listed {
 			job = all.find(s.row.Number, id)
 			job.take(cmp.Or(s.text("metricname"), s.text("name")), func() estimator.Measure {
 				return firstKnown(s.number("metricvalue"), s.number("rawvalue"))
 			})
+		} else {
+			job = newGalaxyJob(s.row.Number, id)
 		}
 		for _, key := range galaxyMetrics {
 			if s.has(key) {

@@ -20,7 +20,6 @@ import (
 
 var (
 	errUnknownFormat = errors.New("unknown format")
-	errNoTasks       = errors.New("the file holds no tasks")
 	errNoColumns     = errors.New("--column is for tables with named columns, and this file is not one")
 )
 
@@ -122,7 +121,7 @@ func (b *builder) result() (*Trace, error) {
 	case len(b.Skipped) > 0:
 		return nil, fmt.Errorf("%s; no task is left", strings.Join(b.Notes(), "; "))
 	}
-	return nil, fmt.Errorf("%s: %w", b.Path, errNoTasks)
+	return nil, fmt.Errorf("%s: the file holds no tasks", b.Path)
 }
 
 // memoryAdvice says how to have each producer record memory.

@@ -65,12 +65,17 @@ func dropRepeats(builders []*builder) (changed []*builder) {
 // cachedThatRan says, for each identity that has a cached row, whether it also has the row of the attempt itself.
 func cachedThatRan(builders []*builder) map[uint64]bool {
 	ran := map[uint64]bool{}
-	for _, cached := range []bool{true, false} {
-		for _, b := range builders {
-			for _, o := range b.origins {
-				if _, wanted := ran[o.identity]; o.cached == cached && (cached || wanted) {
-					ran[o.identity] = !cached
-				}
+	for _, b := range builders {
+		for _, o := range b.origins {
+			if o.cached {
+				ran[o.identity] = false
+			}
+		}
+	}
+	for _, b := range builders {
+		for _, o := range b.origins {
+			if _, wasCached := ran[o.identity]; wasCached && !o.cached {
+				ran[o.identity] = true
 			}
 		}
 	}

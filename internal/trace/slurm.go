@@ -192,17 +192,18 @@ var (
 
 // span reads a duration that may be a word such as UNLIMITED.
 func (l *slurmLog) span(key string, bare unit) estimator.Measure {
-	switch strings.ToUpper(l.cell(key)) {
+	cell := l.cell(key)
+	switch strings.ToUpper(cell) {
 	case "UNLIMITED", "PARTITION_LIMIT", "INVALID":
 		return estimator.Measure{}
 	}
 	// sacct writes no bare fraction, but a spreadsheet saves a time so, in days.
-	if cell := l.cell(key); !strings.HasSuffix(key, "raw") && fractionOfDay.MatchString(cell) {
+	if !strings.HasSuffix(key, "raw") && fractionOfDay.MatchString(cell) {
 		days := pointNumber(&l.fields, key, strings.Replace(cell, ",", ".", 1))
 		return estimator.Exactly(math.Round(days.Value * day))
 	}
 	// In ten characters, fourteen days are 14-00:00:+.
-	if cell := l.cell(key); cutDays.MatchString(cell) {
+	if cutDays.MatchString(cell) {
 		return l.parse(key, cutDays.ReplaceAllString(cell, "$1:00"), duration, bare)
 	}
 	return l.duration(key, bare)

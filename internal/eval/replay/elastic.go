@@ -85,16 +85,9 @@ func hasSeries(r *trace.Record) bool {
 
 // Elastic plays each task's memory through the policy, and scores every task from the first of its type.
 func Elastic(ctx context.Context, traces []*trace.Trace, opts ElasticOptions) ([]Result, error) {
-	apps := Applications(traces)
-	for _, app := range apps {
-		opts.Progress.Expect(len(app.Records) * len(opts.Methods))
-	}
-	return Map(ctx, apps, func(ctx context.Context, app *Application) (Result, error) {
-		events, err := app.timeline(app.runs, 1)
-		if err != nil {
-			return Result{}, fmt.Errorf("%s: %w", app.Label(), err)
-		}
+	return eachTimeline(ctx, traces, opts.Options, func(ctx context.Context, app *Application, events []event) (Result, error) {
 		result := Result{Kind: KindElastic, Trace: app.Name, Synthetic: app.Synthetic}
+		var err error
 		result.Scores, err = Map(ctx, opts.Methods, func(ctx context.Context, method string) (Score, error) {
 			return replayElastic(ctx, app, events, method, opts)
 		})

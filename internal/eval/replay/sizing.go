@@ -3,7 +3,6 @@ package replay
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
@@ -48,15 +47,7 @@ func FitsSizing(t *trace.Trace) error {
 // Sizing gives each task a ladder of grants at its start, and scores what they waste.
 // Where a trace has no start times, its tasks follow one another.
 func Sizing(ctx context.Context, traces []*trace.Trace, opts SizingOptions) ([]Result, error) {
-	apps := Applications(traces)
-	for _, app := range apps {
-		opts.Progress.Expect(len(app.Records) * len(opts.Methods))
-	}
-	return Map(ctx, apps, func(ctx context.Context, app *Application) (Result, error) {
-		events, err := app.timeline(app.runs, 1)
-		if err != nil {
-			return Result{}, fmt.Errorf("%s: %w", app.Label(), err)
-		}
+	return eachTimeline(ctx, traces, opts.Options, func(ctx context.Context, app *Application, events []event) (Result, error) {
 		types := app.timelinesByType(events)
 		scores, err := Map(ctx, opts.Methods, func(ctx context.Context, method string) ([]Score, error) {
 			return replaySizing(ctx, app, types, method, opts)

@@ -2,11 +2,13 @@ package replay
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"snug.dev/snug/internal/estimator"
+	"snug.dev/snug/internal/trace"
 )
 
 // event is the start or the end of the task at a position in Application.Records.
@@ -147,4 +149,21 @@ func (a *Application) parents(run []int) [][]int {
 		}
 	}
 	return parents
+}
+
+// eachTimeline replays the traces' applications side by side, each as its runs happened.
+func eachTimeline(
+	ctx context.Context, traces []*trace.Trace, opts Options, replay func(context.Context, *Application, []event) (Result, error),
+) ([]Result, error) {
+	apps := Applications(traces)
+	for _, app := range apps {
+		opts.Progress.Expect(len(app.Records) * len(opts.Methods))
+	}
+	return Map(ctx, apps, func(ctx context.Context, app *Application) (Result, error) {
+		events, err := app.timeline(app.runs, 1)
+		if err != nil {
+			return Result{}, fmt.Errorf("%s: %w", app.Label(), err)
+		}
+		return replay(ctx, app, events)
+	})
 }

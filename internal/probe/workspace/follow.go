@@ -32,8 +32,8 @@ type node struct {
 	skipped string
 }
 
-// follower walks a tree through its links, in order of name.
-type follower struct {
+// linkWalker walks a tree through its links, in order of name.
+type linkWalker struct {
 	// allowed says which real paths a link may lead to.
 	allowed func(resolved string) bool
 	visit   func(node) error
@@ -46,27 +46,27 @@ type follower struct {
 }
 
 // walk takes a file whose folder's path holds no links.
-func (f *follower) walk(name, file string, linked bool) error {
+func (w *linkWalker) walk(name, file string, linked bool) error {
 	info, err := os.Lstat(file)
 	if err != nil {
-		return f.unreadable(err)
+		return w.unreadable(err)
 	}
 	n := node{name: name, real: file, info: info}
 	if info.Mode()&fs.ModeSymlink != 0 {
-		n = f.follow(n)
+		n = w.follow(n)
 	}
 	if linked {
-		if f.budget--; f.budget < 0 {
+		if w.budget--; w.budget < 0 {
 			return errTooManyLinked
 		}
 	}
-	if err := f.visit(n); err != nil || !n.info.IsDir() {
+	if err := w.visit(n); err != nil || !n.info.IsDir() {
 		return err
 	}
-	return f.walkFolder(n, linked || n.real != file)
+	return w.walkFolder(n, linked || n.real != file)
 }
 
-func (f *follower) follow(link node) node {
+func (w *linkWalker) follow(link node) node {
 	target, err := filepath.EvalSymlinks(link.real)
 	var info fs.FileInfo
 	if err == nil {
@@ -75,9 +75,9 @@ func (f *follower) follow(link node) node {
 	switch {
 	case err != nil:
 		link.skipped = "it leads nowhere"
-	case !f.allowed(target):
+	case !w.allowed(target):
 		link.skipped = "it leads outside the workspace"
-	case slices.ContainsFunc(f.ancestors, func(dir string) bool { _, ok := within(target, dir); return ok }):
+	case slices.ContainsFunc(w.ancestors, func(dir string) bool { _, ok := within(target, dir); return ok }):
 		link.skipped = "it leads to a folder that holds it"
 	default:
 		link.real, link.info = target, info
@@ -85,26 +85,26 @@ func (f *follower) follow(link node) node {
 	return link
 }
 
-func (f *follower) walkFolder(folder node, linked bool) error {
-	if len(f.ancestors) > maxDepth {
-		return f.unreadable(errTooDeep)
+func (w *linkWalker) walkFolder(folder node, linked bool) error {
+	if len(w.ancestors) > maxDepth {
+		return w.unreadable(errTooDeep)
 	}
 	children, err := os.ReadDir(folder.real)
 	if err != nil {
-		return f.unreadable(err)
+		return w.unreadable(err)
 	}
-	f.ancestors = append(f.ancestors, folder.real)
-	defer func() { f.ancestors = f.ancestors[:len(f.ancestors)-1] }()
+	w.ancestors = append(w.ancestors, folder.real)
+	defer func() { w.ancestors = w.ancestors[:len(w.ancestors)-1] }()
 	for _, child := range children {
-		if err := f.walk(path.Join(folder.name, child.Name()), filepath.Join(folder.real, child.Name()), linked); err != nil {
+		if err := w.walk(path.Join(folder.name, child.Name()), filepath.Join(folder.real, child.Name()), linked); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *follower) unreadable(err error) error {
-	if f.lenient {
+func (w *linkWalker) unreadable(err error) error {
+	if w.lenient {
 		return nil
 	}
 	return err
@@ -112,13 +112,13 @@ func (f *follower) unreadable(err error) error {
 
 // sizer adds up the lengths of files. Links may lead to any volume, since no content is read.
 type sizer struct {
-	follower
+	linkWalker
 	total int64
 }
 
 func newSizer(budget int) *sizer {
 	s := &sizer{}
-	s.follower = follower{allowed: holdsData, lenient: true, budget: budget, visit: func(n node) error {
+	s.linkWalker = linkWalker{allowed: holdsData, lenient: true, budget: budget, visit: func(n node) error {
 		if n.info.Mode().IsRegular() {
 			s.total = min(s.total+min(n.info.Size(), protocol.MaxBytes), protocol.MaxBytes)
 		}

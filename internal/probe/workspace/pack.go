@@ -22,7 +22,7 @@ func (l Layout) Pack(w io.Writer, warn func(error)) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	archive := tar.NewWriter(buffered)
 	return withRoot(l.Claim, func(claim *os.Root) error {
-		f := follower{
+		f := linkWalker{
 			allowed: func(resolved string) bool { _, ok := within(l.Claim, resolved); return ok },
 			visit:   func(n node) error { return packNode(archive, claim, n, warn) },
 			budget:  maxPackedFiles,

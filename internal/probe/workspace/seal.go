@@ -136,7 +136,7 @@ func digest(top, out string) (string, error) {
 	hash := sha256.New()
 	err := withRoot(top, func(root *os.Root) error {
 		inside := func(resolved string) bool { _, ok := within(top, resolved); return ok }
-		f := follower{allowed: inside, budget: maxLinkedFiles, visit: func(n node) error {
+		f := linkWalker{allowed: inside, budget: maxLinkedFiles, visit: func(n node) error {
 			_, _ = fmt.Fprintf(hash, "%v %q ", n.info.Mode().Type(), n.name) // A hash accepts every write.
 			if n.skipped != "" {
 				target, err := os.Readlink(n.real)

@@ -20,9 +20,7 @@ func Strip(pod *corev1.Pod) {
 	for i := range pod.Spec.InitContainers {
 		spec.InitContainers = append(spec.InitContainers, corev1.Container{Name: pod.Spec.InitContainers[i].Name})
 	}
-	for i := range pod.Spec.Containers {
-		spec.Containers = append(spec.Containers, corev1.Container{Name: pod.Spec.Containers[i].Name, Resources: pod.Spec.Containers[i].Resources})
-	}
+	spec.Containers = NamesAndSizes(pod.Spec.Containers)
 	if i := slices.IndexFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == dataVolume }); i >= 0 {
 		spec.Volumes = []corev1.Volume{pod.Spec.Volumes[i]}
 	}
@@ -35,6 +33,15 @@ func Strip(pod *corev1.Pod) {
 			statuses[i].AllocatedResources, statuses[i].VolumeMounts, statuses[i].User = nil, nil, nil
 		}
 	}
+}
+
+// NamesAndSizes returns containers with nothing but their names and resources.
+func NamesAndSizes(containers []corev1.Container) []corev1.Container {
+	stripped := make([]corev1.Container, len(containers))
+	for i := range containers {
+		stripped[i] = corev1.Container{Name: containers[i].Name, Resources: containers[i].Resources}
+	}
+	return stripped
 }
 
 // OnlyResized reports whether nothing but its size has changed in a running pod.
