@@ -96,6 +96,8 @@ for engine in "${@:2}"; do
 	[[ $1 == build ]] || install
 done
 if [[ $1 == test ]]; then
-	SNUG_E2E_KUBECONFIG=$root/bin/kubeconfig SNUG_E2E_ENGINES=${*:2} go test -C "$root" -v -count 1 -timeout 60m ./test/engines
+	pace=(-timeout 60m)
+	aim_tests
+	SNUG_E2E_ENGINES=${*:2} go test -C "$root" -v -count 1 "${pace[@]}" ./test/engines
 	[[ " $* " != *" snakemake "* ]] || go test -C "$root" -v -count 1 -run ClusterExecutor ./internal/cli/recommend
 fi

@@ -67,6 +67,15 @@ local_kubectl() {
 	KUBERC=off "$root/bin/kubectl" --kubeconfig "$root/bin/kubeconfig" --cache-dir "$cluster_dir/kubectl" "$@"
 }
 
+# aim_tests points the tests at the local cluster. For an emulated node, it also slows the flags in pace.
+aim_tests() {
+	export SNUG_E2E_KUBECONFIG=$root/bin/kubeconfig
+	if [[ $(<"$cluster_dir/node") == vm ]]; then
+		export SNUG_E2E_SLOWDOWN=${SNUG_E2E_SLOWDOWN:-6}
+		pace=(-parallel 3 -timeout 3h)
+	fi
+}
+
 # build_program OUTPUT PACKAGE builds one of snug's programs, for $GOOS and $GOARCH if they are set.
 build_program() {
 	with_progress "Building ${1#"$root"/}" go build -C "$root" -ldflags "-s -w -X snug.dev/snug/internal/version.Version=${VERSION:-dev}" -o "$1" "$2"

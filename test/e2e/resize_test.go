@@ -27,9 +27,7 @@ func holding(mebibytes, seconds int) string {
 // The nodes are filled by what is declared, so that only two tasks fit at first.
 func aFirstRunGivesBackWhatItDoesNotUse(t *testing.T) {
 	s := newSpace(t, nil)
-	var nodes corev1.NodeList
-	s.Must(s.Client.List(t.Context(), &nodes))
-	node := slices.MaxFunc(nodes.Items, func(a, b corev1.Node) int { return len(b.Spec.Taints) - len(a.Spec.Taints) })
+	node := s.Worker()
 	s.Start("first", fmt.Sprintf(`
 application: first
 templates:

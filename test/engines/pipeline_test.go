@@ -67,11 +67,12 @@ func newPipeline(t *testing.T, e engine, labels map[string]string) *pipeline {
 	return p
 }
 
-func (p *pipeline) read(file string, with settings) []*unstructured.Unstructured {
+// read fills a file's blanks from the settings, and from more pairs of a blank and its text.
+func (p *pipeline) read(file string, with settings, more ...string) []*unstructured.Unstructured {
 	p.T.Helper()
 	text, err := os.ReadFile(file)
 	p.Must(err)
-	fill := strings.NewReplacer("@LINES@", strconv.Itoa(with.lines), "@RETRIES@", strconv.Itoa(with.retries), "@NAMESPACE@", p.Name)
+	fill := strings.NewReplacer(append(more, "@LINES@", strconv.Itoa(with.lines), "@RETRIES@", strconv.Itoa(with.retries), "@NAMESPACE@", p.Name)...)
 	var objects []*unstructured.Unstructured
 	for document := range strings.SplitSeq(fill.Replace(string(text)), "\n---\n") {
 		object := &unstructured.Unstructured{}

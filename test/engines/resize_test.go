@@ -2,6 +2,7 @@ package engines
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -16,7 +17,9 @@ import (
 func TestArgoPodsAreResizedOnAFirstRun(t *testing.T) {
 	needEngine(t, "argo")
 	p := coveredPipeline(t, engines[0])
-	objects := p.read("testdata/argo-resize.yaml", settings{})
+	node := p.Worker()
+	objects := p.read("testdata/argo-resize.yaml", settings{}, "@NODE@", node.Labels[corev1.LabelHostname],
+		"@OVER_A_THIRD@", strconv.FormatInt(node.Status.Allocatable.Memory().Value()*7/20, 10), "@SLOWDOWN@", strconv.Itoa(harness.Slowdown))
 	p.Must(p.Client.Create(t.Context(), objects[0]))
 	harness.Await(p.Space, "growing", func(rules *v1alpha1.EstimationRuleSet) bool { return rules.Status.ObservedGeneration > 0 })
 	p.complete(objects[1])
@@ -38,7 +41,7 @@ func TestArgoPodsAreResizedOnAFirstRun(t *testing.T) {
 		}
 		starts, ends = append(starts, a.Started), append(ends, a.Finished)
 		if course := a.Course(); len(course) < 2 || course[1].Memory.Request > 100*sizing.MiB || 2*course[1].Seconds > int64(a.Elapsed(a.Finished).Seconds()) {
-			t.Errorf("a task of 40 MiB held 22 GiB for over half of its life: %+v", course)
+			t.Errorf("a task of 40 MiB held what it declared for over half of its life: %+v", course)
 		}
 	}
 	if !slices.MaxFunc(starts, time.Time.Compare).Before(slices.MinFunc(ends, time.Time.Compare)) {

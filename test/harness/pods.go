@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes"
@@ -19,6 +20,14 @@ func (s *Space) Pods(labels client.MatchingLabels) []corev1.Pod {
 	var list corev1.PodList
 	s.Must(s.Client.List(s.T.Context(), &list, labels))
 	return list.Items
+}
+
+// Worker returns a node that takes any pod.
+func (s *Space) Worker() *corev1.Node {
+	s.T.Helper()
+	var nodes corev1.NodeList
+	s.Must(s.Client.List(s.T.Context(), &nodes))
+	return new(slices.MinFunc(nodes.Items, func(a, b corev1.Node) int { return len(a.Spec.Taints) - len(b.Spec.Taints) }))
 }
 
 // Try names one attempt of a Workflow.

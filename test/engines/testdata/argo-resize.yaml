@@ -11,7 +11,7 @@ metadata: {generateName: growing-}
 spec:
   entrypoint: all
   serviceAccountName: records
-  nodeSelector: {kubernetes.io/hostname: standin-1}
+  nodeSelector: {kubernetes.io/hostname: "@NODE@"}
   templates:
   - name: all
     dag:
@@ -22,11 +22,11 @@ spec:
     retryStrategy: {limit: "2"}
     container:
       <<: &shell {image: busybox, imagePullPolicy: IfNotPresent, command: [sh, -c]}
-      args: ["(head -c 41943040 /dev/zero; sleep 50) | dd of=/dev/null bs=41M iflag=fullblock"]
-      resources: {requests: {memory: 22Gi}}
+      args: ["(head -c 41943040 /dev/zero; sleep $((50 * @SLOWDOWN@))) | dd of=/dev/null bs=41M iflag=fullblock"]
+      resources: {requests: {memory: "@OVER_A_THIRD@"}}
   - name: grow
     retryStrategy: {limit: "2"}
     container:
       <<: *shell
-      args: ["for n in $(seq 42); do head -c 10485760 /dev/zero; sleep 1; done | dd of=/dev/null bs=421M iflag=fullblock"]
+      args: ["for n in $(seq 42); do head -c 10485760 /dev/zero; sleep @SLOWDOWN@; done | dd of=/dev/null bs=421M iflag=fullblock"]
       resources: {requests: {memory: 512Mi}, limits: {memory: 1Gi}}
