@@ -51,16 +51,16 @@ func (f *Follower) Open(ctx context.Context, named *corev1.Pod, replaced func())
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{follower: f, attempt: pods.Read(pod, note, note.Container(), time.Now()), stale: true}
+	s := &Session{follower: f, attempt: pods.Read(slim(pod), note, note.Container(), time.Now()), stale: true}
 	if policy := engines.ResizePolicy(pod, note, &own, &covering); policy != nil && pods.ContainerNamed(pod, note.Container()) != nil {
 		allocatable := cluster.GrantOf(corev1.ResourceRequirements{Requests: node.Status.Allocatable}, 0).Room()
 		s.resizer = &sizing.Resizer{Terms: *note.Resize, Policy: policy, Limits: constraints.Limits(), Node: allocatable}
+		s.resizer.GrowLimit = s.resizer.GrowLimit && !pods.LimitSizesAVolume(pod, note.Container())
 	}
 	s.leave = f.nodes.join(pod, replaced)
 	return s, nil
 }
 
-// reread keeps only what a session needs, since there may be thousands.
 func (f *Follower) reread(ctx context.Context, known *corev1.Pod) (*corev1.Pod, error) {
 	pod := &corev1.Pod{}
 	if err := f.Live.Get(ctx, client.ObjectKeyFromObject(known), pod); err != nil {
@@ -69,7 +69,12 @@ func (f *Follower) reread(ctx context.Context, known *corev1.Pod) (*corev1.Pod, 
 	if known.UID != "" && pod.UID != known.UID {
 		return nil, errors.New("another pod has taken the name")
 	}
-	slim := &corev1.Pod{
+	return pod, nil
+}
+
+// slim keeps only what a session needs, since there may be thousands.
+func slim(pod *corev1.Pod) *corev1.Pod {
+	kept := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID, ResourceVersion: pod.ResourceVersion,
 			OwnerReferences: pod.OwnerReferences, DeletionTimestamp: pod.DeletionTimestamp,
@@ -81,7 +86,7 @@ func (f *Follower) reread(ctx context.Context, known *corev1.Pod) (*corev1.Pod, 
 		Status: corev1.PodStatus{Phase: pod.Status.Phase, Conditions: []corev1.PodCondition{(&pods.Attempt{Pod: pod}).Condition(corev1.PodResizePending)}},
 	}
 	for _, c := range pod.Status.ContainerStatuses {
-		slim.Status.ContainerStatuses = append(slim.Status.ContainerStatuses, corev1.ContainerStatus{Name: c.Name, State: c.State, Resources: c.Resources})
+		kept.Status.ContainerStatuses = append(kept.Status.ContainerStatuses, corev1.ContainerStatus{Name: c.Name, State: c.State, Resources: c.Resources})
 	}
-	return slim, nil
+	return kept
 }

@@ -91,7 +91,7 @@ func (s *Session) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	before := s.attempt
+	before, pod := s.attempt, slim(pod)
 	s.attempt = pods.Read(pod, before.Note, before.Note.Container(), time.Now())
 	// These have been read, and would be most of a session's memory.
 	pod.Annotations, pod.Status.ContainerStatuses = nil, nil

@@ -139,7 +139,7 @@ func taskOf(wf *v1alpha1.Workflow, node *graph.Task, ended []*pods.Attempt) Task
 		shown := attempt{
 			from: since(a.Started), to: since(a.Started) + max(1, a.Elapsed(a.Finished).Seconds()),
 			succeeded: a.Outcome == sizing.Succeeded,
-			declared:  float64(a.Note.Declared.Memory.Request), reserved: float64(a.Grant.Memory.Request),
+			declared:  float64(a.Note.Declared.Memory.Request), reserved: float64(a.FirstGrant().Memory.Request),
 		}
 		if shown.succeeded && a.Report != nil {
 			shown.used = float64(a.PeakMemory())

@@ -190,8 +190,9 @@ func (z *Resizer) followCPU(h Holding, next *Grant) string {
 	if h.Deferred && h.Asked.CPU.Request > request {
 		return fmt.Sprintf("cpu stays at %s, as the node has no more", formatMillicores(request))
 	}
+	// A request cannot be taken away again, so a first one that the node deferred would hold back every later change.
 	// Each change waits longer than the last, so there are few of them.
-	if z.Fixed&CPU != 0 || h.Granted.Guaranteed() || h.Asked != h.Granted || now < max(cpuSeconds, 2*z.cpuChanged) {
+	if z.Fixed&CPU != 0 || request == 0 || h.Granted.Guaranteed() || h.Asked != h.Granted || now < max(cpuSeconds, 2*z.cpuChanged) {
 		return ""
 	}
 	used, why := z.use.last(max(cpuSeconds, recallShare*now)).millicores(), ""

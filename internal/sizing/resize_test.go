@@ -97,6 +97,13 @@ func TestCPUFollowsUseUpAndDown(t *testing.T) {
 	}
 }
 
+func TestATaskWithNoCPURequestIsNotGivenOne(t *testing.T) {
+	grants := follow(&Resizer{Terms: Terms{Retried: true}, Policy: &Policy{}}, memory(100, 200), 1000, func(int) (int64, int64) { return 100, 3000 })
+	if last := grants[len(grants)-1]; last != memory(100, 200) {
+		t.Errorf("it ends with %+v", last)
+	}
+}
+
 func TestWhateverIsReportedEveryResizeIsValid(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		size := func(name string) int64 { return rapid.Int64Range(1, 4096).Draw(t, name) }

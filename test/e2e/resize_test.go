@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	podresource "k8s.io/component-helpers/resource"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
 	"snug.dev/snug/internal/workflow/pods"
@@ -17,7 +19,34 @@ import (
 func TestResizing(t *testing.T) {
 	t.Run("a first run gives back what it does not use", aFirstRunGivesBackWhatItDoesNotUse)
 	t.Run("a task outgrows its first limit fourfold in one attempt", aTaskOutgrowsItsFirstLimitFourfoldInOneAttempt)
+	t.Run("a volume in memory is never full before the kill", aVolumeInMemoryIsNeverFullBeforeTheKill)
 }
+
+// This fills a node, so it runs alone.
+func TestResizingOnAFullNode(t *testing.T) {
+	t.Run("tasks make room for each other", tasksMakeRoomForEachOther)
+}
+
+// growing is a script that writes 10 MiB a second.
+func growing(mebibytes int) string {
+	return fmt.Sprintf("for n in $(seq %d); do head -c 10485760 /dev/zero; sleep %d; done", mebibytes/10, harness.Slowdown)
+}
+
+// startSmall runs a script under a rule that gives it 50Mi, and a first limit of 100Mi.
+func startSmall(s *harness.Space, script string, count int, template string) {
+	s.T.Helper()
+	s.Create(harness.Manifest("EstimationRuleSet", "grow", "pinnedRules: [{taskType: grow, resource: memory, base: 50Mi}]"))
+	harness.Await(s, "grow", func(r *v1alpha1.EstimationRuleSet) bool { return r.Status.ObservedGeneration > 0 })
+	s.Start("grow", fmt.Sprintf(`
+application: grow
+templates:
+- name: grow
+  container: {image: busybox, command: [sh, -c, %q], volumeMounts: [{name: scratch, mountPath: /scratch}]}
+  %s
+tasks: [{name: grow, template: grow, forEach: {count: %d}}]`, script, template, count))
+}
+
+const scratchOnDisk = "volumes: [{name: scratch, emptyDir: {}}]"
 
 // holding is a script in which dd holds so many MiB until its input ends.
 func holding(mebibytes, seconds int) string {
@@ -53,13 +82,7 @@ tasks: [{name: hold, template: hold, forEach: {count: 4}}]`,
 
 func aTaskOutgrowsItsFirstLimitFourfoldInOneAttempt(t *testing.T) {
 	s := newSpace(t, nil)
-	s.Create(harness.Manifest("EstimationRuleSet", "grow", "pinnedRules: [{taskType: grow, resource: memory, base: 50Mi}]"))
-	// Its first limit is 100Mi. It grows by a tenth of that each second.
-	script := fmt.Sprintf("for n in $(seq 42); do head -c 10485760 /dev/zero; sleep %d; done | dd of=/dev/null bs=421M iflag=fullblock", harness.Slowdown)
-	s.Start("grow", fmt.Sprintf(`
-application: grow
-templates: [{name: grow, container: {image: busybox, command: [sh, -c, %q]}}]
-tasks: [{name: grow, template: grow}]`, script))
+	startSmall(s, growing(420)+" | dd of=/dev/null bs=421M iflag=fullblock", 1, scratchOnDisk)
 	if counts := s.Finished("grow", v1alpha1.PhaseSucceeded).Status.Interventions; counts.MemoryKills > 0 {
 		t.Errorf("it needed %+v", counts)
 	}
@@ -67,4 +90,69 @@ tasks: [{name: grow, template: grow}]`, script))
 	if limit := harness.GrantOf(pod).Memory.Limit >> 20; limit < 420 {
 		t.Errorf("a task of 420 MiB ended with a limit of %d MiB", limit)
 	}
+}
+
+// A kubelet makes such a volume as large as the first limit. This script would not notice that its writes fail.
+func aVolumeInMemoryIsNeverFullBeforeTheKill(t *testing.T) {
+	s := newSpace(t, nil)
+	startSmall(s, growing(130)+" >/scratch/file; sleep 1; wc -c </scratch/file", 1, "volumes: [{name: scratch, emptyDir: {medium: Memory}}]")
+	kills := s.Finished("grow", v1alpha1.PhaseSucceeded).Status.Interventions.MemoryKills
+	if kills != 1 {
+		t.Errorf("it was killed %d times", kills)
+	}
+	if got := logOf(s, harness.Try{Workflow: "grow", Task: "grow", Number: int(kills)}); got != fmt.Sprintln(130*mib) {
+		t.Errorf("130 MiB were written, and the task says %q", got)
+	}
+}
+
+// A bystander leaves room for two tasks to start, and for neither to grow: every raise of a request is deferred.
+func tasksMakeRoomForEachOther(t *testing.T) {
+	s := newSpace(t, nil)
+	node := s.Worker()
+	s.Create(fmt.Sprintf(`
+apiVersion: v1
+kind: Pod
+metadata: {name: bystander}
+spec:
+  nodeName: %s
+  terminationGracePeriodSeconds: 1
+  containers: [{name: main, image: busybox, imagePullPolicy: IfNotPresent, command: [sleep, 1d], resources: {requests: {memory: %d}}}]`,
+		node.Name, unrequestedMemory(s, node)-110*mib))
+	bystander := harness.Await(s, "bystander", running)
+	defer func() {
+		s.Must(s.Client.Delete(t.Context(), bystander))
+		unrequestedMemory(s, node)
+	}()
+	startSmall(s, growing(150)+" | dd of=/dev/null bs=151M iflag=fullblock", 2,
+		scratchOnDisk+"\n  nodeSelector: {kubernetes.io/hostname: "+node.Labels[corev1.LabelHostname]+"}")
+
+	counts := s.Finished("grow", v1alpha1.PhaseSucceeded).Status.Interventions
+	if counts.LostPods < 1 || counts.LostPods > 2 || counts.MemoryKills+counts.CountedFailures > 0 {
+		t.Errorf("a task should be stopped, at most once each, and none killed: %+v", counts)
+	}
+	s.Event("NodeRelieved")
+	if bystander = harness.Await(s, "bystander", running); bystander.Status.ContainerStatuses[0].RestartCount > 0 {
+		t.Errorf("the bystander was harmed: %+v", bystander.Status)
+	}
+}
+
+// unrequestedMemory waits until no pod is leaving the node.
+func unrequestedMemory(s *harness.Space, node *corev1.Node) (free int64) {
+	s.T.Helper()
+	c, err := client.New(s.Config, client.Options{})
+	s.Must(err)
+	s.Eventually(func() error {
+		var list corev1.PodList
+		s.Must(c.List(s.T.Context(), &list, client.MatchingFields{"spec.nodeName": node.Name}))
+		free = node.Status.Allocatable.Memory().Value()
+		for _, pod := range slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pods.Terminal(&pod) }) {
+			if pod.DeletionTimestamp != nil {
+				return fmt.Errorf("pod %s has yet to leave", pod.Name)
+			}
+			requests := podresource.PodRequests(&pod, podresource.PodResourcesOptions{})
+			free -= requests.Memory().Value()
+		}
+		return nil
+	})
+	return free
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"snug.dev/snug/api/v1alpha1"
+	"snug.dev/snug/internal/cluster"
 	"snug.dev/snug/internal/probe/protocol"
 	"snug.dev/snug/internal/sizing"
 )
@@ -68,10 +69,47 @@ func (a *Attempt) Holding() sizing.Holding {
 
 // Course lists all that the attempt has had, from its start.
 func (a *Attempt) Course() []Resized {
-	if len(a.Resizes.Granted) == 0 {
-		return []Resized{{Memory: a.Grant.Memory, CPU: a.Grant.CPU}}
+	first := a.FirstGrant()
+	return append([]Resized{{Memory: first.Memory, CPU: first.CPU}}, a.Resizes.Granted...)
+}
+
+// FirstGrant is what the container started with.
+func (a *Attempt) FirstGrant() sizing.Grant {
+	noted, grant := a.Note.Granted, a.Grant
+	if len(a.Resizes.Granted) > 0 {
+		return noted
 	}
-	return append([]Resized{{Memory: a.Note.Granted.Memory, CPU: a.Note.Granted.CPU}}, a.Resizes.Granted...)
+	// A cut just before the end has no record, and must not count for the task's whole life.
+	if a.Note.Resize != nil {
+		grant.Memory.Request, grant.CPU.Request = max(grant.Memory.Request, noted.Memory.Request), max(grant.CPU.Request, noted.CPU.Request)
+	}
+	return grant
+}
+
+// provenLimit is the last memory limit that was seen in force. The status of a container that has ended shows
+// what the node had accepted, which may have come too late.
+func (a *Attempt) provenLimit() int64 {
+	if n := len(a.Resizes.Granted); n > 0 {
+		return a.Resizes.Granted[n-1].Memory.Limit
+	}
+	return a.Note.Granted.Memory.Limit
+}
+
+// LimitSizesAVolume reports whether a volume in memory has taken its size from the pod's memory limit.
+// A kubelet sets that size once, so under a larger limit the task's writes would fail where it used to be killed.
+func LimitSizesAVolume(pod *corev1.Pod, container string) bool {
+	working := ContainerNamed(pod, container)
+	unlimited := func(c corev1.Container) bool { return c.Resources.Limits.Memory().IsZero() }
+	if working == nil || slices.ContainsFunc(pod.Spec.InitContainers, unlimited) || slices.ContainsFunc(pod.Spec.Containers, unlimited) {
+		return false
+	}
+	return slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
+		if v.EmptyDir == nil || v.EmptyDir.Medium != corev1.StorageMediumMemory {
+			return false
+		}
+		size := cluster.Bytes(v.EmptyDir.SizeLimit)
+		return size == 0 || size > working.Resources.Limits.Memory().Value()
+	})
 }
 
 // reservedBetween returns the mean requests of memory and CPU between two times.

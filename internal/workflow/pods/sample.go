@@ -39,8 +39,9 @@ func (a *Attempt) Sample() (Sample, bool) {
 		Sized: a.Sized(), Caused: a.Ending().Blame() == sizing.Caused,
 	}
 	// A request that has followed use would look like use that follows the request.
-	if len(a.Resizes.Granted) > 0 {
-		s.Granted = a.Note.Granted.Amounts()
+	s.Granted = a.FirstGrant().Amounts()
+	if a.Note.Resize != nil && a.TooSmall.MemoryBytes > 0 {
+		s.Measures[estimator.Memory] = estimator.NoLessThan(float64(sizing.Tighter(a.TooSmall.MemoryBytes, a.provenLimit())))
 	}
 	if input := a.InputBytes(); input != nil {
 		s.InputBytes, s.InputKnown = float64(*input), true

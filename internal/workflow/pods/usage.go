@@ -15,7 +15,7 @@ func (a *Attempt) Usage(now time.Time) v1alpha1.Usage {
 		return v1alpha1.Usage{}
 	}
 	seconds := float64(max(1, sizing.Whole(a.Elapsed(now).Seconds())))
-	declared, recommended := a.Note.Declared, a.Note.Recommended
+	declared, recommended, first := a.Note.Declared, a.Note.Recommended, a.FirstGrant()
 	if a.Outcome != sizing.Succeeded && a.Outcome != sizing.Lost && a.Sized() {
 		declared = sizing.Grant{}
 	}
@@ -30,8 +30,8 @@ func (a *Attempt) Usage(now time.Time) v1alpha1.Usage {
 		return t
 	}
 	usage := v1alpha1.Usage{
-		MemoryMiBSeconds:    totals(sizing.MiB, declared.Memory, recommended.Memory, a.Grant.Memory, peak),
-		CPUMillicoreSeconds: totals(1, declared.CPU, recommended.CPU, a.Grant.CPU, millicores),
+		MemoryMiBSeconds:    totals(sizing.MiB, declared.Memory, recommended.Memory, first.Memory, peak),
+		CPUMillicoreSeconds: totals(1, declared.CPU, recommended.CPU, first.CPU, millicores),
 	}
 	if len(a.Resizes.Granted) > 0 {
 		a.overTime(&usage, seconds)
