@@ -105,7 +105,7 @@ func aVolumeInMemoryIsNeverFullBeforeTheKill(t *testing.T) {
 	}
 }
 
-// A bystander leaves room for two tasks to start, and for neither to grow: every raise of a request is deferred.
+// A bystander leaves room for two tasks to start, and for neither to grow while the other runs.
 func tasksMakeRoomForEachOther(t *testing.T) {
 	s := newSpace(t, nil)
 	node := s.Worker()
