@@ -97,10 +97,7 @@ func (s *Session) catchUp(ctx context.Context) error {
 	pod.Annotations, pod.Status.ContainerStatuses = nil, nil
 	holding, history := s.attempt.Holding(), s.attempt.Resizes
 	s.stale = holding.Asked != holding.Granted
-	recorded := pods.Resized{Memory: before.Note.Granted.Memory, CPU: before.Note.Granted.CPU}
-	if n := len(history.Granted); n > 0 {
-		recorded = history.Granted[n-1]
-	}
+	recorded := s.attempt.LastRecorded()
 	granted := pods.Resized{Seconds: max(recorded.Seconds, s.last.Millis/1000), Memory: holding.Granted.Memory, CPU: holding.Granted.CPU, Reason: s.reason}
 	if granted.Memory == recorded.Memory && granted.CPU == recorded.CPU || len(history.Granted) >= sizing.MaxResizes {
 		return nil

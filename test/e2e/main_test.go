@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/scheme"
 	"snug.dev/snug/internal/workflow/pods"
 	"snug.dev/snug/test/harness"
 )
@@ -50,17 +49,15 @@ var kills singleflight.Group
 // Tests that ask at the same time share one kill.
 func killOperator(s *harness.Space) {
 	s.T.Helper()
-	c, err := client.New(s.Config, client.Options{Scheme: scheme.New()})
-	s.Must(err)
 	list := func() []corev1.Pod {
 		var managers corev1.PodList
-		s.Must(c.List(s.T.Context(), &managers, client.InNamespace("snug-system"), client.MatchingLabels{"app.kubernetes.io/component": "manager"}))
+		s.Must(s.Cluster.List(s.T.Context(), &managers, client.InNamespace("snug-system"), client.MatchingLabels{"app.kubernetes.io/component": "manager"}))
 		return managers.Items
 	}
-	_, err, _ = kills.Do("manager", func() (any, error) {
+	_, err, _ := kills.Do("manager", func() (any, error) {
 		old := list()
 		for _, pod := range old {
-			if err := c.Delete(s.T.Context(), &pod, client.GracePeriodSeconds(0)); client.IgnoreNotFound(err) != nil {
+			if err := s.Cluster.Delete(s.T.Context(), &pod, client.GracePeriodSeconds(0)); client.IgnoreNotFound(err) != nil {
 				return nil, err
 			}
 		}

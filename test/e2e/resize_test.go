@@ -139,11 +139,9 @@ spec:
 // unrequestedMemory waits until no pod is leaving the node.
 func unrequestedMemory(s *harness.Space, node *corev1.Node) (free int64) {
 	s.T.Helper()
-	c, err := client.New(s.Config, client.Options{})
-	s.Must(err)
 	s.Eventually(func() error {
 		var list corev1.PodList
-		s.Must(c.List(s.T.Context(), &list, client.MatchingFields{"spec.nodeName": node.Name}))
+		s.Must(s.Cluster.List(s.T.Context(), &list, client.MatchingFields{"spec.nodeName": node.Name}))
 		free = node.Status.Allocatable.Memory().Value()
 		for _, pod := range slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pods.Terminal(&pod) }) {
 			if pod.DeletionTimestamp != nil {

@@ -17,7 +17,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"snug.dev/snug/api/v1alpha1"
-	"snug.dev/snug/internal/scheme"
 	"snug.dev/snug/test/harness"
 )
 
@@ -179,9 +178,7 @@ func TestWebhookKeepsAPrivateImageFromPodsThatCannotPullIt(t *testing.T) {
 }
 
 func systemSpace(s *harness.Space) *harness.Space {
-	c, err := client.New(s.Config, client.Options{Scheme: scheme.New()})
-	s.Must(err)
-	return &harness.Space{T: s.T, Client: client.NewNamespacedClient(c, "snug-system")}
+	return &harness.Space{T: s.T, Client: client.NewNamespacedClient(s.Cluster, "snug-system")}
 }
 
 func TestWebhookDownAdmitsPodsUnchanged(t *testing.T) {

@@ -57,6 +57,8 @@ type Space struct {
 	Config *rest.Config
 	// Client puts objects in the namespace.
 	Client client.Client
+	// Cluster reaches every namespace.
+	Cluster client.Client
 }
 
 // NewSpace makes a namespace with the given labels, and deletes it when the test has passed.
@@ -67,7 +69,7 @@ func NewSpace(t testing.TB, config *rest.Config, labels map[string]string) *Spac
 	s.Must(err)
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-", Labels: labels}}
 	s.Must(c.Create(t.Context(), namespace))
-	s.Name, s.Client = namespace.Name, client.NewNamespacedClient(c, namespace.Name)
+	s.Name, s.Client, s.Cluster = namespace.Name, client.NewNamespacedClient(c, namespace.Name), c
 	// Pods need it, and a cluster's own controller may be slow or absent.
 	s.Must(client.IgnoreAlreadyExists(s.Client.Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "default"}})))
 	t.Cleanup(func() {

@@ -86,13 +86,12 @@ func (a *Attempt) FirstGrant() sizing.Grant {
 	return grant
 }
 
-// provenLimit is the last memory limit that was seen in force. The status of a container that has ended shows
-// what the node had accepted, which may have come too late.
-func (a *Attempt) provenLimit() int64 {
+// LastRecorded is the last size that was seen in force.
+func (a *Attempt) LastRecorded() Resized {
 	if n := len(a.Resizes.Granted); n > 0 {
-		return a.Resizes.Granted[n-1].Memory.Limit
+		return a.Resizes.Granted[n-1]
 	}
-	return a.Note.Granted.Memory.Limit
+	return Resized{Memory: a.Note.Granted.Memory, CPU: a.Note.Granted.CPU}
 }
 
 // LimitSizesAVolume reports whether a volume in memory has taken its size from the pod's memory limit.

@@ -40,8 +40,9 @@ func (a *Attempt) Sample() (Sample, bool) {
 	}
 	// A request that has followed use would look like use that follows the request.
 	s.Granted = a.FirstGrant().Amounts()
+	// The status of a killed container shows the limit that its node had accepted, which may have come too late.
 	if a.Note.Resize != nil && a.TooSmall.MemoryBytes > 0 {
-		s.Measures[estimator.Memory] = estimator.NoLessThan(float64(sizing.Tighter(a.TooSmall.MemoryBytes, a.provenLimit())))
+		s.Measures[estimator.Memory] = estimator.NoLessThan(float64(sizing.Tighter(a.TooSmall.MemoryBytes, a.LastRecorded().Memory.Limit)))
 	}
 	if input := a.InputBytes(); input != nil {
 		s.InputBytes, s.InputKnown = float64(*input), true
