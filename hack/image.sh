@@ -7,7 +7,8 @@
 #   hack/image.sh pause                pause:dev, which a real runtime starts for each pod
 #   hack/image.sh bwa                  snug-bwa:dev, with bwa, samtools and wgsim
 #   hack/image.sh montage              snug-montage:dev
-#   hack/image.sh NAME:TAG PROGRAM...  any other programs; PATH=PROGRAM puts one at PATH
+#   hack/image.sh java                 snug-java:dev
+#   hack/image.sh NAME:TAG PROGRAM...  any other programs; PATH=PROGRAM puts one, or a whole folder, at PATH
 #
 # All but the first hold this host's busybox and programs in /bin, with their libraries.
 # shellcheck source=hack/lib.sh
@@ -45,7 +46,8 @@ montage)
 	# shellcheck disable=SC2086 # One word for each program.
 	from_programs snug-montage:dev $programs
 	;;
+java) from_programs snug-java:dev "/opt/java=$(java_home)" ;;
 *:*) from_programs "$@" ;;
-*) die "usage: hack/image.sh snug | busybox | pause | bwa | montage | NAME:TAG PROGRAM..." ;;
+*) die "usage: hack/image.sh snug | busybox | pause | bwa | montage | java | NAME:TAG PROGRAM..." ;;
 esac
 echo "$archive"

@@ -54,6 +54,11 @@ tool() { "$root/hack/tool.sh" "$1"; }
 
 need go "see https://go.dev/doc/install"
 
+java_home() {
+	need java "sudo apt-get install default-jre-headless"
+	java -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home = //p'
+}
+
 default_node() {
 	if have docker && docker info &>/dev/null; then echo kind; else echo local; fi
 }

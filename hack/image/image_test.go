@@ -137,3 +137,24 @@ func TestProgramsComeWithTheirLibraries(t *testing.T) {
 		t.Errorf("a script gives %v", err)
 	}
 }
+
+func TestAFolderComesWholeWithItsLibraries(t *testing.T) {
+	program, err := exec.LookPath("make")
+	if _, missing := exec.LookPath("busybox"); errors.Join(err, missing) != nil || runtime.GOOS != "linux" {
+		t.Skip("needs Linux, make and busybox")
+	}
+	folder := t.TempDir()
+	must(t, os.Mkdir(folder+"/bin", 0o700), os.Symlink(program, folder+"/bin/make"), os.Symlink("gone", folder+"/dangling"),
+		os.WriteFile(folder+"/entrypoint", []byte("#!/bin/sh\n"), 0o700))
+	c, err := programContents([]string{"/opt=" + folder})
+	must(t, err)
+	if _, kept := c.entries["/opt/dangling"]; kept || c.entries["/opt/bin/make"].source == "" {
+		t.Errorf("the image has %+v", c.entries)
+	}
+	if !slices.Equal(c.config.Env, []string{"PATH=/bin:/opt/bin"}) || !slices.Equal(c.config.Entrypoint, []string{"/opt/entrypoint"}) {
+		t.Errorf("the image is set to %+v", c.config)
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.entries)), func(name string) bool { return strings.Contains(name, "/libc.") }) {
+		t.Error("there is no C library")
+	}
+}

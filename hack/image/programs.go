@@ -18,11 +18,12 @@ import (
 func programContents(programs []string) (contents, error) {
 	c := contents{
 		entries: map[string]entry{
-			"/etc/passwd": {text: "root:x:0:0:root:/root:/bin/sh\nnobody:x:65534:65534:nobody:/:/bin/false\n"},
-			"/etc/group":  {text: "root:x:0:\nnobody:x:65534:\n"},
-			"/etc/hosts":  {text: "127.0.0.1 localhost\n"},
-			"/root":       {},
-			"/tmp":        {},
+			"/etc/passwd":  {text: "root:x:0:0:root:/root:/bin/sh\nnobody:x:65534:65534:nobody:/:/bin/false\n"},
+			"/etc/group":   {text: "root:x:0:\nnobody:x:65534:\n"},
+			"/etc/hosts":   {text: "127.0.0.1 localhost\n"},
+			"/root":        {},
+			"/usr/bin/env": {link: "/bin/env"},
+			"/tmp":         {},
 		},
 		config: v1.Config{Env: []string{"PATH=/bin"}, Cmd: []string{"sh"}},
 	}
@@ -38,13 +39,22 @@ func programContents(programs []string) (contents, error) {
 			return c, err
 		}
 	}
+	if _, ok := c.entries[entrypoint]; ok {
+		c.config.Entrypoint = []string{entrypoint}
+	}
 	return c, nil
 }
 
-// addProgram puts a program in /bin, or at PATH if it is given as PATH=PROGRAM.
-func (c contents) addProgram(program string) error {
+// entrypoint becomes the image's entrypoint, if the image has it.
+const entrypoint = "/opt/entrypoint"
+
+// addProgram puts a program in /bin, or at PATH if it is given as PATH=PROGRAM. That may also name a folder.
+func (c *contents) addProgram(program string) error {
 	target := "/bin/" + path.Base(program)
 	if at, named, placed := strings.Cut(program, "="); placed {
+		if info, err := os.Stat(named); err == nil && info.IsDir() {
+			return c.addFolder(at, named)
+		}
 		target, program = at, named
 	}
 	source, err := exec.LookPath(program)
@@ -77,7 +87,11 @@ func librariesOf(program string) ([]string, error) {
 	if strings.Contains(string(listing), "not found") {
 		return nil, fmt.Errorf("%s lacks a library:\n%s", program, listing)
 	}
-	var libraries []string
+	return listedLibraries(listing), nil
+}
+
+// listedLibraries reads the output of ldd.
+func listedLibraries(listing []byte) (libraries []string) {
 	for _, match := range loadedLibrary.FindAllStringSubmatch(string(listing), -1) {
 		libraries = append(libraries, match[1])
 		// glibc opens this one itself when a thread exits, so ldd does not list it.
@@ -86,5 +100,5 @@ func librariesOf(program string) ([]string, error) {
 			libraries = append(libraries, unwinder)
 		}
 	}
-	return libraries, nil
+	return libraries
 }

@@ -16,8 +16,8 @@ import (
 	"snug.dev/snug/test/harness"
 )
 
-// fourTasks is a Job that retries nothing. Each task waits until all four run, and then grows to nine tenths of its limit and
-// prints how many bytes it had. Its arguments are the pod's annotations, its node, and its limit in MiB.
+// fourTasks is a Job that retries nothing. Each task waits until all four run, and then starts a grower.
+// Its arguments are the pod's annotations, its node, the grower's image, the limit in MiB, and the script.
 const fourTasks = `
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -40,40 +40,49 @@ spec:
       volumes: [{name: state, persistentVolumeClaim: {claimName: state}}]
       containers:
       - name: work
-        image: busybox
+        image: %s
         imagePullPolicy: IfNotPresent
-        resources: {limits: {memory: %[3]dMi}}
+        resources: {limits: {memory: %dMi}}
         volumeMounts: [{name: state, mountPath: /state}]
-        command:
-        - sh
-        - -c
-        - |
-          mktemp -p /state >/dev/null; until test $(ls /state | wc -l) -ge 4; do sleep 0.2; done
-          steps=$((%[3]d * 9 / 100))
-          (for n in $(seq $steps); do head -c 10485760 /dev/zero; sleep 0.05; done; sleep 5) |
-            dd bs=$((10 * steps + 1))M iflag=fullblock 2>/dev/null | wc -c`
+        command: [sh, -c, %q]`
+
+const awaitAllFour = "mktemp -p /state >/dev/null; until test $(ls /state | wc -l) -ge 4; do sleep 0.2; done"
+
+// A grower is a script that takes $steps times 10 MiB, which is a percentage of its limit, and prints how many bytes it had.
+type grower struct {
+	image, script string
+	percent       int64
+}
+
+var dd = grower{"busybox", `(for n in $(seq $steps); do head -c 10485760 /dev/zero; sleep 0.05; done; sleep 5) |
+	dd bs=$((10 * steps + 1))M iflag=fullblock 2>/dev/null | wc -c`, 90}
+
+// emulatedNode is the node of NODE=vm.
+const emulatedNode = "vm"
 
 // crowd is a node on which two of the tasks fit as they are declared.
 type crowd struct {
 	*harness.Space
-	limitMiB int64
+	steps int64
 }
 
 // startCrowd takes the smallest node, since the tasks really fill it.
-func startCrowd(t *testing.T, ruleSet, annotations string) crowd {
+func startCrowd(t *testing.T, g grower, ruleSet, annotations string) crowd {
 	t.Helper()
 	s := webhookSpace(t)
 	var nodes corev1.NodeList
 	s.Must(s.Cluster.List(t.Context(), &nodes))
 	node := slices.MinFunc(nodes.Items, func(a, b corev1.Node) int { return a.Status.Allocatable.Memory().Cmp(*b.Status.Allocatable.Memory()) })
 	free := unrequestedMemory(s, &node) >> 20
-	if free > 4096 {
+	if free > 4096 && node.Name != emulatedNode {
 		t.Skipf("this would take %d MiB of real memory", free)
 	}
-	c := crowd{s, free * 2 / 5}
+	limitMiB := free * 2 / 5
+	c := crowd{s, limitMiB * g.percent / 1000}
 	s.Create(harness.Manifest("EstimationRuleSet", "jobs", allowEverything+ruleSet))
 	awaitReason(s, "four", holder(s, oneGiB), "")
-	s.Create(fmt.Sprintf(fourTasks, annotations, node.Labels[corev1.LabelHostname], c.limitMiB))
+	s.Create(fmt.Sprintf(fourTasks, annotations, node.Labels[corev1.LabelHostname], g.image, limitMiB,
+		fmt.Sprintf("%s; steps=%d; %s", awaitAllFour, c.steps, g.script)))
 	return c
 }
 
@@ -82,7 +91,7 @@ func (c crowd) finish() {
 	c.T.Helper()
 	made, explained := jobPods(c.Space, "four"), ""
 	for i := range made {
-		if got, want := strings.TrimSpace(c.Log(&made[i], "work")), fmt.Sprint(c.limitMiB*9/100*10*mib); got != want || len(made) != 4 {
+		if got, want := strings.TrimSpace(c.Log(&made[i], "work")), fmt.Sprint(c.steps*10*mib); got != want || len(made) != 4 {
 			c.T.Errorf("one of %d tasks printed %q, want %s", len(made), got, want)
 		}
 		out, _ := snug(c.Space, cmdutil.ExitOK, "explain", "pod/"+made[i].Name)
@@ -93,23 +102,36 @@ func (c crowd) finish() {
 }
 
 func TestTwiceAsManyTasksFitOnAFirstRunAndAllReachTheirLimits(t *testing.T) {
-	c := startCrowd(t, "", "{}")
+	c := startCrowd(t, dd, "", "{}")
 	c.Event("Held")
 	c.finish()
 }
 
 func TestTheyAlsoDoIfTheManagerIsKilledMeanwhile(t *testing.T) {
-	c := startCrowd(t, "", "{}")
+	c := startCrowd(t, dd, "", "{}")
 	c.Event("Held")
 	killOperator(c.Space)
 	c.finish()
 }
 
+func TestTheyAlsoDoIfEachIsAJVMOfManyThreads(t *testing.T) {
+	builder := webhookSpace(t)
+	loadImage(builder, "java", "java")
+	script := fmt.Sprintf("cat >Grow.java <<'END'\n%sEND\nexec java -XX:+UseG1GC -XX:TieredStopAtLevel=1 -Xmx$((steps * 11 + 16))m Grow.java $steps", readFile(builder, "testdata/Grow.java"))
+	c := startCrowd(t, grower{"snug-java:dev", script, 60}, "", "{}")
+	c.Event("Held")
+	c.finish()
+}
+
 // Only a pinned rule lowers the request of a task that may not be held.
-func TestWithoutHoldsOneOfThemIsEvicted(t *testing.T) {
-	c := startCrowd(t, "\nresize: {disabled: true}\npinnedRules: [{taskType: report, resource: memory, base: 150Mi}]", `{snug.dev/hold: "false"}`)
+func TestWithoutHoldsOneOfThemIsLost(t *testing.T) {
+	c := startCrowd(t, dd, "\nresize: {disabled: true}\npinnedRules: [{taskType: report, resource: memory, base: 150Mi}]", `{snug.dev/hold: "false"}`)
 	job := harness.Await(c.Space, "four", func(job *batchv1.Job) bool { return failed(job) || job.Status.CompletionTime != nil })
-	if !failed(job) || !slices.ContainsFunc(c.Pods(nil), func(pod corev1.Pod) bool { return pod.Status.Reason == "Evicted" }) {
+	// A real kernel may kill it before the kubelet looks.
+	lost := func(pod corev1.Pod) bool {
+		return pod.Status.Reason == "Evicted" || pod.Status.Phase == corev1.PodFailed && endOf(&pod).Reason == "OOMKilled"
+	}
+	if !failed(job) || !slices.ContainsFunc(c.Pods(nil), lost) {
 		t.Errorf("the Job has ended with %+v", job.Status)
 	}
 }
