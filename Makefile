@@ -5,7 +5,7 @@ CONTEXT =
 WEBHOOK = $(if $(filter e2e scan-test engines demo-argo,$(MAKECMDGOALS)),true)
 WORKFLOWS = true
 DATA =
-ENGINES = argo jobs jobset kueue snakemake tekton
+ENGINES = airflow argo dagster jobs jobset kueue nextflow prefect snakemake spark tekton
 
 export VERSION = $(shell hack/version.sh)
 export CGO_ENABLED = 0

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Runs other projects' workflow engines on the local cluster: argo, jobs, jobset, kueue and tekton.
-# Debian's snakemake is tested too, on a stand-in for a batch system.
+# Runs other projects' workflow engines on the local cluster.
 #
 #   hack/engines.sh build ENGINE...    build them into the cache, which needs no cluster
-#   hack/engines.sh install ENGINE...  also apply their own manifests, as hack/engines changes them
+#   hack/engines.sh install ENGINE...  also load their images, and apply their own manifests as hack/engines changes them
 #   hack/engines.sh test ENGINE...     also run test/engines. Start it with: make engines
 #
-# Each is built inside its own Go module, so with the dependencies that its release had.
+# An engine written in Go is built inside its own module, so with the dependencies that its release had.
+# The others are fetched from PyPI or Maven Central, and each becomes the image ENGINE:dev.
 # shellcheck source=hack/lib.sh
 source "$(dirname "$0")/lib.sh"
 
@@ -81,21 +81,49 @@ install() (
 	local_kubectl rollout status deployment --namespace "${namespaces[$engine]}" --timeout 5m
 )
 
+# The programs that a fetched engine's image needs beside it.
+declare -A companions=(
+	[airflow]=bash [dagster]="" [nextflow]="bash date ps $root/bin/snug" [prefect]="" [snakemake]="bash rsync $root/bin/snug" [spark]=bash
+)
+
+# packaged fetches the engine, and sets parts to what its image holds.
+packaged() {
+	read -ra parts <<<"${companions[$engine]}"
+	if [[ $engine == nextflow ]]; then
+		launcher=$("$root/hack/nextflow.sh")
+		parts+=("/opt/bin=${launcher%/*}")
+	else
+		parts+=("/opt=$("$root/hack/python-engine.sh" "$engine")")
+	fi
+	[[ ! $engine =~ nextflow|spark ]] || parts+=("/opt/java=$(java_home)")
+	[[ ! -d $root/hack/engines/$engine ]] || parts+=("/opt=$root/hack/engines/$engine")
+}
+
+load_packaged() {
+	archive=$("$root/hack/image.sh" "$engine:dev" "${parts[@]}")
+	"$root/hack/cluster.sh" load "$archive"
+	rm "$archive"
+}
+
+known=$(printf '%s\n' jobs "${!modules[@]}" "${!companions[@]}" | sort | xargs)
 [[ $# -ge 2 && $1 =~ ^(build|install|test)$ ]] || die "usage: hack/engines.sh build | install | test ENGINE..."
 for engine in "${@:2}"; do
-	[[ $engine =~ ^(jobs|snakemake)$ || -n ${modules[$engine]:-} ]] || die "no engine is named '$engine'. There are argo, jobs, jobset, kueue, snakemake and tekton"
+	[[ " $known " == *" $engine "* ]] || die "no engine is named '$engine'. There are: $known"
 done
 [[ $1 == build || -e $root/bin/kubeconfig ]] || die "no cluster is running. Start one: make deploy WEBHOOK=true"
 
 for engine in "${@:2}"; do
-	[[ -n ${modules[$engine]:-} ]] || continue # The others need no building.
-	folder=$cache/$engine-${modules[$engine]#*@}
-	build
-	[[ $1 == build ]] || install
+	if [[ -v modules[$engine] ]]; then
+		folder=$cache/$engine-${modules[$engine]#*@}
+		build
+		[[ $1 == build ]] || install
+	elif [[ -v companions[$engine] ]]; then
+		packaged
+		[[ $1 == build ]] || load_packaged
+	fi
 done
 if [[ $1 == test ]]; then
-	pace=(-timeout 60m)
+	pace=(-timeout 3h)
 	aim_tests
 	SNUG_E2E_ENGINES=${*:2} go test -C "$root" -v -count 1 "${pace[@]}" ./test/engines
-	[[ " $* " != *" snakemake "* ]] || go test -C "$root" -v -count 1 -run ClusterExecutor ./internal/cli/recommend
 fi

@@ -37,6 +37,8 @@ func (c *contents) addFolder(target, folder string) error {
 			c.entries[library] = entry{source: library}
 		}
 	}
-	c.config.Env[0] += ":" + target + "/bin"
+	if bin := ":" + strings.TrimSuffix(target, "/bin") + "/bin"; !strings.Contains(c.config.Env[0], bin) {
+		c.config.Env[0] += bin
+	}
 	return err
 }

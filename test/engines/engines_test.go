@@ -5,6 +5,7 @@ package engines
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ var engines = []engine{
 
 var (
 	usual          = settings{lines: 100_000, retries: 2}
+	usualNoRetry   = settings{lines: 100_000}
 	tenfold        = settings{lines: 1_000_000, retries: 2}
 	tenfoldNoRetry = settings{lines: 1_000_000}
 )
@@ -53,9 +55,7 @@ func TestPipelinesGiveTheSameOutputsInLessMemory(t *testing.T) {
 				p.runLike(want, usual)
 				p.runLike(want, usual)
 				last := p.runLike(want, usual)
-				if kept := last.reservedMiB() == want.reservedMiB(); kept != e.keepsMemory || !kept && last.reservedMiB() > want.reservedMiB()/2 {
-					t.Errorf("the third run reserved %dMi of %dMi", last.reservedMiB(), want.reservedMiB())
-				}
+				p.checkThirdRunsMemory(last, want)
 				if !e.keepsMemory && !slices.ContainsFunc(last.pods, sortsInLessThanATenfoldPart) {
 					t.Error("the tenfold input would fit in what was learned, and so prove nothing")
 				}
@@ -74,9 +74,16 @@ func TestPipelinesGiveTheSameOutputsInLessMemory(t *testing.T) {
 	}
 }
 
+func (p *pipeline) checkThirdRunsMemory(third, reference run) {
+	p.T.Helper()
+	if share := third.reserved.mebibytes / reference.reserved.mebibytes; p.engine.keepsMemory && math.Abs(share-1) > 1e-6 || !p.engine.keepsMemory && share > 0.5 {
+		p.T.Errorf("the third run reserved %.2f of the memory", share)
+	}
+}
+
 // sort holds a whole part in memory, and a line has over 60 bytes.
 func sortsInLessThanATenfoldPart(pod corev1.Pod) bool {
-	return strings.Contains(pod.Name, "sort-") && reservedBytes(&pod) < 60*int64(tenfold.lines)
+	return strings.Contains(pod.Name, "sort-") && requestsOf(&pod).mebibytes < 60*float64(tenfold.lines)/(1<<20)
 }
 
 // coveredPipeline allows snug every step, and leaves the rest of the rule set at its defaults.
@@ -84,18 +91,23 @@ func coveredPipeline(t *testing.T, e engine) *pipeline {
 	t.Helper()
 	e.setup = append(slices.Clip(e.setup), "../../examples/argo/ruleset.yaml")
 	p := newPipeline(t, e, map[string]string{v1alpha1.LabelWebhook: "enabled"})
+	p.awaitWebhook()
+	return p
+}
+
+func (p *pipeline) awaitWebhook() {
+	p.T.Helper()
 	p.Eventually(func() error {
 		for range 5 { // Each replica of the webhook follows the cluster at its own pace.
 			pod := p.read("testdata/outputs.yaml", usual)[0]
 			pod.SetAnnotations(map[string]string{v1alpha1.AnnotationTaskType: "dry-run"})
-			p.Must(p.Client.Create(t.Context(), pod, client.DryRunAll))
+			p.Must(p.Client.Create(p.T.Context(), pod, client.DryRunAll))
 			if pod.GetLabels()[v1alpha1.LabelWatched] == "" {
 				return errors.New("the webhook does not cover the namespace")
 			}
 		}
 		return nil
 	})
-	return p
 }
 
 // runLike checks that snug saw every pod of a run, that the outputs are the reference's, and that snug learned from it.
@@ -111,10 +123,7 @@ func (p *pipeline) runLike(reference run, with settings) run {
 			succeeded++
 		}
 	}
-	p.T.Logf("%+v: %d pods reserved %dMi; without snug, %d reserved %dMi", with, len(got.pods), got.reservedMiB(), len(reference.pods), reference.reservedMiB())
-	if got.outputs != reference.outputs {
-		p.T.Errorf("the outputs are\n%s\nand without snug\n%s", got.outputs, reference.outputs)
-	}
+	p.compare(got, reference, with)
 	p.Eventually(func() error {
 		if learned := p.observations() - before; learned < succeeded {
 			return fmt.Errorf("snug has learned from %d of %d pods", learned, succeeded)
@@ -122,6 +131,14 @@ func (p *pipeline) runLike(reference run, with settings) run {
 		return nil
 	})
 	return got
+}
+
+func (p *pipeline) compare(got, reference run, with settings) {
+	p.T.Helper()
+	p.T.Logf("%+v: %d pods reserved %+.1f; without snug, %d reserved %+.1f", with, len(got.pods), got.reserved, len(reference.pods), reference.reserved)
+	if got.outputs != reference.outputs {
+		p.T.Errorf("the outputs are\n%s\nand without snug\n%s", got.outputs, reference.outputs)
+	}
 }
 
 func (p *pipeline) observations() (sum int64) {

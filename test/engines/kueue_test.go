@@ -32,7 +32,11 @@ func checkQuota(p *pipeline) {
 			charged += podSet.ResourceUsage.Memory().Value()
 		}
 	}
-	if reserved := (run{pods: p.Pods(nil)}).reservedMiB(); charged>>20 != reserved {
-		p.T.Errorf("Kueue charged %dMi for pods that reserved %dMi", charged>>20, reserved)
+	var reserved reservation
+	for _, pod := range p.Pods(nil) {
+		reserved = reserved.plus(requestsOf(&pod), 1)
+	}
+	if charged>>20 != int64(reserved.mebibytes) {
+		p.T.Errorf("Kueue charged %dMi for pods that reserved %.0fMi", charged>>20, reserved.mebibytes)
 	}
 }

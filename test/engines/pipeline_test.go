@@ -11,11 +11,10 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/clientcmd"
-	resourcehelper "k8s.io/component-helpers/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -39,8 +38,12 @@ type engine struct {
 // pipeline is an engine's pipeline in a namespace of its own.
 type pipeline struct {
 	*harness.Space
-	engine engine
-	seen   sets.Set[types.UID]
+	engine  engine
+	witness *witness
+	// blanks are pairs of a blank in the engine's files and its text.
+	blanks []string
+	// lastListing is the pod that listed the outputs of the last run.
+	lastListing types.UID
 }
 
 // settings are what differs between runs.
@@ -50,6 +53,8 @@ type run struct {
 	// outputs has the SHA-256 of every file.
 	outputs string
 	pods    []corev1.Pod
+	// reserved adds up each pod's mean requests, with the engine's own containers and any retries.
+	reserved reservation
 }
 
 func newPipeline(t *testing.T, e engine, labels map[string]string) *pipeline {
@@ -59,7 +64,8 @@ func newPipeline(t *testing.T, e engine, labels map[string]string) *pipeline {
 		t.Fatal(err)
 	}
 	config.QPS = -1
-	p := &pipeline{Space: harness.NewSpace(t, config, labels), engine: e, seen: sets.New[types.UID]()}
+	p := &pipeline{Space: harness.NewSpace(t, config, labels), engine: e}
+	p.witness = newWitness(p.Space)
 	for _, file := range e.setup {
 		for _, object := range p.read(file, settings{}) {
 			// An engine's webhook may begin to answer a moment after its pod is ready.
@@ -74,7 +80,7 @@ func (p *pipeline) read(file string, with settings, more ...string) []*unstructu
 	p.T.Helper()
 	text, err := os.ReadFile(file)
 	p.Must(err)
-	fill := strings.NewReplacer(append(more, "@LINES@", strconv.Itoa(with.lines), "@RETRIES@", strconv.Itoa(with.retries), "@NAMESPACE@", p.Name)...)
+	fill := strings.NewReplacer(append(slices.Concat(p.blanks, more), "@LINES@", strconv.Itoa(with.lines), "@RETRIES@", strconv.Itoa(with.retries), "@NAMESPACE@", p.Name)...)
 	var objects []*unstructured.Unstructured
 	for document := range strings.SplitSeq(fill.Replace(string(text)), "\n---\n") {
 		object := &unstructured.Unstructured{}
@@ -88,27 +94,33 @@ func (p *pipeline) read(file string, with settings, more ...string) []*unstructu
 func (p *pipeline) run(with settings) run {
 	p.T.Helper()
 	for _, stage := range p.read(p.engine.stages, with) {
-		stage.SetLabels(p.engine.labels)
+		if p.engine.labels != nil {
+			stage.SetLabels(p.engine.labels)
+		}
 		p.complete(stage)
 	}
-	made := p.newPods()
-	p.complete(p.read("testdata/outputs.yaml", with)[0])
-	return run{pods: made, outputs: p.Log(&p.newPods()[0], "outputs")}
-}
-
-func (p *pipeline) newPods() []corev1.Pod {
-	made := slices.DeleteFunc(p.Pods(nil), func(pod corev1.Pod) bool { return p.seen.Has(pod.UID) })
-	for i := range made {
-		p.seen.Insert(made[i].UID)
-	}
-	return made
+	listing := p.read("testdata/outputs.yaml", with)[0]
+	p.complete(listing)
+	ended := run{outputs: p.Log(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: listing.GetName()}}, "outputs")}
+	p.Eventually(func() error {
+		made, seen := p.witness.between(p.lastListing, listing.GetUID())
+		if !seen {
+			return errors.New("the watch is behind")
+		}
+		for _, l := range made {
+			ended.pods, ended.reserved = append(ended.pods, *l.pod), ended.reserved.plus(l.mean(), 1)
+		}
+		return nil
+	})
+	p.lastListing = listing.GetUID()
+	return ended
 }
 
 // complete creates an object, and waits for it to succeed.
 func (p *pipeline) complete(object *unstructured.Unstructured) {
 	p.T.Helper()
 	p.Eventually(func() error { return p.Client.Create(p.T.Context(), object) })
-	p.Eventually(func() error {
+	p.EventuallyWithin(4, func() error {
 		p.Must(p.Client.Get(p.T.Context(), client.ObjectKeyFromObject(object), object))
 		var now struct{ Status status }
 		text, err := object.MarshalJSON()
@@ -128,6 +140,10 @@ func (p *pipeline) complete(object *unstructured.Unstructured) {
 type status struct {
 	Phase, Message string
 	Conditions     []condition
+	// A driver's termination message is the end of its log.
+	ContainerStatuses []struct {
+		State struct{ Terminated struct{ Message string } }
+	}
 }
 
 type condition struct{ Type, Status, Reason, Message string }
@@ -145,17 +161,4 @@ func (s status) succeeded() bool {
 
 func (s status) failed() bool {
 	return s.Phase == "Failed" || s.Phase == "Error" || s.has("Failed", "True") || s.has("Succeeded", "False")
-}
-
-// reservedMiB adds up what the scheduler set aside for each pod, with the engine's own containers and any retries.
-func (r run) reservedMiB() (sum int64) {
-	for i := range r.pods {
-		sum += reservedBytes(&r.pods[i])
-	}
-	return sum >> 20
-}
-
-func reservedBytes(pod *corev1.Pod) int64 {
-	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})
-	return requests.Memory().Value()
 }

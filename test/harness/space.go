@@ -137,8 +137,14 @@ func Manifest(kind, name, spec string) string {
 // Eventually waits until check returns nil.
 func (s *Space) Eventually(check func() error) {
 	s.T.Helper()
+	s.EventuallyWithin(1, check)
+}
+
+// EventuallyWithin waits so many times as long as Eventually does.
+func (s *Space) EventuallyWithin(times int, check func() error) {
+	s.T.Helper()
 	pause := 10 * time.Millisecond
-	for deadline := time.Now().Add(timeout); ; pause = min(pause*3/2, 300*time.Millisecond) {
+	for deadline := time.Now().Add(time.Duration(times) * timeout); ; pause = min(pause*3/2, 300*time.Millisecond) {
 		err := check()
 		if err == nil {
 			return

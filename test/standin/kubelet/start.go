@@ -82,6 +82,9 @@ func (w *worker) configure(ctx context.Context, spec *corev1.Container, image im
 		return sandbox.Spec{}, err
 	}
 	mounts, err := w.volumes.Mounts(spec, env)
+	if info, err := os.Lstat(image.Root + sandbox.SharedFolder); err == nil && info.IsDir() {
+		mounts = append(mounts, sandbox.Mount{Source: image.Root + sandbox.SharedFolder, Target: sandbox.SharedFolder, ReadOnly: true})
+	}
 	hostname := cmp.Or(w.pod.Spec.Hostname, strings.TrimRight(w.pod.Name[:min(len(w.pod.Name), 63)], "-."))
 	return sandbox.Spec{
 		Process: shim.Process{

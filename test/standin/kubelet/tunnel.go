@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,9 +56,25 @@ func (k *Kubelet) route(ctx context.Context, address string) (net.Conn, error) {
 
 func serves(pod *corev1.Pod, service *corev1.Service) bool {
 	ready := func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue }
-	return pod.Namespace == service.Namespace && pod.DeletionTimestamp == nil &&
-		len(service.Spec.Selector) > 0 && labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels)) &&
-		slices.ContainsFunc(pod.Status.Conditions, ready)
+	return selects(service, pod) && pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, ready)
+}
+
+func selects(service *corev1.Service, pod *corev1.Pod) bool {
+	return pod.Namespace == service.Namespace && len(service.Spec.Selector) > 0 &&
+		labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels))
+}
+
+// calls reports whether a pod's commands or variables have the address of a Service that is not its own.
+func calls(pod *corev1.Pod, service *corev1.Service) bool {
+	var words []string
+	for _, c := range pod.Spec.Containers {
+		words = slices.Concat(words, c.Command, c.Args)
+		for _, variable := range c.Env {
+			words = append(words, variable.Value)
+		}
+	}
+	names := func(word string) bool { return strings.Contains(word, service.Spec.ClusterIP+":") }
+	return net.ParseIP(service.Spec.ClusterIP) != nil && !selects(service, pod) && slices.ContainsFunc(words, names)
 }
 
 func (w *worker) dial(ctx context.Context, port int) (net.Conn, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -201,7 +200,7 @@ func (w *worker) allocatable() corev1.ResourceList {
 	return w.kubelet.Nodes[w.pod.Spec.NodeName].allocatable()
 }
 
-// connect gives the pod a network in which it can reach the API server, and the Services whose addresses are in its commands.
+// connect gives the pod a network in which it can reach the API server, and the Services that its commands or variables name.
 // A way to any other would only take a port that its own programs may want.
 func (w *worker) connect(ctx context.Context) error {
 	services, err := w.kubelet.Client.CoreV1().Services(metav1.NamespaceAll).List(ctx, metav1.ListOptions{})
@@ -214,8 +213,7 @@ func (w *worker) connect(ctx context.Context) error {
 	for _, service := range services.Items {
 		for _, port := range service.Spec.Ports {
 			address := net.JoinHostPort(service.Spec.ClusterIP, strconv.Itoa(int(port.Port)))
-			names := func(c corev1.Container) bool { return slices.Contains(slices.Concat(c.Command, c.Args), address) }
-			if service.Spec.ClusterIP != w.kubelet.APIServiceIP && !slices.ContainsFunc(w.pod.Spec.Containers, names) {
+			if service.Spec.ClusterIP != w.kubelet.APIServiceIP && !calls(w.pod, &service) {
 				continue
 			}
 			bridge, err := w.network.Listen(ctx, address)

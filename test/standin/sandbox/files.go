@@ -9,6 +9,9 @@ import (
 	"syscall"
 )
 
+// SharedFolder is the part of an image that containers mount read-only, since a language's runtime is too large to copy for each.
+const SharedFolder = "/opt"
+
 // CopyRoot gives a container its own copy of an image's files. Where the container cannot
 // write to them they are hard links. An overlay would be quicker to make, but unmounting
 // one flushes the whole disk.
@@ -19,6 +22,8 @@ func CopyRoot(image, root string, link bool) error {
 		}
 		target := root + source[len(image):]
 		switch {
+		case source == image+SharedFolder && info.IsDir():
+			return filepath.SkipDir
 		case info.IsDir():
 			err = os.Mkdir(target, 0o700)
 		case link || info.Mode()&fs.ModeSymlink != 0:

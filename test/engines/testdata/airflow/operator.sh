@@ -1,0 +1,1 @@
+AIRFLOW__CORE__EXECUTOR=LocalExecutor sh -e start.sh in_pods
