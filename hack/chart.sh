@@ -17,4 +17,5 @@ render "$image" without-workflows </dev/null >"$chart/files/manager-without-work
 for folder in webhook policy monitoring disruption-budgets; do
 	render "$image" "$folder" </dev/null >"$chart/files/$folder.yaml"
 done
+cp "$root/config/pull-secrets/rbac.yaml" "$chart/files/pull-secrets.yaml"
 cp "$root/config/priority/class.yaml" "$chart/files/priority.yaml"

@@ -8,7 +8,7 @@ source "$(dirname "$0")/lib.sh"
 
 declare -A requirements=(
 	[airflow]="apache-airflow-core==3.3.2 apache-airflow-providers-cncf-kubernetes==12.0.0"
-	[dagster]="dagster==1.13.35 dagster-k8s==0.29.27"
+	[dagster]="dagster==1.13.27 dagster-k8s==0.29.27"
 	[prefect]="prefect==3.9.9 prefect-kubernetes==0.8.1"
 	[snakemake]="snakemake==9.27.2 snakemake-executor-plugin-kubernetes==0.5.1 snakemake-storage-plugin-fs==1.1.3"
 	[spark]="pyspark==4.3.0"

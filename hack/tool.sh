@@ -7,10 +7,11 @@
 #
 # The cache is $SNUG_CACHE, or else ~/.cache/snug. An entry is named after its version and
 # appears by a rename, so checkouts can share the cache and run this at the same time.
+# With $SNUG_KUBERNETES set to a release such as 1.37.3, Kubernetes' programs are built from its source.
 # shellcheck source=hack/lib.sh
 source "$(dirname "$0")/lib.sh"
 
-kubernetes_version=1.34.3
+kubernetes_version=${SNUG_KUBERNETES:-1.34.3}
 kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl kubelet kube-proxy)
 kubernetes_releases=${SNUG_KUBERNETES_RELEASES:-https://dl.k8s.io/release}
 # Kubernetes releases no server for macOS, so controller-tools' build stands in there.
@@ -60,9 +61,23 @@ from_envtest_release() {
 		tar -xz -C "$scratch/bin" --strip-components 2
 }
 
+# Kubernetes' go.mod takes its own libraries from folders that its module leaves out, so their releases stand in.
+from_source() (
+	cd "$scratch"
+	go mod download "k8s.io/kubernetes@v$kubernetes_version"
+	cp -R --no-preserve mode "$(go list -m -f '{{.Dir}}' "k8s.io/kubernetes@v$kubernetes_version")" source
+	cd source
+	rm -rf go.work vendor
+	sed -i -E "s|^(\s*)(k8s.io/\S+) => \./staging/.*|\1\2 => \2 v0.${kubernetes_version#1.}|" go.mod
+	go build -mod mod -buildvcs=false -gcflags all=-dwarf=false -o ../bin/ \
+		-ldflags "-s -w -X k8s.io/component-base/version.gitVersion=v$kubernetes_version" "./cmd/$1"
+)
+
 fetch_kubernetes() {
 	mkdir "$scratch/bin"
-	if [[ $(uname) == Darwin ]]; then
+	if [[ -n ${SNUG_KUBERNETES:-} ]]; then
+		with_progress "Building $1" from_source "$1"
+	elif [[ $(uname) == Darwin ]]; then
 		with_progress "Fetching $1" from_envtest_release
 	elif have micromamba; then
 		with_progress "Fetching Kubernetes" from_conda_forge

@@ -43,6 +43,13 @@ webhook:
       memory: 256Mi
     limits:
       memory: 1Gi
+  # To put the probe in a container that has no command, the webhook looks up its image's entrypoint.
+  # It does so for digests, and for these tags, which must never move. A * matches any ending.
+  immutableTags: []
+  # It asks only these registries. public means any on port 443 of a public address.
+  registries: [public]
+  # Lets it log in with a pod's pull secrets. That gives it the right to read any Secret.
+  readPullSecrets: false
 
 policy:
   # Installs the cluster's rule set, and the webhook.

@@ -54,7 +54,7 @@ type grower struct {
 	percent       int64
 }
 
-var dd = grower{"busybox", `(for n in $(seq $steps); do head -c 10485760 /dev/zero; sleep 0.05; done; sleep 5) |
+var dd = grower{"busybox", `(for n in $(seq $steps); do dd if=/dev/zero bs=1M count=10 2>/dev/null; sleep 0.05; done; sleep 5) |
 	dd bs=$((10 * steps + 1))M iflag=fullblock 2>/dev/null | wc -c`, 90}
 
 // emulatedNode is the node of NODE=vm.
@@ -74,7 +74,9 @@ func startCrowd(t *testing.T, g grower, ruleSet, annotations string) crowd {
 	s.Must(s.Cluster.List(t.Context(), &nodes))
 	node := slices.MinFunc(nodes.Items, func(a, b corev1.Node) int { return a.Status.Allocatable.Memory().Cmp(*b.Status.Allocatable.Memory()) })
 	free := unrequestedMemory(s, &node) >> 20
-	if free > 4096 && node.Name != emulatedNode {
+	if node.Name == emulatedNode {
+		free = fillWithBallast(s, free)
+	} else if free > 4096 {
 		t.Skipf("this would take %d MiB of real memory", free)
 	}
 	limitMiB := free * 2 / 5
@@ -84,6 +86,27 @@ func startCrowd(t *testing.T, g grower, ruleSet, annotations string) crowd {
 	s.Create(fmt.Sprintf(fourTasks, annotations, node.Labels[corev1.LabelHostname], g.image, limitMiB,
 		fmt.Sprintf("%s; steps=%d; %s", awaitAllFour, c.steps, g.script)))
 	return c
+}
+
+// fillWithBallast leaves about 1 GiB of a node, since tasks grow slowly in an emulator. Its pod uses what it requests.
+func fillWithBallast(s *harness.Space, freeMiB int64) (leftMiB int64) {
+	s.T.Helper()
+	gibibytes := (freeMiB - 900) / 1024
+	s.Create(fmt.Sprintf(`
+apiVersion: v1
+kind: Pod
+metadata: {name: ballast}
+spec:
+  terminationGracePeriodSeconds: 0
+  containers:
+  - name: ballast
+    image: busybox
+    imagePullPolicy: IfNotPresent
+    command: [sh, -c, 'for n in $(seq %[1]d); do dd if=/dev/zero bs=1020M count=1 | { head -c 1 >/tmp/$n; sleep inf; } & done; wait']
+    readinessProbe: {exec: {command: [sh, -c, 'test $(cat /tmp/* | wc -c) = %[1]d']}, timeoutSeconds: 30}
+    resources: {requests: {memory: %[1]dGi}}`, gibibytes))
+	harness.Await(s, "ballast", func(pod *corev1.Pod) bool { return running(pod) && pod.Status.ContainerStatuses[0].Ready })
+	return freeMiB - 1024*gibibytes
 }
 
 // finish checks that all four have run once, with the right output, and that some were held.

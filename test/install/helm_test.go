@@ -112,6 +112,20 @@ func TestOneInstallCoversEveryNamespaceAndAnUpgradeChangesNothing(t *testing.T) 
 	})
 }
 
+func TestValuesSayWhichImagesAreLookedUp(t *testing.T) {
+	withEachHelm(t, func(c *cluster, _ bool) {
+		const args = `kubectl -n elsewhere get deployment snug-webhook -o 'jsonpath={..args}'`
+		const mayReadSecrets = `kubectl auth can-i get secrets -A --as system:serviceaccount:elsewhere:snug-webhook || true`
+		c.run(install + "--set webhook.enabled=true")
+		harness.Contains(c.T, c.run(args), `"--registries=public"]`)
+		c.sees(mayReadSecrets, "no")
+
+		c.run(upgrade + `--set 'webhook.enabled=true,webhook.readPullSecrets=true,webhook.immutableTags={a/*,b:1},webhook.registries={public,c:5000}'`)
+		harness.Contains(c.T, c.run(args), `"--immutable-tags=a/*,b:1","--registries=public,c:5000","--read-pull-secrets"]`)
+		c.sees(mayReadSecrets, "yes")
+	})
+}
+
 func TestThePolicyFollowsTheValuesAndAPauseOutlastsThem(t *testing.T) {
 	withEachHelm(t, func(c *cluster, serverSide bool) {
 		c.installAndWait(quarter)

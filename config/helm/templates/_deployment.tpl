@@ -20,4 +20,10 @@
   {{- $own := get .values $container.name }}
   {{- if hasKey $own "replicas" }}{{ $_ := set .deployment.spec "replicas" $own.replicas }}{{ end }}
   {{- if hasKey $own "resources" }}{{ $_ := set $container "resources" $own.resources }}{{ end }}
+
+  {{- $args := $container.args }}
+  {{- with $own.immutableTags }}{{ $args = join "," . | print "--immutable-tags=" | append $args }}{{ end }}
+  {{- if hasKey $own "registries" }}{{ $args = join "," $own.registries | print "--registries=" | append $args }}{{ end }}
+  {{- if $own.readPullSecrets }}{{ $args = append $args "--read-pull-secrets" }}{{ end }}
+  {{- $_ := set $container "args" $args }}
 {{- end }}

@@ -3,6 +3,7 @@
 {{- $webhook := or .Values.webhook.enabled (.Values.policy).enabled }}
 {{- $files := list (ternary "manager" "manager-without-workflows" .Values.workflows.enabled) "monitoring" }}
 {{- if $webhook }}{{ $files = append $files "webhook" }}{{ end }}
+{{- if .Values.webhook.readPullSecrets }}{{ $files = append $files "pull-secrets" }}{{ end }}
 {{- if (.Values.podDisruptionBudget).enabled }}{{ $files = append $files "disruption-budgets" }}{{ end }}
 {{- if (.Values.priorityClass).enabled }}{{ $files = append $files "priority" }}{{ end }}
 {{- $manifests := list }}
