@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -102,10 +103,17 @@ spec:
   - name: ballast
     image: busybox
     imagePullPolicy: IfNotPresent
-    command: [sh, -c, 'for n in $(seq %[1]d); do dd if=/dev/zero bs=1020M count=1 | { head -c 1 >/tmp/$n; sleep inf; } & done; wait']
-    readinessProbe: {exec: {command: [sh, -c, 'test $(cat /tmp/* | wc -c) = %[1]d']}, timeoutSeconds: 30}
+    command: [sh, -c, 'for n in $(seq %[1]d); do dd if=/dev/zero bs=1020M count=1 | { head -c 1 >/dev/null; echo full; sleep inf; } & done; wait']
     resources: {requests: {memory: %[1]dGi}}`, gibibytes))
-	harness.Await(s, "ballast", func(pod *corev1.Pod) bool { return running(pod) && pod.Status.ContainerStatuses[0].Ready })
+	ballast := harness.Await(s, "ballast", running)
+	s.Eventually(func() error {
+		if full := strings.Count(s.Log(ballast, "ballast"), "full"); int64(full) < gibibytes {
+			return fmt.Errorf("the ballast has %d GiB", full)
+		}
+		return nil
+	})
+	// The next test measures the node before this one's namespace has gone.
+	s.T.Cleanup(func() { s.Must(s.Client.Delete(context.Background(), ballast)) })
 	return freeMiB - 1024*gibibytes
 }
 
@@ -140,8 +148,9 @@ func TestTheyAlsoDoIfTheManagerIsKilledMeanwhile(t *testing.T) {
 func TestTheyAlsoDoIfEachIsAJVMOfManyThreads(t *testing.T) {
 	builder := webhookSpace(t)
 	loadImage(builder, "java", "java")
-	script := fmt.Sprintf("cat >Grow.java <<'END'\n%sEND\nexec java -XX:+UseG1GC -XX:TieredStopAtLevel=1 -Xmx$((steps * 11 + 16))m Grow.java $steps", readFile(builder, "testdata/Grow.java"))
-	c := startCrowd(t, grower{"snug-java:dev", script, 60}, "", "{}")
+	class := shell(builder, fmt.Sprintf("java -m jdk.compiler/com.sun.tools.javac.Main -d %q test/e2e/testdata/Grow.java; base64 -w 0 %[1]q/Grow.class", t.TempDir()))
+	script := "echo " + class + " | base64 -d >Grow.class; exec java -XX:+UseG1GC -XX:TieredStopAtLevel=1 -Xmx$((steps * 11 + 16))m Grow $steps"
+	c := startCrowd(t, grower{"snug-java:dev", script, 70}, "", "{}")
 	c.Event("Held")
 	c.finish()
 }
