@@ -156,14 +156,13 @@ func TestTheyAlsoDoIfEachIsAJVMOfManyThreads(t *testing.T) {
 }
 
 // Only a pinned rule lowers the request of a task that may not be held.
-func TestWithoutHoldsOneOfThemIsLost(t *testing.T) {
+func TestWithoutHoldsOneOfThemIsEvicted(t *testing.T) {
+	if webhookSpace(t).Worker().Name == emulatedNode {
+		t.Skip("the emulated node stops answering when its memory runs out")
+	}
 	c := startCrowd(t, dd, "\nresize: {disabled: true}\npinnedRules: [{taskType: report, resource: memory, base: 150Mi}]", `{snug.dev/hold: "false"}`)
 	job := harness.Await(c.Space, "four", func(job *batchv1.Job) bool { return failed(job) || job.Status.CompletionTime != nil })
-	// A real kernel may kill it before the kubelet looks.
-	lost := func(pod corev1.Pod) bool {
-		return pod.Status.Reason == "Evicted" || pod.Status.Phase == corev1.PodFailed && endOf(&pod).Reason == "OOMKilled"
-	}
-	if !failed(job) || !slices.ContainsFunc(c.Pods(nil), lost) {
+	if !failed(job) || !slices.ContainsFunc(c.Pods(nil), func(pod corev1.Pod) bool { return pod.Status.Reason == "Evicted" }) {
 		t.Errorf("the Job has ended with %+v", job.Status)
 	}
 }

@@ -108,9 +108,9 @@ func TestAScriptEndsAsItDoesWithoutTheProbe(t *testing.T) {
 		"long":      {`head -c 4000 /dev/zero | tr '\0' m >/dev/termination-log; exit 1`, strings.Repeat("m", 4000)},
 		"go":        {`sleep 1; echo $GOMEMLIMIT`, "512Mi"},
 	}
-	for name, c := range scripts {
-		for _, app := range []string{"plain", "report"} {
-			s.Create(fmt.Sprintf(`
+	// They run one at a time, since an emulated webhook answers too late while many pods start.
+	endingOf := func(name, script, app string) ending {
+		s.Create(fmt.Sprintf(`
 apiVersion: batch/v1
 kind: Job
 metadata: {name: %s-%s}
@@ -122,20 +122,17 @@ spec:
       restartPolicy: Never
       containers:
       - {name: work, image: busybox, imagePullPolicy: IfNotPresent, command: [sh, -c, %q], env: [{name: GOMEMLIMIT, value: 512Mi}]}`,
-				name, app, strings.ReplaceAll(c.script, "$$", "$$$$"))) // A kubelet turns $$ into $.
-		}
-	}
-	endingOf := func(job string, probed bool) ending {
-		pod := podOfJob(s, job, pods.Terminal)
-		if command := pod.Spec.Containers[0].Command[0]; (command != "sh") != probed {
-			t.Fatalf("%s runs %s: %s", job, command, pod.Annotations[v1alpha1.AnnotationReason])
+			name, app, strings.ReplaceAll(script, "$$", "$$$$"))) // A kubelet turns $$ into $.
+		pod := podOfJob(s, name+"-"+app, pods.Terminal)
+		if command := pod.Spec.Containers[0].Command[0]; (command != "sh") != (app == "report") {
+			t.Fatalf("%s runs %s: %s", pod.Name, command, pod.Annotations[v1alpha1.AnnotationReason])
 		}
 		return ending{endOf(pod).ExitCode, endOf(pod).Message, s.Log(pod, "work")}
 	}
 	for name, c := range scripts {
-		without := endingOf(name+"-plain", false)
+		without := endingOf(name, c.script, "plain")
 		harness.Contains(t, without.Log+without.Message, c.want)
-		if diff := cmp.Diff(without, endingOf(name+"-report", true)); diff != "" {
+		if diff := cmp.Diff(without, endingOf(name, c.script, "report")); diff != "" {
 			t.Errorf("%s (-without +with):\n%s", name, diff)
 		}
 	}
