@@ -83,7 +83,7 @@ install() (
 
 # The programs that a fetched engine's image needs beside it.
 declare -A companions=(
-	[airflow]=bash [dagster]="" [nextflow]="bash date ps $root/bin/snug" [prefect]="" [snakemake]="bash rsync $root/bin/snug" [spark]=bash
+	[airflow]=bash [dagster]="" [nextflow]="bash date ps $root/bin/snug" [prefect]="" [snakemake]="bash git rsync $root/bin/snug" [spark]=bash
 )
 
 # packaged fetches the engine, and sets parts to what its image holds.

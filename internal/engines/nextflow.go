@@ -29,9 +29,9 @@ func nextflow(pod *corev1.Pod) (Task, bool) {
 	if i := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return strings.HasPrefix(c.Name, "nf-") }); i >= 0 {
 		container := &pod.Spec.Containers[i]
 		task.Containers = []string{container.Name}
-		// The launcher pipes the task through tee. Only since 26.01.1-edge does that pass a failure on.
+		// Newer launchers pipe the task through tee. Only since 26.01.1-edge does that pass a failure on.
 		launcher := strings.Join(slices.Concat(container.Command, container.Args), " ")
-		task.HidesFailure = !strings.Contains(launcher, "o pipefail")
+		task.HidesFailure = strings.Contains(launcher, "| tee") && !strings.Contains(launcher, "o pipefail")
 		if folder := nextflowFolder.FindStringSubmatch(launcher); folder != nil {
 			task.Staged = folder[1:]
 		}

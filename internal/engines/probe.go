@@ -69,9 +69,9 @@ func (s *coveredPod) placeIn(container *corev1.Container) (place, *obstacle) {
 	case known:
 		return place{after: listed}, nil
 	case startsAShell(container.Args):
-		// Whatever the image's entrypoint is, it is still asked to start that shell.
-		shell := container.Args[0]
-		return place{before: []string{shell, "-c", `exec "$@"`, shell}, after: container.Args, inArgs: true}, nil
+		// Whatever the image's entrypoint is, it is still asked to start that shell. No word
+		// that is added needs quotes, since some entrypoints split their arguments again.
+		return place{before: []string{container.Args[0], protocol.ExecScript}, after: container.Args, inArgs: true}, nil
 	}
 	unknown := &obstacle{
 		fmt.Sprintf("the container has no command, and spec.pods.entrypoints does not say what the image %.200s runs", container.Image),
@@ -92,7 +92,8 @@ func (s *coveredPod) placeIn(container *corev1.Container) (place, *obstacle) {
 	return place{}, &obstacle{"neither the container nor its image has a command", "give the container a command"}
 }
 
-var shellCommand = regexp.MustCompile(`^(/bin/|/usr/bin/)?(ba|da|a)?sh( -[a-z]+| pipefail)* -[a-z]*c `)
+// shellCommand is a shell with -c, or one that is given by its path and has options. Less could be a program's own arguments.
+var shellCommand = regexp.MustCompile(`^((ba|da|a)?sh( -[a-z]+| pipefail)* -[a-z]*c|(/usr)?/bin/(ba|da|a)?sh -[a-z]+) `)
 
 func startsAShell(args []string) bool {
 	return len(args) >= 3 && shellCommand.MatchString(strings.Join(args, " "))

@@ -83,15 +83,41 @@ func TestAPodThatMayNotPullSnugsImageGetsNoProbe(t *testing.T) {
 
 // A real shell runs the changed arguments behind an entrypoint, with a script in the probe's place.
 func TestAShellInTheArgumentsNeedsNoEntrypoint(t *testing.T) {
-	written := podOf(t, "nextflow")
-	written.Spec.Containers[0].Args = []string{"/bin/sh", "-ue", "-c", `echo "$0 $1"`, "it's", "a  b"}
-	pod, _ := admit(t, admission(t, allowing("Probe"), Objects{}), written)
-	container, probe := pod.Spec.Containers[0], filepath.Join(t.TempDir(), "probe")
-	if err := os.WriteFile(probe, []byte("#!/bin/sh\nshift 4; echo probed; exec \"$@\""), 0o755); err != nil || container.Command != nil {
-		t.Fatalf("command %q: %v", container.Command, err)
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"snug-probe": "#!/bin/sh\nuntil [ $1 = -- ]; do shift; done; shift; echo probed; exec \"$@\"", "exec.sh": protocol.ExecScriptText, ".command.run": "echo ran",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o755); err != nil {
+			t.Fatal(err)
+		}
 	}
-	container.Args[slices.Index(container.Args, protocol.Probe)] = probe
-	if out, err := exec.Command("env", container.Args...).CombinedOutput(); string(out) != "probed\nit's a  b\n" {
-		t.Errorf("it printed %q: %v", out, err)
+	for _, c := range []struct {
+		entrypoint string
+		args       []string
+		want       string
+	}{
+		{`exec "$@"`, []string{"/bin/sh", "-ue", "-c", `echo "$0 $1"`, "it's", "a  b"}, "it's a  b"},
+		{`exec "$@"`, []string{"sh", "-c", "echo ran"}, "ran"},
+		{`exec $@`, []string{"/bin/sh", "-ue", dir + "/.command.run"}, "ran"},
+		{`eval "$*"`, []string{"/bin/sh", "-ue", dir + "/.command.run"}, "ran"},
+	} {
+		written := podOf(t, "nextflow")
+		written.Spec.Containers[0].Args = c.args
+		pod, _ := admit(t, admission(t, allowing("Probe"), Objects{}), written)
+		words := []string{"-c", c.entrypoint, "entrypoint"}
+		for _, word := range pod.Spec.Containers[0].Args {
+			words = append(words, strings.Replace(word, protocol.ToolsDir, dir, 1))
+		}
+		if out, err := exec.Command("sh", words...).CombinedOutput(); string(out) != "probed\n"+c.want+"\n" || pod.Spec.Containers[0].Command != nil {
+			t.Errorf("%q printed %q: %v", words, out, err)
+		}
+	}
+}
+
+func TestArgumentsThatMayBeAProgramsOwnAreNoShell(t *testing.T) {
+	for _, args := range []string{"bash lint.sh now", "sh -x lint.sh", "/bin/sh /bin/ls /bin/cat", "shell -c x"} {
+		if startsAShell(strings.Fields(args)) {
+			t.Errorf("%s is taken for a shell", args)
+		}
 	}
 }

@@ -50,9 +50,17 @@ func (d driven) pipeline(t *testing.T, labels map[string]string) *pipeline {
 }
 
 func TestTheClustersPolicyAloneCutsWhatEnginesReserve(t *testing.T) {
+	if os.Getenv("SNUG_E2E_ENGINES") == "" {
+		t.Skip(`needs engines in a cluster: run "make engines"`)
+	}
+	p := newPipeline(t, engine{}, nil)
+	policy := p.read("testdata/driven/policy.yaml", settings{})[0]
+	p.Must(p.Cluster.Create(t.Context(), policy))
+	t.Cleanup(func() { p.Must(p.Cluster.Delete(context.Background(), policy)) })
 	for title, d := range drivenEngines {
 		t.Run(title, func(t *testing.T) {
 			needEngine(t, d.name)
+			t.Parallel()
 			plain := d.pipeline(t, map[string]string{v1alpha1.LabelWebhook: "disabled"})
 			wantTenfold, want := plain.run(tenfoldNoRetry), plain.run(usualNoRetry)
 
@@ -71,9 +79,6 @@ func TestTheClustersPolicyAloneCutsWhatEnginesReserve(t *testing.T) {
 
 func (d driven) underPolicy(t *testing.T, want, wantTenfold run) {
 	p := d.pipeline(t, nil)
-	policy := p.read("testdata/driven/policy.yaml", settings{})[0]
-	p.Must(p.Cluster.Create(t.Context(), policy))
-	t.Cleanup(func() { p.Must(p.Cluster.Delete(context.Background(), policy)) })
 	p.awaitWebhook()
 
 	first := p.runLike(want, usualNoRetry).reserved

@@ -101,7 +101,7 @@ func (p *pipeline) run(with settings) run {
 	}
 	listing := p.read("testdata/outputs.yaml", with)[0]
 	p.complete(listing)
-	ended := run{outputs: p.Log(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: listing.GetName()}}, "outputs")}
+	ended := run{outputs: p.Log(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: listing.GetName(), Namespace: p.Name}}, "outputs")}
 	p.Eventually(func() error {
 		made, seen := p.witness.between(p.lastListing, listing.GetUID())
 		if !seen {

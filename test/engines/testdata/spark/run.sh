@@ -4,6 +4,7 @@ spark.kubernetes.namespace $NAMESPACE
 spark.kubernetes.container.image spark:dev
 spark.kubernetes.executor.volumes.persistentVolumeClaim.data.mount.path /data
 spark.kubernetes.executor.volumes.persistentVolumeClaim.data.options.claimName data
+spark.kubernetes.executor.useDriverPodIP false
 spark.driver.host $DRIVER_IP
 spark.driver.bindAddress 0.0.0.0
 spark.driver.port 8080
