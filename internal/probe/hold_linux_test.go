@@ -360,6 +360,16 @@ func TestUseAndWaitGiveDemand(t *testing.T) {
 	}
 }
 
+// Four threads share one core, so each waits for three quarters of the time. The first thread sleeps.
+func TestAReportHasTheWaitOfEveryThread(t *testing.T) {
+	oneCore := setting{"taskset", "-c", "0"}
+	oneCore.skipIfForbidden(t)
+	h := place{oneCore, protocol.Watch}.start(t, 0, "exec $0 threads")
+	h.await(t, "a wait of over half of the runtime", func() bool {
+		return h.session.report.RuntimeMillis > 3000 && 2*h.session.report.CPUWaitMillis > h.session.report.RuntimeMillis
+	})
+}
+
 func TestOnlyGrowthAboveTheCeilingIsHeld(t *testing.T) {
 	var v verdict
 	for i, step := range []struct {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -29,6 +30,17 @@ var workloads = map[string]func(){
 	"spike": func() {
 		time.Sleep(time.Second)
 		check(unix.Munmap(allocate()))
+		awaitEndOfInput()
+	},
+	"threads": func() {
+		runtime.LockOSThread()
+		runtime.GOMAXPROCS(5)
+		for range 4 {
+			go func() {
+				for { //nolint:staticcheck // It is meant to spin.
+				}
+			}()
+		}
 		awaitEndOfInput()
 	},
 	"spin": func() {

@@ -173,7 +173,9 @@ func (m *monitor) conclude() Usage {
 func (m *monitor) soFar() Usage {
 	last := m.finder.last
 	usage := Usage{
-		Runtime: m.elapsed, CPU: last.cpu - m.cpuBefore, CPUWait: m.sampler.cpuWait, Held: min(m.task.heldFor(), m.elapsed),
+		Runtime: m.elapsed, CPU: last.cpu - m.cpuBefore, Held: min(m.task.heldFor(), m.elapsed),
+		// Sampling sees only each process's first thread, which in a JVM sleeps.
+		CPUWait:    max(m.sampler.cpuWait, time.Duration(m.task.waited.Load())),
 		PeakMemory: m.finder.result(m.reapedRSS), Series: m.series,
 		Read: last.read - m.readBefore, Written: last.written - m.writtenBefore, Scratch: m.scratch.peak,
 	}

@@ -22,6 +22,8 @@ type Task struct {
 	held  atomic.Pointer[stopwatch]
 	// sampling is the CPU time that the monitor has used.
 	sampling atomic.Int64
+	// waited is the last Totals.Wait, for the monitor.
+	waited atomic.Int64
 }
 
 // stopwatch runs unless since is zero.
@@ -67,6 +69,7 @@ func (t *Task) Memory() int64 {
 func (t *Task) Totals() Totals {
 	totals := Totals{CPU: max(0, t.cpu()-t.cpuBefore), Held: t.heldFor()}
 	totals.Wait = t.wait.read(t.sampler, t.Age()-totals.Held, totals)
+	t.waited.Store(int64(totals.Wait))
 	if group := t.sampler.cgroup; group != nil {
 		totals.Cache = group.sum(group.activeCache)
 	}

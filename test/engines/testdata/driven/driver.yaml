@@ -8,6 +8,7 @@ spec:
   containers:
   - name: driver
     image: "@ENGINE@:dev"
+    imagePullPolicy: IfNotPresent
     command: [sh, -ec, "mkdir -p /data/pipeline; cd /data/pipeline; cp -L /pipeline/* .; . ./@SCRIPT@"]
     env:
     - {name: RECORDS, value: "@LINES@"}

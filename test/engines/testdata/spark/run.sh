@@ -10,7 +10,7 @@ spark.driver.bindAddress 0.0.0.0
 spark.driver.port 8080
 spark.driver.blockManager.port 8081
 spark.executor.instances 3
-spark.executor.cores 4
+spark.executor.cores 8
 spark.executor.memory 1g
 spark.scheduler.minRegisteredResourcesRatio 1
 spark.task.maxFailures 1
