@@ -15,7 +15,7 @@ import (
 )
 
 // driven is an engine that runs in a pod of the pipeline's namespace, from a script in the engine's folder of testdata.
-// Its pipeline sorts eight parts, two at a time, and no task is retried.
+// Its pipeline sorts eight parts, few at a time, and no task is retried.
 type driven struct {
 	name, script string
 	// image is NAME:dev unless it is given.

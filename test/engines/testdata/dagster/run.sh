@@ -16,5 +16,5 @@ run_launcher:
     volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
     volume_mounts: [{name: data, mountPath: /data}]
 END
-echo "{ops: {sort: {config: {records: $RECORDS}}}, execution: {config: {max_concurrent: 2}}}" >run.yaml
+echo "{ops: {sort: {config: {records: $RECORDS}}}, execution: {config: {max_concurrent: 1}}}" >run.yaml
 dagster job execute --python-file "$PWD/records.py" --job records --config run.yaml
