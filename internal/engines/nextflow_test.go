@@ -16,6 +16,6 @@ func TestNextflow(t *testing.T) {
 			[]string{"-c, bash /work/3f/a85f64/.command.run 2>&1 | tee /work/3f/a85f64/.command.log", "/work/3f/a85f64/.command.run"},
 			func(task *Task) { task.HidesFailure = false },
 		},
-		"in Job mode":   {[]string{"nextflow.io/app: nextflow", "batch.kubernetes.io/job-name: nf-3fa85f64"}, func(*Task) {}},
+		"in Job mode": {[]string{"nextflow.io/app: nextflow", "batch.kubernetes.io/job-name: nf-3fa85f64"}, func(*Task) {}},
 	})
 }

@@ -37,7 +37,7 @@ var workloads = map[string]func(){
 		runtime.GOMAXPROCS(5)
 		for range 4 {
 			go func() {
-				for { //nolint:staticcheck // It is meant to spin.
+				for { //nolint:revive,staticcheck // It is meant to spin.
 				}
 			}()
 		}

@@ -3,8 +3,10 @@ package engines
 import (
 	"cmp"
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -55,7 +57,7 @@ func (d driven) pipeline(t *testing.T, labels map[string]string) *pipeline {
 }
 
 func TestTheClustersPolicyAloneCutsWhatEnginesReserve(t *testing.T) {
-	if os.Getenv("SNUG_E2E_ENGINES") == "" {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(drivenEngines)), func(d driven) bool { return installed(d.name) }) {
 		t.Skip(`needs engines in a cluster: run "make engines"`)
 	}
 	p := newPipeline(t, engine{}, nil)
@@ -75,10 +77,10 @@ func TestTheClustersPolicyAloneCutsWhatEnginesReserve(t *testing.T) {
 			if d.recommends {
 				plain.blanks = append([]string{"@SCRIPT@", "recommended.sh"}, plain.blanks...)
 				got := plain.run(usualNoRetry)
-				if plain.compare(got, want, usualNoRetry); got.reserved.mebibytes > want.reserved.mebibytes/2 {
+				if plain.compare(got, want); got.reserved.mebibytes > want.reserved.mebibytes/2 {
 					t.Error("the recommended settings reserve over half of the memory")
 				}
-				plain.compare(plain.run(tenfoldNoRetry), wantTenfold, tenfoldNoRetry)
+				plain.compare(plain.run(tenfoldNoRetry), wantTenfold)
 			}
 		})
 	}

@@ -35,9 +35,13 @@ var (
 	tenfoldNoRetry = settings{lines: 1_000_000}
 )
 
+func installed(engine string) bool {
+	return slices.Contains(strings.Fields(os.Getenv("SNUG_E2E_ENGINES")), engine)
+}
+
 func needEngine(t *testing.T, name string) {
 	t.Helper()
-	if !slices.Contains(strings.Fields(os.Getenv("SNUG_E2E_ENGINES")), name) {
+	if !installed(name) {
 		t.Skipf(`needs the engine in a cluster: run "make engines ENGINES=%s"`, name)
 	}
 }
@@ -46,7 +50,7 @@ func TestPipelinesGiveTheSameOutputsInLessMemory(t *testing.T) {
 	for _, e := range engines {
 		t.Run(e.name, func(t *testing.T) {
 			needEngine(t, e.name)
-			plain := newPipeline(t, e, nil)
+			plain := newPipeline(t, e, optedOut)
 			want, wantTenfold := plain.run(usual), plain.run(tenfoldNoRetry)
 
 			t.Run("three runs, then a tenfold input with retries off", func(t *testing.T) {
@@ -123,7 +127,7 @@ func (p *pipeline) runLike(reference run, with settings) run {
 			succeeded++
 		}
 	}
-	p.compare(got, reference, with)
+	p.compare(got, reference)
 	p.Eventually(func() error {
 		if learned := p.observations() - before; learned < succeeded {
 			return fmt.Errorf("snug has learned from %d of %d pods", learned, succeeded)
@@ -133,9 +137,8 @@ func (p *pipeline) runLike(reference run, with settings) run {
 	return got
 }
 
-func (p *pipeline) compare(got, reference run, with settings) {
+func (p *pipeline) compare(got, reference run) {
 	p.T.Helper()
-	p.T.Logf("%+v: %d pods reserved %+.1f; without snug, %d reserved %+.1f", with, len(got.pods), got.reserved, len(reference.pods), reference.reserved)
 	if got.outputs != reference.outputs {
 		p.T.Errorf("the outputs are\n%s\nand without snug\n%s", got.outputs, reference.outputs)
 	}

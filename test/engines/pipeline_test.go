@@ -113,6 +113,7 @@ func (p *pipeline) run(with settings) run {
 		return nil
 	})
 	p.lastListing = listing.GetUID()
+	p.T.Logf("in %s, with %+v, %d pods reserved %s", p.Name, with, len(ended.pods), ended.reserved)
 	return ended
 }
 

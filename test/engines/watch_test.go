@@ -1,6 +1,7 @@
 package engines
 
 import (
+	"fmt"
 	"sync"
 	"time"
 
@@ -17,6 +18,10 @@ import (
 
 // reservation is what the scheduler has set aside.
 type reservation struct{ mebibytes, cores float64 }
+
+func (r reservation) String() string {
+	return fmt.Sprintf("%.0fMi and %.1f cores", r.mebibytes, r.cores)
+}
 
 func (r reservation) plus(other reservation, times float64) reservation {
 	return reservation{r.mebibytes + other.mebibytes*times, r.cores + other.cores*times}

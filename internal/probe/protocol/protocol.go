@@ -15,8 +15,10 @@ const (
 	ToolsDir = "/snug/tools"
 	// Probe is the copy of the probe that runs the task's command.
 	Probe = ToolsDir + "/snug-probe"
-	// ExecScript has a shell replace itself with its arguments. ExecScriptText is all that it holds.
-	ExecScript, ExecScriptText = ToolsDir + "/exec.sh", `exec "$@"`
+	// ExecScript has a shell replace itself with its arguments.
+	ExecScript = ToolsDir + "/exec.sh"
+	// ExecScriptText is all that ExecScript holds.
+	ExecScriptText = `exec "$@"`
 	// InDir is $SNUG_IN: an emptyDir of links, read-only for the task.
 	InDir = "/snug/in"
 	// OutDir is $SNUG_OUT: the "out" folder of AttemptDir.
