@@ -46,7 +46,7 @@ func bareSpace(t *testing.T, nodeMemory string, labels map[string]string) space 
 	t.Helper()
 	s := space{Space: harness.NewSpace(t, snug.env.Config, labels)}
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: s.Name}}
-	node.Status.Allocatable = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(nodeMemory)}
+	node.Status.Allocatable = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(nodeMemory), corev1.ResourceCPU: resource.MustParse("32")}
 	s.Must(s.Client.Create(t.Context(), node))
 	s.node = node.Name
 	return s

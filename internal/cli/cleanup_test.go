@@ -48,7 +48,8 @@ func TestCleanupGivesPodsTheirDeclaredRequestsBackAsFarAsTheNodeHasRoom(t *testi
 	u := newUser(t)
 	whole, err := client.New(config, client.Options{})
 	u.Must(err)
-	node := &corev1.Node{Status: corev1.NodeStatus{Allocatable: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1536Mi")}}}
+	node := &corev1.Node{}
+	node.Status.Allocatable = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1536Mi"), corev1.ResourceCPU: resource.MustParse("32")}
 	node.Name = u.Name
 	u.Must(whole.Create(t.Context(), node))
 	u.Create(harness.Manifest("EstimationRuleSet", "jobs",
