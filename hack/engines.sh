@@ -83,7 +83,7 @@ install() (
 
 # The programs that a fetched engine's image needs beside it.
 declare -A companions=(
-	[airflow]=bash [dagster]="" [nextflow]="bash date ps $root/bin/snug" [prefect]="" [snakemake]="bash git rsync $root/bin/snug" [spark]=bash
+	[airflow]=bash [dagster]="" [nextflow]="bash date ps" [prefect]="" [snakemake]="bash git rsync" [spark]=bash
 )
 
 # packaged fetches the engine, and sets parts to what its image holds.
@@ -95,6 +95,7 @@ packaged() {
 	else
 		parts+=("/opt=$("$root/hack/python-engine.sh" "$engine")")
 	fi
+	[[ ! $engine =~ nextflow|snakemake ]] || parts+=("$root/bin/snug") # For snug recommend.
 	[[ ! $engine =~ nextflow|spark ]] || parts+=("/opt/java=$(java_home)")
 	[[ ! -d $root/hack/engines/$engine ]] || parts+=("/opt=$root/hack/engines/$engine")
 }

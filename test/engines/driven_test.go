@@ -52,7 +52,7 @@ func (d driven) pipeline(t *testing.T, labels map[string]string) *pipeline {
 	}
 	p.Must(p.Client.Create(t.Context(), files))
 	service := harness.Await(p.Space, "driver", func(*corev1.Service) bool { return true })
-	p.blanks = []string{"@ENGINE@:dev", cmp.Or(d.image, d.name+":dev"), "@SCRIPT@", d.script, "@DRIVER_IP@", service.Spec.ClusterIP}
+	p.blanks = []string{"@IMAGE@", cmp.Or(d.image, d.name+":dev"), "@SCRIPT@", d.script, "@DRIVER_IP@", service.Spec.ClusterIP}
 	return p
 }
 

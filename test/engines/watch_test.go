@@ -88,15 +88,18 @@ func (w *witness) see(object any) {
 func (w *witness) between(first, second types.UID) (made []life, seen bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	end, seen := w.lives[second]
+	if !seen {
+		return nil, false
+	}
 	var start time.Time
 	if l := w.lives[first]; l != nil {
 		start = l.first
 	}
-	end, seen := w.lives[second]
 	for _, l := range w.lives {
-		if seen && l.first.After(start) && l.first.Before(end.first) && l.pod.Labels["role"] != "driver" {
+		if l.first.After(start) && l.first.Before(end.first) && l.pod.Labels["role"] != "driver" {
 			made = append(made, *l)
 		}
 	}
-	return made, seen
+	return made, true
 }

@@ -7,7 +7,7 @@ spec:
   volumes: [{name: data, persistentVolumeClaim: {claimName: data}}, {name: pipeline, configMap: {name: pipeline}}]
   containers:
   - name: driver
-    image: "@ENGINE@:dev"
+    image: "@IMAGE@"
     imagePullPolicy: IfNotPresent
     command: [sh, -ec, "mkdir -p /data/pipeline; cd /data/pipeline; cp -L /pipeline/* .; . ./@SCRIPT@"]
     env:
