@@ -105,16 +105,7 @@ func (p Pod) install() error {
 	if err := p.Install(self); err != nil {
 		return err
 	}
-	if err := p.installExecScript(); err != nil {
-		return err
-	}
 	return entry.Install(filepath.Join(p.Tools, filepath.Base(protocol.Probe)))
-}
-
-// installExecScript lets every user read the script, whatever the umask is.
-func (p Pod) installExecScript() error {
-	path := filepath.Join(p.Tools, filepath.Base(protocol.ExecScript))
-	return errors.Join(os.WriteFile(path, []byte(protocol.ExecScriptText), 0o600), os.Chmod(path, 0o644))
 }
 
 func (p Pod) notScratch() []string { return []string{p.Attempt, p.Claim, p.In, p.Tools, p.ReportFile} }

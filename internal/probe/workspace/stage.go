@@ -21,9 +21,17 @@ import (
 // 60 bytes fits in its inode, and a longer one takes a disk block: 400 MB for 100,000 items.
 const manyLinks = 1000
 
-// Install copies the program at source into the tools folder.
+// Install copies the program at source into the tools folder, and writes the ExecScript beside it.
 func (l Layout) Install(source string) error {
 	err := withRoot(l.Tools, func(tools *os.Root) error {
+		// Every user may read the script, whatever the umask is.
+		script := path.Base(protocol.ExecScript)
+		if err := tools.WriteFile(script, []byte(protocol.ExecScriptText), 0o600); err != nil {
+			return err
+		}
+		if err := tools.Chmod(script, 0o644); err != nil {
+			return err
+		}
 		from, err := os.Open(source) // The probe's own program.
 		if err != nil {
 			return err
